@@ -1,0 +1,1 @@
+//! Kernels and the distances that they induce.

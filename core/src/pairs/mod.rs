@@ -1,0 +1,1 @@
+//! Counts of close pairs, and the choice of a kernel from them.

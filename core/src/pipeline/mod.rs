@@ -1,0 +1,1 @@
+//! From raw readings to decisions: window, scale, labeler and pair counters, under one profile.

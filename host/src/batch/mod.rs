@@ -1,0 +1,1 @@
+//! Procedures that label a whole file at once.

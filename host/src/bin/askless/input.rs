@@ -1,0 +1,1 @@
+//! The flags that say how to read a log.

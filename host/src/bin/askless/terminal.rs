@@ -1,0 +1,50 @@
+//! Results go to standard output; notes, warnings, errors and progress to standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use askless::{Error, Result};
+use console::{StyledObject, style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// What an error calls standard output. A pipe closed under this name ends the command quietly.
+pub(crate) const STDOUT: &str = "standard output";
+
+/// Prints a result and a line break.
+pub(crate) fn print(result: impl Display) -> Result<()> {
+    writeln!(io::stdout().lock(), "{result}").map_err(Error::io(STDOUT))
+}
+
+/// Prints a result as one JSON object.
+pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string(result).map_err(Error::input)?)
+}
+
+pub(crate) fn note(message: impl Display) {
+    tell(style("note").cyan(), message);
+}
+
+pub(crate) fn warn(message: impl Display) {
+    tell(style("warning").yellow(), message);
+}
+
+pub(crate) fn error(message: impl Display) {
+    tell(style("error").red(), message);
+}
+
+fn tell(kind: StyledObject<&str>, message: impl Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr().lock(), "{}: {message}", kind.bold().for_stderr());
+}
+
+/// A bar of `steps` steps that shows only on a terminal, and clears itself when dropped.
+pub(crate) fn progress(what: &'static str, steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% {eta}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(steps)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear)
+}

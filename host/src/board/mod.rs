@@ -1,0 +1,1 @@
+//! Boards, real and emulated.

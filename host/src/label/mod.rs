@@ -1,0 +1,1 @@
+//! Labeling a log that has no labels.

@@ -1,0 +1,1 @@
+//! Reading logs as people have them.

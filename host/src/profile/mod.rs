@@ -1,0 +1,1 @@
+//! A labeler's definition as a file to read and edit.

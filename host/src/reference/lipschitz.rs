@@ -1,0 +1,1 @@
+//! Probabilistic Lipschitzness, counted pair by pair.

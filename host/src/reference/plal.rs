@@ -1,0 +1,1 @@
+//! Batch PLAL on a dyadic tree.

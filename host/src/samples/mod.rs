@@ -1,0 +1,1 @@
+//! A log as a stream of feature vectors, and their ranges.

@@ -1,0 +1,1 @@
+//! Learning a kernel across tasks.

@@ -1,0 +1,1 @@
+//! The firmware on emulated boards.

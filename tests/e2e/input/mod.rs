@@ -1,0 +1,1 @@
+//! Logs in every form that people have them.

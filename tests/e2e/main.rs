@@ -1,0 +1,9 @@
+//! End-to-end tests of the `askless` command, as one binary so that it links once.
+
+mod boards;
+mod input;
+mod kernels;
+mod label;
+mod reports;
+mod reproduce;
+mod support;
