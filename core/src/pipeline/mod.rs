@@ -1,1 +1,7 @@
-//! From raw readings to decisions: window, scale, labeler and pair counters, under one profile.
+//! From a sensor's readings to decisions.
+
+mod scale;
+mod window;
+
+pub use scale::{Range, Scaler};
+pub use window::{Window, WindowShape};

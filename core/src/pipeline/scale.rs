@@ -1,0 +1,121 @@
+//! Turns real features into 8-bit coordinates, without a floating-point operation.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{ConfigError, InputError, MAX_FEATURES};
+
+/// The values of one feature that are spread over the 256 coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)]
+pub struct Range {
+    /// The value that becomes 0.
+    pub lo: f32,
+    /// The value that becomes 255. It may equal `lo`: a constant feature becomes 128.
+    pub hi: f32,
+}
+
+impl Range {
+    /// The range from `lo` to `hi`.
+    pub const fn new(lo: f32, hi: f32) -> Self {
+        Self { lo, hi }
+    }
+
+    /// Whether both ends are finite and in order.
+    pub fn is_valid(&self) -> bool {
+        self.lo.is_finite() && self.hi.is_finite() && rank(self.lo) <= rank(self.hi)
+    }
+
+    /// `⌊256 (value − lo) / (hi − lo)⌋`, at most 255, and whether the value was out of range.
+    fn coordinate(&self, value: f32) -> (u8, bool) {
+        let (lo, hi, at) = (rank(self.lo), rank(self.hi), rank(value));
+        if at < lo {
+            return (0, true);
+        } else if at > hi {
+            return (u8::MAX, true);
+        } else if lo == hi {
+            return (128, false);
+        }
+        let exponent = (lo.unsigned_abs().max(hi.unsigned_abs()) >> 23).max(1);
+        let origin = fixed(lo, exponent);
+        let span = fixed(hi, exponent).abs_diff(origin);
+        let mut rest = fixed(at, exponent).abs_diff(origin);
+        // Eight steps of long division cost less than a division on a core that has none.
+        let mut quotient = 0;
+        for _ in 0..8 {
+            rest <<= 1;
+            let fits = rest >= span;
+            rest -= if fits { span } else { 0 };
+            quotient = quotient << 1 | u8::from(fits);
+        }
+        (quotient, false)
+    }
+}
+
+/// The value's bits as an integer that orders as the value does. Both zeros give 0.
+fn rank(value: f32) -> i32 {
+    let magnitude = value.abs().to_bits() as i32;
+    if value.is_sign_negative() { -magnitude } else { magnitude }
+}
+
+/// A ranked value as a 30-bit integer on the scale of `exponent`, which is at least its own.
+fn fixed(rank: i32, exponent: u32) -> i32 {
+    let bits = rank.unsigned_abs();
+    let own = (bits >> 23).max(1);
+    let mantissa = bits - ((own - 1) << 23);
+    let magnitude = (mantissa << 6).unbounded_shr(exponent - own) as i32;
+    if rank < 0 { -magnitude } else { magnitude }
+}
+
+/// Scales samples to points, with the same bits on every target.
+///
+/// ```
+/// use askless_core::pipeline::{Range, Scaler};
+///
+/// let ranges = [Range::new(-2.0, 2.0), Range::new(0.0, 100.0)];
+/// let mut scaler = Scaler::new(&ranges)?;
+/// let mut point = [0; 2];
+/// scaler.scale(&[1.0, 140.0], &mut point)?;
+/// assert_eq!((point, scaler.clipped()), ([192, 255], 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scaler<'a> {
+    ranges: &'a [Range],
+    pub(super) clipped: u64,
+}
+
+impl<'a> Scaler<'a> {
+    /// A scaler with one range for each feature.
+    pub fn new(ranges: &'a [Range]) -> Result<Self, ConfigError> {
+        if !(1..=MAX_FEATURES).contains(&ranges.len()) {
+            Err(ConfigError::Invalid("there must be from 1 to 256 features"))
+        } else if !ranges.iter().all(Range::is_valid) {
+            Err(ConfigError::Invalid("a range needs finite ends, the lower one first"))
+        } else {
+            Ok(Self { ranges, clipped: 0 })
+        }
+    }
+
+    /// Writes the coordinates of `values` to `point`. A value out of range is clipped and counted.
+    /// An error changes nothing.
+    pub fn scale(&mut self, values: &[f32], point: &mut [u8]) -> Result<(), InputError> {
+        InputError::check_width(self.ranges.len(), values.len())?;
+        InputError::check_width(self.ranges.len(), point.len())?;
+        InputError::check_finite(values)?;
+        let mut clipped = 0;
+        for ((range, &value), slot) in self.ranges.iter().zip(values).zip(point) {
+            let (coordinate, outside) = range.coordinate(value);
+            *slot = coordinate;
+            clipped += u32::from(outside);
+        }
+        self.clipped = self.clipped.saturating_add(clipped.into());
+        Ok(())
+    }
+
+    /// How many values have been out of range.
+    pub const fn clipped(&self) -> u64 {
+        self.clipped
+    }
+}
