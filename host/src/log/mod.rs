@@ -1,1 +1,58 @@
 //! Reading logs as people have them.
+//!
+//! A [`Source`] says where the bytes are and [`ReadOptions`] what the user has settled. A
+//! [`Reader`] works out the rest from the head of each file, says what it did in [`Note`]s, and
+//! yields [`Row`]s in constant memory.
+//!
+//! ```text
+//! source -> decode -> lines -> record -> dialect -> header -> columns -> reader
+//! ```
+//!
+//! ```
+//! use askless::log::{ReadOptions, Reader, Source};
+//!
+//! let source = Source::bytes("door.csv", "Time;Tilt;Label\n0;1,5;open\n20;0,25;shut\n".as_bytes());
+//! let mut reader = Reader::open(&source, &ReadOptions::default())?;
+//! assert_eq!(reader.features(), ["Tilt"]);
+//! assert_eq!(reader.next_row()?.unwrap().values(), Some(&[1.5][..]));
+//! # Ok::<(), askless::Error>(())
+//! ```
+
+mod columns;
+mod decode;
+mod dialect;
+mod flaw;
+mod header;
+mod kind;
+mod lines;
+mod names;
+mod note;
+pub(crate) mod number;
+mod options;
+mod part;
+mod reader;
+mod record;
+mod row;
+mod source;
+
+pub use names::ClassId;
+pub(crate) use names::Names;
+pub use note::Note;
+pub(crate) use note::count;
+pub use options::{Decimal, Labels, Missing, ReadOptions, Separator};
+pub use reader::Reader;
+pub use row::Row;
+pub use source::Source;
+
+/// The longest line, in bytes.
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+/// The most columns in a log.
+pub const MAX_COLUMNS: usize = 4096;
+/// The most features in a sample.
+pub const MAX_FEATURES: usize = 256;
+/// The most classes in a log.
+pub const MAX_CLASSES: usize = askless_core::Label::COUNT;
+/// The most tasks in a log.
+pub const MAX_TASKS: usize = 65_536;
+/// The longest name of a class or a task, in bytes.
+pub const MAX_NAME_BYTES: usize = 1024;

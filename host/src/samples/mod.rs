@@ -1,1 +1,20 @@
-//! A log as a stream of feature vectors, and their ranges.
+//! A log as feature vectors: a stream in constant memory, or a [`Table`], and their ranges.
+//!
+//! ```
+//! use askless::{log::{ReadOptions, Source}, samples::Log};
+//!
+//! let source = Source::bytes("door.csv", "tilt,label\n1.5,open\n0.25,shut\n".as_bytes());
+//! let mut log = Log::new(source, ReadOptions::default(), None);
+//! let ranges = log.samples()?.ranges()?;
+//! let table = log.samples()?.table()?;
+//! assert_eq!(table.points(&ranges)?.as_bytes(), [255, 0]);
+//! # Ok::<(), askless::Error>(())
+//! ```
+
+mod ranges;
+mod stream;
+mod table;
+
+pub use ranges::{RangeFinder, clipping};
+pub use stream::{Log, Sample, Samples};
+pub use table::{Points, Table};

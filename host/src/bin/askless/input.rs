@@ -1,1 +1,169 @@
 //! The flags that say how to read a log.
+
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    sync::{LazyLock, Mutex, PoisonError},
+};
+
+use askless::{
+    Error, Result,
+    log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
+    samples::{Log, RangeFinder, Sample, Samples, Table},
+};
+use askless_core::pipeline::{Range, WindowShape};
+
+use crate::terminal;
+
+/// What a profile says of its log: the feature columns, and the window.
+pub(crate) type Layout<'a> = (&'a [String], Option<WindowShape>);
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Reading the log")]
+pub(crate) struct InputArgs {
+    /// The column of labels, by name or by number [default: the one named "label"]
+    #[arg(long, value_name = "COL")]
+    label: Option<String>,
+    /// Take each file's class from its name, up to the first dot
+    #[arg(long, conflicts_with = "label")]
+    label_from_name: bool,
+    /// The column of tasks, such as subjects [default: the one named "task", or a task per file]
+    #[arg(long, value_name = "COL")]
+    task: Option<String>,
+    /// Columns that are not features, with commas between them
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// The feature columns [default: all but times, indices and text]
+    #[arg(long, value_name = "COLS", value_delimiter = ',', conflicts_with = "ignore")]
+    features: Vec<String>,
+    /// Make each sample from N rows: the mean, deviation, minimum and maximum of each column
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    window: Option<u16>,
+    /// The rows from one window to the next [default: the window's length]
+    #[arg(long, value_name = "N", requires = "window", value_parser = clap::value_parser!(u16).range(1..))]
+    hop: Option<u16>,
+    /// One range for all features [default: each one's 0.5th to 99.5th percentile]
+    #[arg(long, value_name = "LO:HI", allow_hyphen_values = true, value_parser = parse_range)]
+    range: Option<Range>,
+    /// What to do where a feature is empty or not a number
+    #[arg(long, value_enum, default_value_t, value_name = "ACTION")]
+    missing: Missing,
+    /// What stands between cells [default: found in the file]
+    #[arg(
+        long,
+        value_enum,
+        hide_possible_values = true,
+        value_name = "comma|semicolon|tab|space|bar"
+    )]
+    separator: Option<Separator>,
+    /// The decimal mark [default: found in the file]
+    #[arg(long, value_enum, hide_possible_values = true, value_name = "point|comma")]
+    decimal: Option<Decimal>,
+    /// The line that names the columns, or 0 if none does [default: found in the file]
+    #[arg(long, value_name = "N")]
+    header_line: Option<u64>,
+}
+
+impl InputArgs {
+    /// Opens files, folders or `-`, and prints what the reader makes of them.
+    pub(crate) fn open(
+        &self,
+        paths: &[PathBuf],
+        labels: Labels,
+        profile: Option<Layout>,
+    ) -> Result<Log> {
+        self.log(Source::open(paths)?, labels, profile)
+    }
+
+    /// The same for any source. A stream is not touched, and its notes are the caller's to [`tell`].
+    pub(crate) fn log(
+        &self,
+        source: Source,
+        labels: Labels,
+        profile: Option<Layout>,
+    ) -> Result<Log> {
+        let mut options = ReadOptions::new(labels);
+        options.label.clone_from(&self.label);
+        options.label_from_name = self.label_from_name;
+        options.task.clone_from(&self.task);
+        options.ignore.clone_from(&self.ignore);
+        options.features.clone_from(&self.features);
+        options.missing = self.missing;
+        options.separator = self.separator;
+        options.decimal = self.decimal;
+        options.header_line = self.header_line;
+        let mut window =
+            self.window.map(|length| WindowShape { length, hop: self.hop.unwrap_or(length) });
+        if let Some((features, own)) = profile {
+            if window.is_some_and(|window| Some(window) != own) || !self.features.is_empty() {
+                return Err(Error::input(
+                    "the profile fixes the features and the window; leave out --features, --window and --hop",
+                ));
+            }
+            (options.features, window) = (features.to_vec(), own);
+        }
+        let mut log = Log::new(source, options, window);
+        if !log.source().is_stream() {
+            tell(log.samples()?.notes());
+        }
+        Ok(log)
+    }
+
+    /// `--range` for each of so many features, if it was given.
+    pub(crate) fn given_ranges(&self, features: usize) -> Option<Vec<Range>> {
+        self.range.map(|range| vec![range; features])
+    }
+
+    /// `--range`, or else the ranges that a pass over the log finds.
+    pub(crate) fn ranges(&self, log: &mut Log) -> Result<Vec<Range>> {
+        let features = log.samples()?.feature_names().len();
+        if let Some(ranges) = self.given_ranges(features) {
+            return Ok(ranges);
+        }
+        let mut finder = RangeFinder::new(features);
+        scan(log, |sample| finder.add(sample.features))?;
+        Ok(finder.ranges())
+    }
+}
+
+/// One pass over the log, with a progress bar and the reader's notes.
+pub(crate) fn scan(log: &mut Log, mut visit: impl FnMut(Sample)) -> Result<Samples<'_>> {
+    let bar = terminal::progress("reading", log.source().size());
+    let mut samples = log.samples()?;
+    while let Some(sample) = samples.next_sample()? {
+        let row = sample.row.number();
+        visit(sample);
+        if row.is_multiple_of(1024) {
+            bar.set_position(samples.reader().bytes_read());
+        }
+    }
+    drop(bar);
+    tell(samples.notes());
+    Ok(samples)
+}
+
+/// The whole log in memory, with the reader's notes.
+pub(crate) fn table(log: &mut Log) -> Result<Table> {
+    let mut samples = log.samples()?;
+    let table = samples.table()?;
+    tell(samples.notes());
+    Ok(table)
+}
+
+/// Prints the notes that no earlier pass has printed.
+pub(crate) fn tell(notes: impl IntoIterator<Item = Note>) {
+    static TOLD: LazyLock<Mutex<HashSet<Note>>> = LazyLock::new(Mutex::default);
+    let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
+    for note in notes.into_iter().filter(|note| told.insert(note.clone())) {
+        if note.is_warning() { terminal::warn(note) } else { terminal::note(note) }
+    }
+}
+
+fn parse_range(text: &str) -> Result<Range, &'static str> {
+    let ends = text
+        .split_once(':')
+        .and_then(|(lo, hi)| lo.trim().parse().ok().zip(hi.trim().parse().ok()));
+    ends.map(|(lo, hi)| Range::new(lo, hi))
+        .filter(|range| range.is_valid() && range.lo < range.hi)
+        .ok_or("give two numbers, the lower first, as in -2:2")
+}

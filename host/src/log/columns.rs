@@ -1,0 +1,372 @@
+//! Giving each column its role.
+
+use super::{
+    Decimal, Labels, MAX_FEATURES, Note, ReadOptions, Separator,
+    header::{Table, unnamed},
+    kind::{Kind, Survey},
+    names::column_key,
+    note::list,
+    number::{Notation, is_ambiguous},
+};
+use crate::output::{Origin, excerpt};
+
+/// A problem, in words that follow the file's name.
+type Result<T> = std::result::Result<T, String>;
+
+/// What each of a file's columns is for.
+#[derive(Clone)]
+pub(super) struct Columns {
+    pub(super) names: Vec<String>,
+    pub(super) features: Vec<(usize, Notation)>,
+    pub(super) label: Option<usize>,
+    pub(super) task: Option<usize>,
+    /// The `assigned` and `source` columns of a file that askless wrote.
+    pub(super) verdict: Option<[usize; 2]>,
+    /// Whether `assigned` stands in where a row has no label.
+    pub(super) uses_verdict: bool,
+    pub(super) class_from_name: bool,
+    /// Columns left out that may yet turn out to be sensors.
+    pub(super) dormant: Vec<usize>,
+    pub(super) notes: Vec<Note>,
+}
+
+/// What is known of a file besides its content.
+pub(super) struct Context<'a> {
+    pub(super) options: &'a ReadOptions,
+    /// The file's name up to its first dot.
+    pub(super) stem: Option<&'a str>,
+    /// Whether the file is one of several, or is named like `wave.17.csv`.
+    pub(super) is_named_like_a_sample: bool,
+    /// The log's first file, if this is a later one.
+    pub(super) first: Option<&'a Columns>,
+}
+
+impl Columns {
+    pub(super) fn resolve(table: &Table, context: &Context) -> Result<Self> {
+        let mut names = table.names()?;
+        if let Some(first) = context.first
+            && table.header.is_none()
+            && first.names.len() == names.len()
+        {
+            names.clone_from(&first.names);
+        }
+        let survey = |column| Survey::of(table.rows.iter().map(move |row| row.get(column)));
+        let surveys = (0..names.len()).map(survey).collect();
+        Resolver { table, context, options: context.options, names, surveys, notes: vec![] }.run()
+    }
+
+    pub(super) fn feature_names(&self) -> impl Iterator<Item = &String> {
+        self.features.iter().map(|(column, _)| &self.names[*column])
+    }
+
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        let alike = || self.names.iter().position(|own| column_key(own) == column_key(name));
+        self.names.iter().position(|own| own == name).or_else(alike)
+    }
+
+    pub(super) fn has_trailing_label(&self) -> bool {
+        self.label == Some(self.names.len() - 1)
+    }
+
+    pub(super) fn has_labels(&self) -> bool {
+        self.label.is_some() || self.uses_verdict || self.class_from_name
+    }
+}
+
+struct Resolver<'a> {
+    table: &'a Table,
+    context: &'a Context<'a>,
+    options: &'a ReadOptions,
+    names: Vec<String>,
+    surveys: Vec<Survey<'a>>,
+    notes: Vec<Note>,
+}
+
+impl Resolver<'_> {
+    fn run(mut self) -> Result<Columns> {
+        let ignored = self.ignored()?;
+        let role = |flag, given: &Option<String>, usual| match given {
+            Some(name) => self.require(flag, name).map(Some),
+            None => Ok(self.find(usual)?.filter(|column| !ignored.contains(column))),
+        };
+        let mut label = role("--label", &self.options.label, "label")?;
+        let task = role("--task", &self.options.task, "task")?;
+        if label.is_some() && label == task {
+            return Err(
+                "the labels and the tasks cannot be one column; change --label or --task".into()
+            );
+        }
+        let verdict = self.verdict()?;
+        let uses_verdict = verdict.is_some_and(|[assigned, _]| {
+            label == Some(assigned) || self.options.label.is_none() && !ignored.contains(&assigned)
+        });
+        label = label.filter(|&label| verdict.is_none_or(|[assigned, _]| label != assigned));
+
+        let taken: Vec<usize> = [label, task, self.find("label")?, self.find("task")?]
+            .into_iter()
+            .flatten()
+            .chain(verdict.into_iter().flatten())
+            .chain(ignored)
+            .collect();
+        let mut kinds = self.kinds(&taken);
+        let mut class_from_name = self.options.label_from_name;
+        if class_from_name && self.context.stem.is_none() {
+            return Err("--label-from-name needs a file, and this is a pipe".into());
+        } else if label.is_none() && !uses_verdict && !class_from_name {
+            (label, class_from_name) = self.find_labels(&kinds)?;
+            kinds.retain(|&(column, _)| Some(column) != label);
+        }
+
+        let features = self.features(&kinds, [label, task])?;
+        kinds.retain(|(column, _)| !features.contains(column));
+        let chosen = !self.options.features.is_empty() || self.context.first.is_some();
+        let may_wake = |column: &usize| !chosen && self.surveys[*column].may_wake();
+        let dormant = kinds.iter().map(|&(column, _)| column).filter(may_wake).collect();
+        self.tell_left_out(&kinds);
+        Ok(Columns {
+            features: self.notations(&features),
+            names: self.names,
+            label: label.filter(|_| !class_from_name),
+            task,
+            verdict,
+            uses_verdict: uses_verdict && !class_from_name,
+            class_from_name,
+            dormant,
+            notes: self.notes,
+        })
+    }
+
+    /// The column with this name, or failing that with this name spelt another way.
+    fn find(&self, name: &str) -> Result<Option<usize>> {
+        let key = column_key(name);
+        let exact = self.names.iter().position(|own| own == name);
+        let is_alike = |&column: &usize| match exact {
+            // The header had it twice, and the second was renamed.
+            Some(exact) => column == exact || self.was_renamed(column, name),
+            None => column_key(&self.names[column]) == key,
+        };
+        let mut alike = (0..self.names.len()).filter(is_alike);
+        match (alike.next(), alike.next()) {
+            (Some(one), Some(other)) => Err(format!(
+                "columns {} and {} are both named \"{}\"; rename one of them",
+                one + 1,
+                other + 1,
+                excerpt(name)
+            )),
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn was_renamed(&self, column: usize, name: &str) -> bool {
+        column_key(name) == "label"
+            && self.table.header.as_ref().is_some_and(|h| h.get(column) == name)
+    }
+
+    /// The column that a flag gives by name or by number.
+    fn require(&self, flag: &str, name: &str) -> Result<usize> {
+        let numbered = name.parse().ok().filter(|number| (1..=self.names.len()).contains(number));
+        self.find(name)?.or(numbered.map(|number: usize| number - 1)).ok_or_else(|| {
+            format!(
+                "there is no column \"{}\", which {flag} names; {}",
+                excerpt(name),
+                self.choice()
+            )
+        })
+    }
+
+    fn choice(&self) -> String {
+        match self.table.header {
+            Some(_) => format!("the columns are {}", list(&self.names)),
+            None => format!("with no header, columns go by number, from 1 to {}", self.names.len()),
+        }
+    }
+
+    fn ignored(&self) -> Result<Vec<usize>> {
+        let columns = self.options.ignore.iter().map(|name| self.require("--ignore", name));
+        columns.filter(|column| column.is_ok() || self.context.first.is_none()).collect()
+    }
+
+    fn verdict(&self) -> Result<Option<[usize; 2]>> {
+        let pair = self.find("assigned")?.zip(self.find("source")?).map(<[usize; 2]>::from);
+        let first = self.table.rows.first();
+        Ok(pair.filter(|&[_, source]| {
+            first.is_some_and(|row| Origin::parse(row.get(source)).is_some())
+        }))
+    }
+
+    /// The kind of each column that has no role yet.
+    fn kinds(&self, taken: &[usize]) -> Vec<(usize, Kind)> {
+        let free = (0..self.names.len()).filter(|column| !taken.contains(column));
+        let mut kinds: Vec<_> = free.map(|c| (c, self.surveys[c].kind(&self.names[c]))).collect();
+        let mut measured = kinds.iter_mut().filter(|(_, kind)| *kind == Kind::Measurement);
+        if let (Some((0, kind)), Some(_)) = (measured.next(), measured.next()) {
+            let is_blank = self.table.header.is_some() && self.names[0] == unnamed(0);
+            if is_blank && self.surveys[0].is_row_number() {
+                *kind = Kind::Index;
+            } else if self.surveys[0].is_clock(&self.names[0]) {
+                *kind = if self.surveys[0].counts() { Kind::Index } else { Kind::Time };
+            }
+        }
+        kinds
+    }
+
+    /// With no column named for them: the labels' column, or whether the file's name is the class.
+    fn find_labels(&mut self, kinds: &[(usize, Kind)]) -> Result<(Option<usize>, bool)> {
+        let needed = matches!(self.options.labels, Labels::Required | Labels::Sparse);
+        if let Some(first) = self.context.first {
+            let column =
+                first.label.map(|label| self.find(&first.names[label])).transpose()?.flatten();
+            if column.is_some() || first.class_from_name || !needed {
+                return Ok((column, first.class_from_name));
+            }
+        }
+        let like_classes = |wanted: Kind| -> Vec<usize> {
+            let alike = kinds
+                .iter()
+                .filter(|(c, kind)| *kind == wanted && self.surveys[*c].may_be_classes());
+            alike.map(|&(column, _)| column).collect()
+        };
+        let (words, numbers) = (like_classes(Kind::Text), like_classes(Kind::Measurement));
+        if let ([column], None) = (&words[..], &self.table.header)
+            && self.options.labels != Labels::Given
+        {
+            let number = column + 1;
+            self.notes.push(Note::info(format!(
+                "taking column {number}, the one with words, for the labels"
+            )));
+            return Ok((Some(*column), false));
+        }
+        let is_timestamped = column_key(&self.names[0]) == "timestamp";
+        let is_plain =
+            words.is_empty() && (numbers.is_empty() || self.context.is_named_like_a_sample);
+        if is_timestamped
+            && is_plain
+            && self.context.stem.is_some()
+            && self.options.labels != Labels::Given
+            && (needed || self.context.is_named_like_a_sample)
+        {
+            return Ok((None, true));
+        } else if !needed {
+            return Ok((None, false));
+        }
+        let example = match (words.last().or(numbers.last()), &self.table.header) {
+            (Some(&column), Some(_)) => {
+                format!(", such as --label \"{}\"", excerpt(&self.names[column]))
+            }
+            (Some(column), None) => format!(", such as --label {}", column + 1),
+            (None, _) => String::new(),
+        };
+        Err(format!(
+            "no column is named \"label\"; {}. Name the one with the labels in --label{example}. \
+             If the file's name is its class, give --label-from-name; \
+             if it has no labels yet, use `askless label`",
+            self.choice()
+        ))
+    }
+
+    fn features(
+        &mut self,
+        kinds: &[(usize, Kind)],
+        roles: [Option<usize>; 2],
+    ) -> Result<Vec<usize>> {
+        let measured = kinds.iter().filter(|(_, kind)| *kind == Kind::Measurement);
+        let measured: Vec<usize> = measured.map(|&(column, _)| column).collect();
+        let wanted: Vec<String> = match self.context.first {
+            Some(first) => first.feature_names().cloned().collect(),
+            None => self.options.features.clone(),
+        };
+        let by_place = self.table.header.is_none() || wanted.iter().all(|name| is_unnamed(name));
+        let features = match wanted
+            .iter()
+            .map(|name| self.feature(name))
+            .collect::<Result<Vec<_>>>()
+        {
+            _ if wanted.is_empty() => measured,
+            Ok(features) => features,
+            Err(_) if by_place && measured.len() == wanted.len() => {
+                let text = format!(
+                    "with no names to match, taking the numbers in order as {}",
+                    list(&wanted)
+                );
+                self.notes.push(Note::info(text));
+                measured.iter().zip(wanted).for_each(|(&column, name)| self.names[column] = name);
+                measured
+            }
+            Err(problem) => return Err(problem),
+        };
+        if let Some(&both) = features.iter().find(|&&column| roles.contains(&Some(column))) {
+            let name = excerpt(&self.names[both]);
+            return Err(format!(
+                "column \"{name}\" holds the labels or the tasks, so it cannot be a feature"
+            ));
+        }
+        match features.len() {
+            0 => Err(format!(
+                "no column holds measurements; {}. Name the features in --features, \
+                 or if the columns are wrong, give --separator or --header-line",
+                self.choice()
+            )),
+            1..=MAX_FEATURES => Ok(features),
+            many => Err(format!(
+                "{many} features are more than the limit of {MAX_FEATURES}; choose with --features or --ignore"
+            )),
+        }
+    }
+
+    fn feature(&self, name: &str) -> Result<usize> {
+        let asker = if self.context.first.is_some() {
+            "the first file"
+        } else {
+            "the profile or --features"
+        };
+        self.require(asker, name)
+    }
+
+    fn tell_left_out(&mut self, kinds: &[(usize, Kind)]) {
+        let describe = |&(column, kind): &(usize, Kind)| {
+            format!("{} ({})", excerpt(&self.names[column]), kind.describe())
+        };
+        let is_news = |&&(column, _): &&(usize, Kind)| {
+            self.context.first.is_none_or(|first| !first.names.contains(&self.names[column]))
+        };
+        let left_out: Vec<String> = kinds.iter().filter(is_news).map(describe).collect();
+        if !left_out.is_empty() {
+            let text = format!("left out {}", list(&left_out));
+            self.notes.push(match self.context.first {
+                Some(_) => Note::warning(text + ", which the first file lacks"),
+                None => Note::info(text + "; --features chooses otherwise"),
+            });
+        }
+    }
+
+    /// A column that does not show its decimal mark follows the others, if they agree.
+    fn notations(&self, features: &[usize]) -> Vec<(usize, Notation)> {
+        let shown = |mark| features.iter().any(|&column| self.surveys[column].mark == Some(mark));
+        let common = match (shown(Decimal::Point), shown(Decimal::Comma)) {
+            (true, false) => Some(Decimal::Point),
+            (false, true) => Some(Decimal::Comma),
+            _ => None,
+        };
+        let notation = |&column: &usize| {
+            let survey = &self.surveys[column];
+            // Semicolons stand between cells where commas are needed inside them.
+            let has_commas = || {
+                self.table
+                    .rows
+                    .iter()
+                    .any(|row| row.get(column).contains(',') && is_ambiguous(row.get(column)))
+            };
+            let implied = || {
+                (self.table.separator == Separator::Semicolon && has_commas())
+                    .then_some(Decimal::Comma)
+            };
+            let decimal = self.options.decimal.or(survey.mark).or(common).or_else(implied);
+            (column, Notation { decimal, unit: survey.unit.to_owned() })
+        };
+        features.iter().map(notation).collect()
+    }
+}
+
+fn is_unnamed(name: &str) -> bool {
+    name.strip_prefix("column").is_some_and(|number| number.parse::<usize>().is_ok())
+}

@@ -1,0 +1,77 @@
+//! What can be wrong with a row, and how the user can mend it.
+
+use super::{part::Part, record::Record};
+use crate::{Error, output::excerpt};
+
+/// Each holds the column at fault, if one is.
+pub(super) enum Flaw {
+    Width,
+    Number(usize),
+    Ambiguous(usize),
+    NoLabel(Option<usize>),
+    /// One class or task too many, or too long a name.
+    Limit(Option<usize>, String),
+    /// A column that was left out has turned to numbers.
+    Woke(usize),
+}
+
+impl Flaw {
+    pub(super) fn place(&self, part: &Part, record: &Record) -> String {
+        match *self {
+            Self::Number(column)
+            | Self::Ambiguous(column)
+            | Self::Woke(column)
+            | Self::NoLabel(Some(column))
+            | Self::Limit(Some(column), _) => part.cell(record, column),
+            _ => part.place(record),
+        }
+    }
+
+    pub(super) fn error(&self, part: &Part, record: &Record) -> Error {
+        let name = |column: usize| excerpt(&part.columns.names[column]);
+        let problem = match *self {
+            Self::Width => {
+                let (found, expected) = (record.len(), part.columns.names.len());
+                let lack = match part.columns.names.get(found) {
+                    Some(_) => format!(", so column {} ({}) is missing", found + 1, name(found)),
+                    None => format!(", so column {} has no name", expected + 1),
+                };
+                format!(
+                    "the row has {found} cells where {expected} are expected{lack}; \
+                     mend the line, or leave out such rows with --missing skip"
+                )
+            }
+            Self::Number(column) => {
+                let what = match record.get(column) {
+                    "" => "the cell is empty".into(),
+                    cell if fast_float2::parse::<f64, _>(cell).is_ok_and(f64::is_finite) => {
+                        format!("{} is too large for a 32-bit float", excerpt(cell))
+                    }
+                    cell => format!("\"{}\" is not a finite number", excerpt(cell)),
+                };
+                format!(
+                    "{what}; mend it, leave out such rows with --missing skip, use the last value \
+                     with --missing hold, or leave out the column with --ignore \"{}\"",
+                    name(column)
+                )
+            }
+            Self::Ambiguous(column) => format!(
+                "the comma in \"{}\" may mark decimals or thousands; \
+                 give --decimal comma or --decimal point",
+                excerpt(record.get(column))
+            ),
+            Self::NoLabel(_) => "the row has no label; fill it in, leave out such rows with \
+                                 --missing skip, or label them with `askless label`"
+                .into(),
+            Self::Limit(_, ref limit) => {
+                format!("{limit}; check that --label and --task name the right columns")
+            }
+            Self::Woke(column) => format!(
+                "the column holds numbers here, but had none at the top of the file; leave it out \
+                 with --ignore \"{}\", or name it in --features and give --missing skip",
+                name(column)
+            ),
+        };
+        Error::input(format!("{}: {problem}", self.place(part, record)))
+    }
+}

@@ -1,0 +1,215 @@
+//! Telling measurements from times, row numbers and text, by a column's name and first cells.
+
+use std::collections::HashSet;
+
+use super::{
+    Decimal,
+    number::{is_absent, shown_mark, split_unit, value},
+};
+
+/// So many steady steps are no accident.
+const TELLING_ROWS: usize = 30;
+const TIME_WORDS: &str = "time timestamp timestamps stamp date datetime epoch unix millis micros \
+                          elapsed uptime zeit zeitstempel datum temps fecha tiempo hora tijd";
+const TIME_QUALIFIERS: &str = "s ms us µs ns sec secs seconds milliseconds utc local in of day";
+const INDEX_WORDS: &str = "index idx id row rownum n no nr num number i seq sequence sample frame \
+                           count counter record line packet step tick ticks unnamed t ts";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Measurement,
+    Time,
+    Index,
+    Text,
+    Empty,
+}
+
+impl Kind {
+    pub(super) fn describe(self) -> &'static str {
+        match self {
+            Self::Measurement => "numbers",
+            Self::Time => "time",
+            Self::Index => "index",
+            Self::Text => "text",
+            Self::Empty => "empty",
+        }
+    }
+}
+
+/// What the head of a file shows of one column.
+pub(super) struct Survey<'a> {
+    values: Vec<f64>,
+    /// The cells that are neither numbers nor absent.
+    texts: Vec<&'a str>,
+    pub(super) unit: &'a str,
+    /// The decimal mark that most of the telling cells have.
+    pub(super) mark: Option<Decimal>,
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn of(cells: impl Iterator<Item = &'a str>) -> Self {
+        let mut survey = Self { values: vec![], texts: vec![], unit: "", mark: None };
+        let mut points_over_commas = 0_i64;
+        for cell in cells.filter(|cell| !is_absent(cell)) {
+            match split_unit(cell) {
+                Some((number, unit))
+                    if survey.values.is_empty() || [survey.unit, ""].contains(&unit) =>
+                {
+                    if survey.values.is_empty() {
+                        survey.unit = unit;
+                    }
+                    survey.values.extend(value(number));
+                    points_over_commas += match shown_mark(number) {
+                        Some(Decimal::Point) => 1,
+                        Some(Decimal::Comma) => -1,
+                        None => 0,
+                    };
+                }
+                _ => survey.texts.push(cell),
+            }
+        }
+        survey.mark = match points_over_commas {
+            1.. => Some(Decimal::Point),
+            0 => None,
+            _ => Some(Decimal::Comma),
+        };
+        survey
+    }
+
+    /// The kind that the name suggests and the cells bear out.
+    pub(super) fn kind(&self, name: &str) -> Kind {
+        let words = words(name);
+        let among = |list: &str, word: &String| list.split(' ').any(|known| known == word);
+        let any = |list| words.iter().any(|word| among(list, word));
+        let only_time = words.iter().all(|w| among(TIME_WORDS, w) || among(TIME_QUALIFIERS, w));
+        if self.values.is_empty() && self.texts.is_empty() {
+            Kind::Empty
+        } else if any(TIME_WORDS) && only_time {
+            Kind::Time
+        } else if self.is_text() {
+            if self.texts.iter().all(|cell| is_date_or_time(cell)) {
+                Kind::Time
+            } else {
+                Kind::Text
+            }
+        } else if (any(TIME_WORDS) || only_time && !words.is_empty()) && self.rises()
+            || self.is_unix_time()
+        {
+            Kind::Time
+        } else if words == ["t"] && self.rises() && self.steps_evenly() {
+            Kind::Time
+        } else if self.is_whole() && self.is_index(&words, any(INDEX_WORDS)) {
+            Kind::Index
+        } else {
+            Kind::Measurement
+        }
+    }
+
+    fn is_index(&self, words: &[String], hinted: bool) -> bool {
+        let last = words.last().map_or("", String::as_str);
+        // A glove has an `index` finger and a motor a current `id`, so the cells must agree.
+        let never_repeats = self.distinct() == self.values.len();
+        let holds_for_long =
+            self.steps().filter(|&step| step != 0.0).count() * 10 < self.values.len();
+        let is_named = matches!(last, "index" | "idx" | "id" | "row") && words.len() == 1
+            || words.first().is_some_and(|word| word == "unnamed");
+        is_named && never_repeats
+            || last == "id" && (words.len() > 1 || holds_for_long)
+            || hinted && self.values.len() > 2 && self.rises() && self.steps_evenly()
+    }
+
+    /// Whether a leading column counts or keeps time, though its name does not say so.
+    pub(super) fn is_clock(&self, name: &str) -> bool {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').to_lowercase();
+        let is_coordinate = ["x", "y", "z", "a", "f", "v", "feature"].contains(&stem.as_str());
+        !is_coordinate && self.values.len() >= TELLING_ROWS && self.rises() && self.steps_evenly()
+    }
+
+    /// Whether the cells go up by one.
+    pub(super) fn counts(&self) -> bool {
+        self.steps().next() == Some(1.0)
+    }
+
+    /// Whether the cells are whole numbers that never repeat, as the index of a shuffled frame.
+    pub(super) fn is_row_number(&self) -> bool {
+        self.is_whole() && self.distinct() == self.values.len()
+    }
+
+    /// Whether the cells could be classes: a few values, each seen often.
+    pub(super) fn may_be_classes(&self) -> bool {
+        let texts: HashSet<_> = self.texts.iter().collect();
+        if self.is_text() {
+            texts.len() <= (self.texts.len() / 2).max(4)
+        } else {
+            self.is_whole() && self.distinct() <= (self.values.len() / 4).min(32)
+        }
+    }
+
+    /// Whether the column may yet turn out to be a sensor that had not started.
+    pub(super) fn may_wake(&self) -> bool {
+        self.values.is_empty() && self.texts.windows(2).all(|pair| pair[0] == pair[1])
+    }
+
+    /// A failing sensor repeats one word among its numbers; text has hardly any numbers.
+    fn is_text(&self) -> bool {
+        let one_word = self.texts.windows(2).all(|pair| pair[0] == pair[1]);
+        self.values.is_empty() || !one_word && self.values.len() * 4 < self.texts.len()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.values.iter().all(|value| value.fract() == 0.0)
+    }
+
+    fn distinct(&self) -> usize {
+        self.values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len()
+    }
+
+    fn steps(&self) -> impl Iterator<Item = f64> {
+        self.values.windows(2).map(|pair| pair[1] - pair[0])
+    }
+
+    /// Rises at nine steps in ten: a clock may wrap or start again.
+    fn rises(&self) -> bool {
+        self.steps().filter(|&step| step > 0.0).count() * 10 >= self.steps().count().max(1) * 9
+    }
+
+    /// Four steps in five are near the median step, which is not so in a sorted measurement.
+    fn steps_evenly(&self) -> bool {
+        let mut steps: Vec<f64> = self.steps().collect();
+        steps.sort_by(f64::total_cmp);
+        let Some(&median) = steps.get(steps.len() / 2) else { return false };
+        let even = steps.iter().filter(|&&step| (step - median).abs() <= median / 4.0).count();
+        even * 5 >= steps.len() * 4
+    }
+
+    /// Seconds, or thousandths of them and so on, since 1970, that never fall.
+    fn is_unix_time(&self) -> bool {
+        let within = |scale: f64| self.values.iter().all(|x| (1e9..4e9).contains(&(x / scale)));
+        self.values.first() < self.values.last()
+            && self.steps().all(|step| step >= 0.0)
+            && [1.0, 1e3, 1e6, 1e9].into_iter().any(within)
+    }
+}
+
+/// The words of `accelTime_ms (UTC)`, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in name.chars() {
+        if c.is_uppercase() && after_lower {
+            spaced.push(' ');
+        }
+        after_lower = c.is_lowercase();
+        spaced.extend(c.to_lowercase());
+    }
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|w| !w.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+fn is_date_or_time(cell: &str) -> bool {
+    let digits = cell.bytes().filter(u8::is_ascii_digit).count();
+    digits >= 3 && 2 * digits > cell.len() && cell.contains([':', '-', '/', '.'])
+}

@@ -1,0 +1,135 @@
+//! Numbering the names of classes and tasks, and matching those of columns.
+
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{MAX_CLASSES, MAX_NAME_BYTES, MAX_TASKS};
+use crate::output::{excerpt, unguarded};
+
+/// A class of a log. Classes are numbered from 0 in the order in which they first appear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u8);
+
+impl ClassId {
+    /// The class with this number.
+    pub const fn new(number: u8) -> Self {
+        Self(number)
+    }
+
+    /// The class's number.
+    pub const fn get(self) -> u8 {
+        self.0
+    }
+
+    /// The class's place in the log's list of classes.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Names numbered in order of appearance. Spellings with one [`key`] share a number.
+#[derive(Clone)]
+pub(crate) struct Names {
+    plural: &'static str,
+    limit: usize,
+    /// The first spelling of each.
+    names: Vec<String>,
+    by_key: HashMap<String, usize>,
+    /// Saves working out a key for each row.
+    by_spelling: HashMap<String, usize>,
+    latest: usize,
+    /// The first few other spellings, each with its number.
+    respelt: Vec<(String, usize)>,
+}
+
+impl Names {
+    pub(crate) fn classes() -> Self {
+        Self::new("classes", MAX_CLASSES)
+    }
+
+    pub(super) fn tasks() -> Self {
+        Self::new("tasks", MAX_TASKS)
+    }
+
+    fn new(plural: &'static str, limit: usize) -> Self {
+        let (by_key, by_spelling) = Default::default();
+        Self { plural, limit, names: vec![], by_key, by_spelling, latest: 0, respelt: vec![] }
+    }
+
+    pub(crate) fn as_slice(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(crate) fn find(&self, spelling: &str) -> Option<usize> {
+        self.by_key.get(&key(spelling)).copied()
+    }
+
+    /// The name's number, which is the next one if the name is new. The error names the limit hit.
+    pub(crate) fn number(&mut self, spelling: &str) -> Result<usize, String> {
+        if self.names.get(self.latest).is_none_or(|latest| latest != spelling) {
+            self.latest = match self.by_spelling.get(spelling) {
+                Some(&number) => number,
+                None => self.learn(spelling)?,
+            };
+        }
+        Ok(self.latest)
+    }
+
+    fn learn(&mut self, spelling: &str) -> Result<usize, String> {
+        const SPELLINGS: usize = 4096;
+        const RESPELT: usize = 5;
+        if spelling.len() > MAX_NAME_BYTES {
+            return Err(format!("the name is longer than the limit of {MAX_NAME_BYTES} bytes"));
+        }
+        let name = unguarded(spelling);
+        let number = match self.find(name) {
+            Some(number) => number,
+            None if self.names.len() == self.limit => {
+                let (name, Self { limit, plural, .. }) = (excerpt(name), self);
+                return Err(format!(
+                    "with \"{name}\" there are more than {limit} {plural}, which is the limit"
+                ));
+            }
+            None => {
+                self.by_key.insert(key(name), self.names.len());
+                self.names.push(name.to_owned());
+                self.names.len() - 1
+            }
+        };
+        if self.names[number] != name && self.respelt.len() < RESPELT {
+            self.respelt.push((name.to_owned(), number));
+        }
+        if self.by_spelling.len() < SPELLINGS {
+            self.by_spelling.insert(spelling.to_owned(), number);
+        }
+        Ok(number)
+    }
+
+    /// `"Walk" as "walk"`, for the first few spellings that were merged.
+    pub(super) fn merged(&self) -> Option<String> {
+        let pairs = self.respelt.iter().map(|(spelling, number)| {
+            format!("\"{}\" as \"{}\"", excerpt(spelling), excerpt(&self.names[*number]))
+        });
+        (!self.respelt.is_empty()).then(|| pairs.collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// What is left of a name without letter case, spacing, the way its accents are composed, and the
+/// `.0` that a data frame adds to whole numbers in a column with gaps.
+pub(super) fn key(name: &str) -> String {
+    if let Some((whole, zeros)) = name.split_once(['.', ','])
+        && whole.parse::<i64>().is_ok()
+        && matches!(zeros, "0" | "00")
+    {
+        return whole.to_owned();
+    }
+    let spaced = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Going through upper case joins ß with ss, and ς with σ.
+    spaced.to_uppercase().to_lowercase().nfc().collect()
+}
+
+/// As [`key`], but a space, an underscore and a hyphen also count for nothing.
+pub(super) fn column_key(name: &str) -> String {
+    key(unguarded(name)).replace([' ', '_', '-'], "")
+}

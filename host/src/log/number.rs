@@ -1,0 +1,140 @@
+//! Numbers as people write them.
+
+use super::Decimal;
+
+/// Room for any number that is not written to be awkward.
+type Plain = heapless::String<64>;
+
+/// How one column writes its numbers.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Notation {
+    /// `None` if nothing has shown it. Then `1.234` is read with a point, and `1,234` is refused.
+    pub(super) decimal: Option<Decimal>,
+    /// What follows every number, such as `%` or `°C`.
+    pub(super) unit: String,
+}
+
+impl Notation {
+    /// The cell's value, if it is a finite number.
+    pub(super) fn parse(&self, cell: &str) -> Option<f32> {
+        let quick = match self.decimal {
+            Some(Decimal::Comma) => None,
+            _ => fast_float2::parse(cell).ok(),
+        };
+        quick
+            .or_else(|| fast_float2::parse(&*self.plain(cell)?).ok())
+            .filter(|x: &f32| x.is_finite())
+    }
+
+    /// Whether the cell could be read if only the decimal mark were known.
+    pub(super) fn is_undecided(&self, cell: &str) -> bool {
+        self.decimal.is_none() && cell.contains(',') && is_ambiguous(cell)
+    }
+
+    /// A quick test that most cells pass, which then need no rewriting.
+    pub(super) fn is_plain(&self, cell: &str) -> bool {
+        let is_plain = |byte| matches!(byte, b'0'..=b'9' | b'.' | b'-');
+        self.decimal != Some(Decimal::Comma) && cell.bytes().all(is_plain)
+    }
+
+    /// The cell with a decimal point, an ASCII sign, no unit and no grouping of thousands.
+    pub(super) fn plain(&self, cell: &str) -> Option<Plain> {
+        let cell = cell.strip_suffix(self.unit.as_str()).unwrap_or(cell).trim_end();
+        match self.decimal {
+            Some(Decimal::Comma) => rewrite(cell, ',').or_else(|| rewrite(cell, '.')),
+            Some(Decimal::Point) => rewrite(cell, '.').or_else(|| rewrite(cell, ',')),
+            None if self.is_undecided(cell) => None,
+            None => rewrite(cell, '.').or_else(|| rewrite(cell, ',')),
+        }
+    }
+}
+
+/// The cell's value under either decimal mark, the point being tried first.
+pub(crate) fn value(cell: &str) -> Option<f64> {
+    let slow = || fast_float2::parse(&*rewrite(cell, '.').or_else(|| rewrite(cell, ','))?).ok();
+    fast_float2::parse(cell).ok().or_else(slow).filter(|x: &f64| x.is_finite())
+}
+
+pub(crate) fn is_number(cell: &str) -> bool {
+    value(cell).is_some()
+}
+
+/// A number and the unit after it, which is empty if there is none.
+pub(super) fn split_unit(cell: &str) -> Option<(&str, &str)> {
+    const UNITS: &str = "% ° °c °f c f k g mg v mv a ma w hz pa hpa kpa bar mbar db dbm lx lux ppm \
+                         ppb mm cm m km m/s m/s2 m/s² km/h rad/s deg deg/s °/s dps rpm µt ut kg n";
+    if is_number(cell) {
+        return Some((cell, ""));
+    }
+    let number = cell.trim_end_matches('2').trim_end_matches(|c: char| !c.is_ascii_digit());
+    let unit = cell[number.len()..].trim_start();
+    // A lone letter straight after digits is more likely a code: 4a, 12F.
+    let coded = unit.len() == 1 && unit != "%" && number.len() + 1 == cell.len();
+    let known = || UNITS.split(' ').any(|known| known == unit.to_lowercase());
+    (is_number(number) && known() && (!coded || number.contains(['.', ','])))
+        .then_some((number, unit))
+}
+
+/// The decimal mark that a cell proves, as `0,5` does and `1,234` does not.
+pub(super) fn shown_mark(cell: &str) -> Option<Decimal> {
+    match (rewrite(cell, '.'), rewrite(cell, ',')) {
+        (Some(_), None) => Some(Decimal::Point),
+        (None, Some(_)) => Some(Decimal::Comma),
+        _ => None,
+    }
+}
+
+/// Whether the cell's value depends on which mark is the decimal one.
+pub(super) fn is_ambiguous(cell: &str) -> bool {
+    matches!((rewrite(cell, '.'), rewrite(cell, ',')), (Some(a), Some(b)) if a != b)
+}
+
+/// Whether the cell is one of the usual ways to write "no value".
+pub(super) fn is_absent(cell: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "inf", "-inf", "ovf",
+        "<na>",
+    ];
+    WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// The digits after the decimal mark.
+pub(super) fn decimals(cell: &str) -> usize {
+    cell.rfind(['.', ',']).map_or(0, |mark| cell.len() - mark - 1)
+}
+
+/// The cell in plain notation, if it is a number whose decimal mark is `mark`.
+fn rewrite(cell: &str, mark: char) -> Option<Plain> {
+    let mut plain = Plain::new();
+    let unsigned = cell.strip_prefix(['-', '−', '–']);
+    if unsigned.is_some() {
+        plain.push('-').ok()?;
+    }
+    let unsigned = unsigned.or_else(|| cell.strip_prefix('+')).unwrap_or(cell);
+    let (whole, fraction) =
+        unsigned.split_at(unsigned.find([mark, 'e', 'E']).unwrap_or(unsigned.len()));
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_digits(whole) {
+        plain.push_str(whole).ok()?;
+    } else {
+        let groups = whole.split(['.', ',', ' ', '\'', '’', '\u{a0}', '\u{202f}', '\u{2009}']);
+        for (index, group) in groups.enumerate() {
+            let leads = index == 0 && matches!(group.len(), 1..=3) && !group.starts_with('0');
+            let follows = index > 0 && group.len() == 3;
+            (is_digits(group) && (leads || follows)).then(|| plain.push_str(group).ok())??;
+        }
+    }
+    if fraction == "," {
+        return None;
+    }
+    for c in fraction.chars() {
+        let c = match c {
+            _ if c == mark => '.',
+            '−' => '-',
+            '0'..='9' | 'e' | 'E' | '+' | '-' => c,
+            _ => return None,
+        };
+        plain.push(c).ok()?;
+    }
+    fast_float2::parse::<f64, _>(&*plain).is_ok().then_some(plain)
+}

@@ -1,0 +1,110 @@
+//! What the user, or the command, has settled about a log.
+
+/// How to read a log. By default everything is worked out from the file.
+///
+/// A column is given by its name, whatever its letter case and spacing, or by its number from 1.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Whether rows must have labels.
+    pub labels: Labels,
+    /// The column of labels, if it is not named `label`.
+    pub label: Option<String>,
+    /// Takes each file's class from its name, up to the first dot.
+    pub label_from_name: bool,
+    /// The column of tasks, if it is not named `task`.
+    pub task: Option<String>,
+    /// Columns that are not features.
+    pub ignore: Vec<String>,
+    /// The feature columns, in the order wanted. Empty means every column of measurements.
+    pub features: Vec<String>,
+    /// What to do about a row that lacks a number.
+    pub missing: Missing,
+    /// What stands between cells.
+    pub separator: Option<Separator>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// The line that names the columns, from 1; 0 means that none does.
+    pub header_line: Option<u64>,
+}
+
+impl ReadOptions {
+    /// The defaults, with this need for labels.
+    pub fn new(labels: Labels) -> Self {
+        Self { labels, ..Self::default() }
+    }
+}
+
+/// What a command needs of a log's labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Labels {
+    /// Every row has a label.
+    Required,
+    /// The log has labels, but a row may lack one.
+    Sparse,
+    /// The log need not have any.
+    #[default]
+    Optional,
+    /// As `Optional`, but only labels that somebody gave count: neither those that askless
+    /// inferred nor the file's name.
+    Given,
+}
+
+/// What to do about a feature's cell that is empty or not a number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Missing {
+    /// Stop, naming the line and the column
+    #[default]
+    Error,
+    /// Leave the row out
+    Skip,
+    /// Use the column's last value
+    Hold,
+}
+
+/// What stands between cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Separator {
+    /// One tab
+    #[value(alias = "\t", alias = "\\t")]
+    Tab,
+    /// ;
+    #[value(alias = ";")]
+    Semicolon,
+    /// ,
+    #[value(alias = ",")]
+    Comma,
+    /// |
+    #[value(alias = "|")]
+    Bar,
+    /// Any run of spaces and tabs
+    #[value(alias = " ")]
+    Space,
+}
+
+impl Separator {
+    pub(super) fn byte(self) -> u8 {
+        match self {
+            Self::Tab => b'\t',
+            Self::Semicolon => b';',
+            Self::Comma => b',',
+            Self::Bar => b'|',
+            Self::Space => b' ',
+        }
+    }
+}
+
+/// The decimal mark. The other mark may then group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Decimal {
+    /// 1,234.5
+    #[value(alias = ".")]
+    Point,
+    /// 1.234,5
+    #[value(alias = ",")]
+    Comma,
+}

@@ -1,0 +1,403 @@
+//! Rows, one at a time, from all of a source's files.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use super::{
+    ClassId, Labels, Missing, Names, Note, ReadOptions, Row, Source,
+    columns::Columns,
+    flaw::Flaw,
+    note::{Recurring, list},
+    number::{decimals, is_number},
+    part::Part,
+    record::Record,
+    row::Shown,
+};
+use crate::{
+    Error, Result,
+    output::{Origin, excerpt},
+};
+
+/// So many numbers running, in a column that had none, are a sensor that has started.
+const WAKING_ROWS: u32 = 20;
+
+/// Reads a log in constant memory, allocating nothing for a row.
+pub struct Reader {
+    source: Source,
+    options: ReadOptions,
+    first: Columns,
+    features: Vec<String>,
+    columns: Vec<String>,
+    shown: Vec<Shown>,
+    part: Part,
+    /// The next file to open.
+    upcoming: usize,
+    progress: Arc<AtomicU64>,
+
+    record: Record,
+    rows: u64,
+    usable_rows: u64,
+    /// The row's values. Where a cell is bad, the value from before stays, or NaN if there is none.
+    values: Vec<f32>,
+    class: Option<ClassId>,
+    task: usize,
+    /// The file and the task of the last row that had values.
+    stretch: Option<(usize, usize)>,
+    /// For each dormant column, the numbers running.
+    waking: Vec<u32>,
+    classes: Names,
+    tasks: Names,
+
+    notes: Vec<Note>,
+    cut: Recurring,
+    skipped: Recurring,
+    held: Recurring,
+    headers: Recurring,
+    empty_files: Recurring,
+}
+
+impl Reader {
+    /// Opens the first file that has rows, and works out its layout.
+    pub fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
+        let (progress, mut empty_files) = (Arc::default(), Recurring::default());
+        let part = next_part(source, 0, options, None, &progress, &mut empty_files)?
+            .ok_or_else(|| no_rows(source))?;
+        let first = part.columns.clone();
+        let (shown, columns) = shown_columns(&first, source.files().len() > 1).into_iter().unzip();
+        let mut reader = Self {
+            source: source.clone(),
+            options: options.clone(),
+            features: first.feature_names().cloned().collect(),
+            values: vec![f32::NAN; first.features.len()],
+            waking: vec![0; first.dormant.len()],
+            notes: first.notes.iter().map(|note| note.about(&part.name)).collect(),
+            upcoming: part.index + 1,
+            first,
+            columns,
+            shown,
+            part,
+            progress,
+            record: Record::default(),
+            rows: 0,
+            usable_rows: 0,
+            class: None,
+            task: 0,
+            stretch: None,
+            classes: Names::classes(),
+            tasks: Names::tasks(),
+            cut: Recurring::default(),
+            skipped: Recurring::default(),
+            held: Recurring::default(),
+            headers: Recurring::default(),
+            empty_files,
+        };
+        reader.notes.push(reader.roles());
+        Ok(reader)
+    }
+
+    /// The names of the feature columns, in the order of a row's values.
+    pub fn features(&self) -> &[String] {
+        &self.features
+    }
+
+    /// The names of [`Row::cells`]: the first file's columns, less any `assigned` and `source` that
+    /// askless wrote. Of several files each row also has its file's name, and its class if the name
+    /// gives it.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// Whether anything gives the rows labels.
+    pub fn has_labels(&self) -> bool {
+        self.first.has_labels()
+    }
+
+    /// The classes met so far.
+    pub fn classes(&self) -> &[String] {
+        self.classes.as_slice()
+    }
+
+    /// The tasks met so far: the values of the task column, or else the files. Files that each hold
+    /// one class are one task together.
+    pub fn tasks(&self) -> &[String] {
+        self.tasks.as_slice()
+    }
+
+    /// How much of [`Source::size`] has been read.
+    pub fn bytes_read(&self) -> u64 {
+        self.progress.load(Ordering::Relaxed)
+    }
+
+    /// All that there is to tell so far. Ask after opening, and again at the end.
+    pub fn notes(&self) -> Vec<Note> {
+        let warnings = [
+            self.empty_files.describe("file").map(|files| format!("found no rows in {files}")),
+            self.cut
+                .describe("last line")
+                .map(|lines| format!("left out {lines}, cut off in mid-row")),
+            self.skipped.describe("incomplete row").map(|rows| format!("skipped {rows}")),
+            self.held.describe("row").map(|rows| format!("held the last value in {rows}")),
+        ];
+        let remarks = [
+            self.headers.describe("repeated header").map(|lines| format!("passed over {lines}")),
+            self.classes.merged().map(|pairs| {
+                format!("labels that differ only in case or spacing are one class: reading {pairs}")
+            }),
+        ];
+        let remarks = remarks.into_iter().flatten().map(Note::info);
+        let warnings = warnings.into_iter().flatten().map(Note::warning);
+        self.notes.iter().cloned().chain(remarks).chain(warnings).collect()
+    }
+
+    /// The next row, or `None` after the last.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
+        Ok(self.advance()?.map(|row| self.row(row)))
+    }
+
+    pub(crate) fn advance(&mut self) -> Result<Option<Step>> {
+        let usable = loop {
+            if !self.part.read(&mut self.record)? {
+                if self.open_next()? {
+                    continue;
+                } else if self.usable_rows == 0 {
+                    return Err(no_rows(&self.source));
+                }
+                return Ok(None);
+            }
+            let place = || self.part.place(&self.record);
+            if !self.record.complete && self.rows > 0 && self.is_cut() {
+                self.cut.add(place);
+                continue;
+            }
+            let Err(flaw) = self.read_values() else { break true };
+            let place = || self.part.place(&self.record);
+            if self.part.is_header(&self.record) {
+                self.headers.add(place);
+                continue;
+            }
+            break self.forgive(flaw)?;
+        };
+        self.rows += 1;
+        self.class = None;
+        let usable =
+            usable && self.read_names().map(|()| true).or_else(|flaw| self.forgive(flaw))?;
+        self.usable_rows += u64::from(usable);
+        let stretch = Some((self.part.index, self.task));
+        let starts_stretch = usable && std::mem::replace(&mut self.stretch, stretch) != stretch;
+        self.watch_dormant()?;
+        Ok(Some(Step { usable, starts_stretch }))
+    }
+
+    /// The row that `step` came with.
+    pub(crate) fn row(&self, step: Step) -> Row<'_> {
+        Row {
+            number: self.rows,
+            values: step.usable.then_some(&self.values),
+            class: self.class.map(|class| (class, self.classes()[class.index()].as_str())),
+            task: self.task,
+            starts_stretch: step.starts_stretch,
+            record: &self.record,
+            part: &self.part,
+            shown: &self.shown,
+        }
+    }
+
+    fn open_next(&mut self) -> Result<bool> {
+        let Self { source, options, first, progress, empty_files, .. } = self;
+        let part = next_part(source, self.upcoming, options, Some(first), progress, empty_files)?;
+        self.upcoming = part.as_ref().map_or(source.files().len(), |part| part.index + 1);
+        let Some(part) = part else { return Ok(false) };
+        const MOST_NOTES: usize = 12;
+        let room = MOST_NOTES.saturating_sub(self.notes.len());
+        let warnings = part.columns.notes.iter().filter(|note| note.is_warning());
+        self.notes.extend(warnings.take(room).map(|note| note.about(&part.name)));
+        self.values.fill(f32::NAN);
+        self.part = part;
+        Ok(true)
+    }
+
+    fn read_values(&mut self) -> Result<(), Flaw> {
+        let (record, part) = (&self.record, &self.part);
+        if record.len() < part.least_width || record.filled_len() > part.columns.names.len() {
+            return Err(Flaw::Width);
+        }
+        let mut flaw = Ok(());
+        for (slot, (column, notation)) in self.values.iter_mut().zip(&part.columns.features) {
+            match notation.parse(record.get(*column)) {
+                Some(value) => *slot = value,
+                None if notation.is_undecided(record.get(*column)) => {
+                    return Err(Flaw::Ambiguous(*column));
+                }
+                None => flaw = flaw.and(Err(Flaw::Number(*column))),
+            }
+        }
+        flaw
+    }
+
+    fn read_names(&mut self) -> Result<(), Flaw> {
+        let (record, part) = (&self.record, &self.part);
+        let task = match part.columns.task {
+            Some(column) => record.get(column),
+            None if part.columns.class_from_name => self.source.name(),
+            None => &part.name,
+        };
+        self.task =
+            self.tasks.number(task).map_err(|limit| Flaw::Limit(part.columns.task, limit))?;
+        let (column, label) = label_of(record, part, self.options.labels);
+        if let Some(label) = label {
+            let number = self.classes.number(label).map_err(|limit| Flaw::Limit(column, limit))?;
+            self.class = u8::try_from(number).ok().map(ClassId::new);
+        } else if self.options.labels == Labels::Required {
+            return Err(Flaw::NoLabel(column));
+        }
+        Ok(())
+    }
+
+    /// Whether a flawed row can be used after all. An error if the user has not said what to do.
+    fn forgive(&mut self, flaw: Flaw) -> Result<bool> {
+        let place = || flaw.place(&self.part, &self.record);
+        match (&flaw, self.options.missing) {
+            (Flaw::Limit(..) | Flaw::Ambiguous(_), _) | (_, Missing::Error) => {
+                Err(flaw.error(&self.part, &self.record))
+            }
+            (Flaw::Number(_), Missing::Hold)
+                if self.values.iter().all(|value| value.is_finite()) =>
+            {
+                self.held.add(place);
+                Ok(true)
+            }
+            _ => {
+                self.skipped.add(place);
+                Ok(false)
+            }
+        }
+    }
+
+    /// Whether a last line, which nothing ends, shows that it lost its end.
+    fn is_cut(&self) -> bool {
+        let (record, part) = (&self.record, &self.part);
+        let last = part.columns.names.len() - 1;
+        let cell = record.get(last);
+        if record.len() < part.least_width {
+            true
+        } else if record.len() > last + 1 {
+            false
+        } else if let Some(at) = part.feature_at[last] {
+            let is_started = cell.chars().all(|c| c.is_ascii_digit() || "+-.,eE".contains(c));
+            is_started
+                && (part.columns.features[at].1.parse(cell).is_none()
+                    || part.last_decimals.is_some_and(|usual| decimals(cell) < usual))
+        } else if part.columns.label == Some(last) && cell.is_empty() {
+            self.options.labels == Labels::Required
+        } else {
+            part.columns.label == Some(last)
+                && self.classes.find(cell).is_none()
+                && self.classes().iter().any(|class| class.starts_with(cell))
+        }
+    }
+
+    fn watch_dormant(&mut self) -> Result<()> {
+        for (run, &column) in self.waking.iter_mut().zip(&self.part.columns.dormant) {
+            *run = if is_number(self.record.get(column)) { *run + 1 } else { 0 };
+            if *run == WAKING_ROWS {
+                return Err(Flaw::Woke(column).error(&self.part, &self.record));
+            }
+        }
+        Ok(())
+    }
+
+    /// Which columns are used for what.
+    fn roles(&self) -> Note {
+        let name = |column: usize| excerpt(&self.first.names[column]);
+        let mut text = format!("features: {}", list(&self.features));
+        match self.first.label {
+            Some(column) => text += &format!("; labels: {}", name(column)),
+            None if self.first.class_from_name => {
+                text += "; labels: each file's name up to its first dot"
+            }
+            None if self.first.uses_verdict => text += "; labels: assigned",
+            None => {}
+        }
+        if self.first.label.is_some() && self.first.uses_verdict {
+            text += ", or else assigned";
+        }
+        if let Some(column) = self.first.task {
+            text += &format!("; tasks: {}", name(column));
+        }
+        Note::info(text).about(self.source.name())
+    }
+}
+
+/// What a [`Row`] holds besides what it borrows.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    usable: bool,
+    starts_stretch: bool,
+}
+
+/// The column of a row's label, and the label.
+fn label_of<'a>(
+    record: &'a Record,
+    part: &'a Part,
+    need: Labels,
+) -> (Option<usize>, Option<&'a str>) {
+    // "none" and "null" are common names for a class.
+    let present =
+        |cell: &&str| !matches!(*cell, "" | "NA" | "N/A" | "#N/A" | "NaN" | "nan" | "<NA>" | "?");
+    let columns = &part.columns;
+    if columns.class_from_name {
+        return (None, Some(&part.stem));
+    }
+    let own = columns.label.map(|column| record.get(column)).filter(present);
+    match columns.verdict {
+        Some([assigned, source]) if own.is_none() && columns.uses_verdict => {
+            let counts = need != Labels::Given
+                || Origin::parse(record.get(source)) != Some(Origin::Inferred);
+            (Some(assigned), Some(record.get(assigned)).filter(|cell| counts && !cell.is_empty()))
+        }
+        _ => (columns.label, own),
+    }
+}
+
+fn next_part(
+    source: &Source,
+    from: usize,
+    options: &ReadOptions,
+    first: Option<&Columns>,
+    progress: &Arc<AtomicU64>,
+    empty_files: &mut Recurring,
+) -> Result<Option<Part>> {
+    for (index, file) in source.files().iter().enumerate().skip(from) {
+        match Part::open(source, index, options, first, progress)? {
+            Some(part) => return Ok(Some(part)),
+            None => empty_files.add(|| file.name.clone()),
+        }
+    }
+    Ok(None)
+}
+
+/// The added columns are named so that the output, read again, has the same labels and tasks.
+fn shown_columns(first: &Columns, several: bool) -> Vec<(Shown, String)> {
+    let is_verdict = |column| first.verdict.is_some_and(|pair| pair.contains(&column));
+    let own = first.names.iter().enumerate().filter(|&(column, _)| !is_verdict(column));
+    let mut shown: Vec<_> =
+        own.map(|(column, name)| (Shown::Column(column), name.clone())).collect();
+    let file = if first.task.is_none() && !first.class_from_name { "task" } else { "file" };
+    let added = [(several, Shown::FileName, file), (first.class_from_name, Shown::Class, "label")];
+    for (wanted, what, name) in added {
+        if wanted && first.position(name).is_none() {
+            shown.push((what, name.to_owned()));
+        }
+    }
+    shown
+}
+
+fn no_rows(source: &Source) -> Error {
+    Error::input(format!(
+        "{}: found no complete row of numbers; a log has a row for each sample, \
+         and may have a header above them",
+        source.name()
+    ))
+}

@@ -1,0 +1,199 @@
+//! Cutting lines into cells.
+//!
+//! The `csv` crate has no runs of spaces, no space before a quote and no limit on a line, and it
+//! reads an unclosed quote to the end of the file without a word.
+
+use std::ops::Range;
+
+use super::{MAX_COLUMNS, MAX_LINE_BYTES, Separator, lines::Lines};
+use crate::{Error, Result};
+
+/// One row's cells, trimmed and unquoted. Reading into it again allocates nothing.
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    /// The row as written, followed by the content of its quoted cells.
+    text: String,
+    written: usize,
+    cells: Vec<Range<usize>>,
+    /// The line on which the row starts.
+    pub(super) line: u64,
+    /// False if the input ended before the row did.
+    pub(super) complete: bool,
+}
+
+enum Split {
+    Done,
+    OpenQuote,
+    TooWide,
+}
+
+impl Record {
+    /// Reads the next row that has anything in it. Returns false at the end.
+    pub(super) fn read(&mut self, lines: &mut Lines, separator: Separator) -> Result<bool> {
+        loop {
+            let Some(line) = lines.next()? else { return Ok(false) };
+            self.text.clear();
+            self.text.push_str(&line.text);
+            (self.line, self.complete) = (line.number, line.complete);
+            loop {
+                let problem = match self.split(separator) {
+                    Split::Done => break,
+                    Split::OpenQuote if self.may_be_comment() => break,
+                    Split::OpenQuote if self.close_quote(lines)? => continue,
+                    // A last line that was cut inside its quotes.
+                    Split::OpenQuote if !self.complete && !self.text.contains('\n') => break,
+                    Split::OpenQuote => format!(
+                        ", column {}: the quote that opens here is never closed; close or remove it",
+                        self.len()
+                    ),
+                    Split::TooWide => format!(
+                        ": more than {MAX_COLUMNS} columns, which is the limit; \
+                         a log has one row to a line"
+                    ),
+                };
+                return Err(Error::input(lines.place(self.line) + &problem));
+            }
+            if self.cells.iter().any(|cell| !cell.is_empty()) {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// A single line's cells.
+    pub(super) fn of(text: &str, line: u64, separator: Separator) -> Self {
+        let mut record = Self { text: text.to_owned(), line, complete: true, ..Self::default() };
+        record.split(separator);
+        record
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub(super) fn filled_len(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// A cell, which is empty if the row is too short to have it.
+    pub(super) fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| &self.text[cell.clone()])
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|cell| &self.text[cell.clone()])
+    }
+
+    pub(super) fn written(&self) -> &str {
+        self.text[..self.written].trim_ascii()
+    }
+
+    /// Whether the line is a comment whatever the table looks like. `#1` or `#N/A` may be a cell.
+    pub(super) fn is_comment(&self) -> bool {
+        matches!(self.written().as_bytes(), [b'#'] | [b'#', b' ' | b'#', ..] | [b'/', b'/', ..])
+    }
+
+    pub(super) fn may_be_comment(&self) -> bool {
+        self.written().starts_with('#') || self.is_comment()
+    }
+
+    /// Adds lines up to the next that has a quote, if there is one within reach.
+    fn close_quote(&mut self, lines: &mut Lines) -> Result<bool> {
+        // Each line added means splitting the row anew, so their number needs a limit too.
+        const MAX_LINES: u64 = 200;
+        self.text.truncate(self.written);
+        while let Some(line) = lines.next()? {
+            self.text.push('\n');
+            self.text.push_str(&line.text);
+            self.complete = line.complete;
+            if self.text.len() > MAX_LINE_BYTES || line.number - self.line > MAX_LINES {
+                break;
+            } else if line.text.contains('"') {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn split(&mut self, separator: Separator) -> Split {
+        self.written = self.text.len();
+        self.cells.clear();
+        let (end, stop, runs) = (self.written, separator.byte(), separator == Separator::Space);
+        let is_stop = |byte: u8| byte == stop || (runs && byte == b'\t');
+        let is_padding = |byte: u8| matches!(byte, b' ' | b'\t') && (runs || byte != stop);
+        let mut at = 0;
+        loop {
+            let bytes = &self.text.as_bytes()[..end];
+            while at < end && is_padding(bytes[at]) {
+                at += 1;
+            }
+            if runs && at == end {
+                return Split::Done;
+            } else if self.cells.len() == MAX_COLUMNS {
+                return Split::TooWide;
+            }
+            let start = at;
+            let mut closing = None;
+            if bytes.get(at) == Some(&b'"') {
+                let Some(close) = closing_quote(bytes, at + 1) else {
+                    self.cells.push(start..start);
+                    return Split::OpenQuote;
+                };
+                (closing, at) = (Some(close), close + 1);
+            }
+            while at < end && !is_stop(bytes[at]) {
+                at += 1;
+            }
+            let cell = match closing {
+                Some(close) if bytes[close + 1..at].trim_ascii().is_empty() => {
+                    self.unquote(start + 1..close)
+                }
+                // The quote that seemed to close it opens a cell of a later row.
+                Some(close) if bytes[start..close].contains(&b'\n') => {
+                    self.cells.push(start..start);
+                    return Split::OpenQuote;
+                }
+                _ => start..at,
+            };
+            self.cells.push(self.trimmed(cell));
+            if at == end {
+                return Split::Done;
+            }
+            at += 1;
+        }
+    }
+
+    fn unquote(&mut self, inner: Range<usize>) -> Range<usize> {
+        if !self.text[inner.clone()].contains('"') {
+            return inner;
+        }
+        let (start, mut from) = (self.text.len(), inner.start);
+        while let Some(offset) = self.text[from..inner.end].find('"') {
+            self.text.extend_from_within(from..=from + offset);
+            from += offset + 2;
+        }
+        self.text.extend_from_within(from..inner.end);
+        start..self.text.len()
+    }
+
+    fn trimmed(&self, cell: Range<usize>) -> Range<usize> {
+        if let [b'!'..=b'~', .., b'!'..=b'~'] = self.text.as_bytes()[cell.clone()] {
+            return cell;
+        }
+        let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+        let rest = self.text[cell.clone()].trim_start_matches(is_blank);
+        let start = cell.end - rest.len();
+        start..start + rest.trim_end_matches(is_blank).len()
+    }
+}
+
+/// The first quote from `at` on that is not doubled.
+fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr(b'"', &bytes[at..])?;
+        if bytes.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}

@@ -1,0 +1,84 @@
+//! One row of a log.
+
+use std::borrow::Cow;
+
+use super::{ClassId, part::Part, record::Record};
+
+/// One row of data, borrowed from its [`Reader`](super::Reader).
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub(super) number: u64,
+    pub(super) values: Option<&'a [f32]>,
+    pub(super) class: Option<(ClassId, &'a str)>,
+    pub(super) task: usize,
+    pub(super) starts_stretch: bool,
+    pub(super) record: &'a Record,
+    pub(super) part: &'a Part,
+    pub(super) shown: &'a [Shown],
+}
+
+/// Where one of [`Reader::columns`](super::Reader::columns) gets its cells.
+#[derive(Clone, Copy)]
+pub(super) enum Shown {
+    /// This column of the first file.
+    Column(usize),
+    FileName,
+    Class,
+}
+
+impl<'a> Row<'a> {
+    /// The row's number. The first row of data is 1, and the count runs on through all files.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The values of the features, all finite. `None` for a row that is skipped as incomplete.
+    pub fn values(&self) -> Option<&'a [f32]> {
+        self.values
+    }
+
+    /// The row's class, if it has a label.
+    pub fn class(&self) -> Option<ClassId> {
+        self.class.map(|(class, _)| class)
+    }
+
+    /// The name of the row's class, in its first spelling.
+    pub fn class_name(&self) -> Option<&'a str> {
+        self.class.map(|(_, name)| name)
+    }
+
+    /// The row's task. Tasks are numbered from 0 in order of appearance.
+    pub fn task(&self) -> usize {
+        self.task
+    }
+
+    /// Whether the row is the first of a file, or its task differs from that of the row before.
+    pub fn starts_stretch(&self) -> bool {
+        self.starts_stretch
+    }
+
+    /// The file and the line, for a message.
+    pub fn place(&self) -> String {
+        self.part.place(self.record)
+    }
+
+    /// The text under each of [`Reader::columns`](super::Reader::columns). Features are in plain
+    /// notation, whatever the file's decimal mark.
+    pub fn cells(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        let row = *self;
+        self.shown.iter().map(move |shown| match *shown {
+            Shown::Column(column) => row.part.order[column].map_or("".into(), |own| row.cell(own)),
+            Shown::FileName => row.part.name.as_str().into(),
+            Shown::Class => row.class_name().unwrap_or_default().into(),
+        })
+    }
+
+    fn cell(&self, column: usize) -> Cow<'a, str> {
+        let text = self.record.get(column);
+        let feature = self.part.feature_at[column].map(|at| &self.part.columns.features[at].1);
+        match feature.filter(|notation| !notation.is_plain(text)).and_then(|n| n.plain(text)) {
+            Some(plain) => plain.as_str().to_owned().into(),
+            None => text.into(),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Where a log's bytes come from.
+
+use std::{
+    borrow::Cow,
+    fs::{self, File},
+    io::{self, Cursor, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use crate::{Error, Result, output::printable};
+
+pub(super) type Bytes = Box<dyn Read + Send>;
+
+const STDIN: &str = "standard input";
+/// What a log's name ends in, before any `.gz`, for it to be taken from a folder.
+const EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "log", "dat", "data", "tab"];
+
+/// One or more files that are read as one log. Cheap to clone.
+///
+/// A source can be read any number of times, unless it is a [stream](Self::is_stream).
+#[derive(Clone)]
+pub struct Source {
+    name: String,
+    files: Arc<[SourceFile]>,
+}
+
+pub(super) struct SourceFile {
+    /// For messages.
+    pub(super) name: String,
+    content: Content,
+}
+
+enum Content {
+    Path(PathBuf),
+    Memory(Shared),
+    /// A pipe's bytes, in a file without a name, which not even a kill leaves behind.
+    Spool(Arc<Mutex<File>>),
+    Stream(Mutex<Option<Bytes>>),
+}
+
+impl Source {
+    /// Files, folders of logs, and `-` for standard input. Pipes are copied to a temporary file.
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        Self::gather(paths, spool)
+    }
+
+    /// As [`open`](Self::open), but pipes are read as they come, and so only once.
+    pub fn streaming(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        Self::gather(paths, |pipe| Ok(Content::Stream(Mutex::new(Some(pipe)))))
+    }
+
+    /// A log in memory.
+    pub fn bytes(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
+        let content = Content::Memory(Shared(Arc::new(bytes.into())));
+        let name = printable(name).into_owned();
+        Self { name: name.clone(), files: Arc::new([SourceFile { name, content }]) }
+    }
+
+    /// What to call the log in a message.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it can be read only once.
+    pub fn is_stream(&self) -> bool {
+        self.files.iter().any(|file| matches!(file.content, Content::Stream(_)))
+    }
+
+    /// Whether `path` leads to one of the log's files.
+    pub fn holds(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        self.files.iter().any(|file| match &file.content {
+            Content::Path(own) => own.canonicalize().is_ok_and(|own| own == path),
+            _ => false,
+        })
+    }
+
+    /// Its size in bytes as stored, for a progress bar. A stream counts as empty.
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|file| file.size().unwrap_or(0)).sum()
+    }
+
+    pub(super) fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    fn gather(
+        paths: &[impl AsRef<Path>],
+        take_pipe: fn(Bytes) -> io::Result<Content>,
+    ) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let pipe: Bytes = if path == Path::new("-") {
+                Box::new(io::stdin())
+            } else {
+                let metadata = fs::metadata(path).map_err(Error::io(name_of(path)))?;
+                if metadata.is_dir() {
+                    files.extend(logs_in(path)?.into_iter().map(SourceFile::at));
+                    continue;
+                } else if metadata.is_file() {
+                    files.push(SourceFile::at(path.to_owned()));
+                    continue;
+                }
+                Box::new(File::open(path).map_err(Error::io(name_of(path)))?)
+            };
+            let content = take_pipe(pipe).map_err(Error::io(name_of(path)))?;
+            files.push(SourceFile { name: name_of(path), content });
+        }
+        let name = match paths {
+            [] => return Err(Error::input("name a log to read, or - for standard input")),
+            [only] => name_of(only.as_ref()),
+            _ => format!("{} and {} more", files[0].name, files.len() - 1),
+        };
+        Ok(Self { name, files: files.into() })
+    }
+}
+
+impl SourceFile {
+    fn at(path: PathBuf) -> Self {
+        Self { name: name_of(&path), content: Content::Path(path) }
+    }
+
+    /// The file's name up to its first dot, which is where Edge Impulse keeps the class.
+    pub(super) fn stem(&self) -> Option<&str> {
+        match self.content {
+            Content::Path(_) | Content::Memory(_) => {
+                Path::new(&self.name).file_name()?.to_str()?.split('.').next()
+            }
+            Content::Spool(_) | Content::Stream(_) => None,
+        }
+    }
+
+    /// Whether more follows the stem than an extension, as in `wave.17.csv`.
+    pub(super) fn has_infix(&self) -> bool {
+        let name = lower_case_name(Path::new(&self.name));
+        name.trim_end_matches(".gz").matches('.').count() > 1
+    }
+
+    pub(super) fn is_stream(&self) -> bool {
+        matches!(self.content, Content::Stream(_))
+    }
+
+    pub(super) fn open(&self) -> io::Result<Bytes> {
+        Ok(match &self.content {
+            Content::Path(path) => Box::new(File::open(path)?),
+            Content::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
+            Content::Spool(file) => Box::new(SpoolReader { file: file.clone(), offset: 0 }),
+            Content::Stream(pipe) => {
+                (pipe.lock().unwrap_or_else(PoisonError::into_inner).take())
+                    .ok_or_else(|| io::Error::other("a pipe can be read only once"))?
+            }
+        })
+    }
+
+    fn size(&self) -> Option<u64> {
+        match &self.content {
+            Content::Path(path) => Some(fs::metadata(path).ok()?.len()),
+            Content::Memory(bytes) => Some(bytes.as_ref().len() as u64),
+            Content::Spool(file) => Some(file.lock().ok()?.metadata().ok()?.len()),
+            Content::Stream(_) => None,
+        }
+    }
+}
+
+fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { STDIN.into() } else { printable(&path.to_string_lossy()).into() }
+}
+
+/// The logs in a folder, by name. A folder that holds none stands for the folders in it, as
+/// Edge Impulse's `training` and `testing`.
+fn logs_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = visible_entries(folder)?;
+    let mut logs: Vec<PathBuf> = entries.iter().filter(|path| is_log(path)).cloned().collect();
+    if logs.is_empty() {
+        for inner in entries.iter().filter(|path| path.is_dir()) {
+            logs.extend(visible_entries(inner)?.into_iter().filter(|path| is_log(path)));
+        }
+    }
+    if logs.is_empty() {
+        return Err(Error::input(format!(
+            "{}: the folder has no file that ends in .{}; name the files themselves",
+            name_of(folder),
+            EXTENSIONS.join(", .")
+        )));
+    }
+    Ok(logs)
+}
+
+fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>())
+        .map_err(Error::io(name_of(folder)))?;
+    paths.retain(|path| !lower_case_name(path).starts_with(['.', '~']));
+    paths.sort();
+    Ok(paths)
+}
+
+fn is_log(path: &Path) -> bool {
+    let name = lower_case_name(path);
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.').is_some_and(|(stem, extension)| {
+        EXTENSIONS.contains(&extension) && !["readme", "license"].contains(&stem) && path.is_file()
+    })
+}
+
+fn lower_case_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Copies a pipe to a temporary file. An endless line ends the copy: the reader will refuse it.
+fn spool(mut pipe: Bytes) -> io::Result<Content> {
+    let mut file = tempfile::tempfile()?;
+    let mut chunk = Vec::new();
+    loop {
+        chunk.clear();
+        let limit = 4 * super::MAX_LINE_BYTES as u64;
+        let length = pipe.by_ref().take(limit).read_to_end(&mut chunk)?;
+        io::Write::write_all(&mut file, &chunk)?;
+        if (length as u64) < limit || memchr::memchr2(b'\n', b'\r', &chunk).is_none() {
+            return Ok(Content::Spool(Arc::new(Mutex::new(file))));
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Shared(Arc<Cow<'static, [u8]>>);
+
+impl AsRef<[u8]> for Shared {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// Each reader of a spool keeps its own place in the one open file.
+struct SpoolReader {
+    file: Arc<Mutex<File>>,
+    offset: u64,
+}
+
+impl Read for SpoolReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.offset))?;
+        let length = file.read(buffer)?;
+        self.offset += length as u64;
+        Ok(length)
+    }
+}

@@ -1,0 +1,126 @@
+//! A file that appears whole or not at all.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io::{self, BufWriter, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use crate::{Error, Result};
+
+/// A file that takes its name only at [`commit`](Self::commit). Until then, and if that never
+/// comes, whatever has the name stays as it is, and not even a kill leaves a draft behind.
+///
+/// A device or a pipe cannot be replaced, so it is written to directly. So is standard output,
+/// under the name `-`.
+pub struct AtomicFile {
+    name: String,
+    sink: Sink,
+}
+
+enum Sink {
+    /// The draft has no name.
+    Draft {
+        draft: BufWriter<File>,
+        target: PathBuf,
+    },
+    Direct(BufWriter<Box<dyn Write + Send>>),
+}
+
+impl AtomicFile {
+    /// Starts the file. A path that cannot be written is refused now, before any long work.
+    pub fn create(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            let sink = Sink::Direct(BufWriter::new(Box::new(io::stdout())));
+            return Ok(Self { name: "standard output".into(), sink });
+        }
+        let name = super::printable(&path.to_string_lossy()).into_owned();
+        Ok(Self { sink: Sink::open(path).map_err(Error::io(&name))?, name })
+    }
+
+    /// Writes a whole file in one step.
+    pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+        let mut file = Self::create(path)?;
+        file.write_all(content.as_ref()).map_err(Error::io(&file.name))?;
+        file.commit()
+    }
+
+    /// What to call the file in a message.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether what is written goes out as it comes.
+    pub fn is_direct(&self) -> bool {
+        matches!(self.sink, Sink::Direct(_))
+    }
+
+    /// Puts the file in place, and on the disk.
+    pub fn commit(mut self) -> Result<()> {
+        self.flush().map_err(Error::io(&self.name))?;
+        match &mut self.sink {
+            Sink::Draft { draft, target } => {
+                replace(target, draft.get_mut()).map_err(Error::io(&self.name))
+            }
+            Sink::Direct(_) => Ok(()),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Draft { draft, .. } => draft,
+            Sink::Direct(direct) => direct,
+        }
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        if path.exists() {
+            // This also refuses a folder, and a file that is protected.
+            let existing = OpenOptions::new().append(true).open(path)?;
+            if !existing.metadata()?.is_file()
+                || path.starts_with("/dev/fd")
+                || path == Path::new("/dev/stdout")
+            {
+                return Ok(Self::Direct(BufWriter::new(Box::new(existing))));
+            }
+        } else if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        // A link stays a link, and its target is replaced.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = folder_of(&target);
+        fs::metadata(folder)?;
+        let draft = BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(folder)?);
+        Ok(Self::Draft { draft, target })
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
+fn replace(target: &Path, draft: &mut File) -> io::Result<()> {
+    let create = |path: &Path| File::create_new(path);
+    let mut named =
+        tempfile::Builder::new().prefix(".askless-").make_in(folder_of(target), create)?;
+    if let Ok(existing) = fs::metadata(target) {
+        named.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.rewind()?;
+    io::copy(draft, named.as_file_mut())?;
+    named.as_file().sync_all()?;
+    named.persist(target)?;
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! The range of each feature.
+
+use askless_core::pipeline::Range;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::log::Note;
+
+/// The most values that are kept: 16 MiB.
+const KEPT_VALUES: usize = 4 << 20;
+const KEPT_SAMPLES: usize = 100_000;
+/// The share that is left out at each end.
+const TAIL: f64 = 0.005;
+/// The same among a feature's rare values, of which a spike is a greater share.
+const RARE_TAIL: f64 = 0.05;
+/// Among fewer values than this, nothing can be called a spike.
+const TRIMMED_FROM: usize = 20;
+
+/// Finds each feature's 0.5th and 99.5th percentile, in constant memory.
+///
+/// A long log is represented by a uniform sample, drawn the same way every time. Where both
+/// percentiles are one value, the range is stretched over the feature's other values.
+///
+/// ```
+/// use askless::samples::RangeFinder;
+///
+/// let mut finder = RangeFinder::new(1);
+/// (0..1000).for_each(|n| finder.add(&[if n == 7 { 1e9 } else { (n % 10) as f32 }]));
+/// assert_eq!((finder.ranges()[0].lo, finder.ranges()[0].hi), (0.0, 9.0));
+/// ```
+pub struct RangeFinder {
+    /// Whole samples, one after the other.
+    kept: Vec<f32>,
+    capacity: usize,
+    /// Each feature's least and greatest value, which the sample may miss.
+    extremes: Vec<Range>,
+    seen: u64,
+    random: Xoshiro256PlusPlus,
+}
+
+impl RangeFinder {
+    /// A finder for samples of this many features.
+    pub fn new(features: usize) -> Self {
+        Self {
+            kept: Vec::new(),
+            capacity: KEPT_SAMPLES.min(KEPT_VALUES / features.max(1)),
+            extremes: vec![Range::new(f32::INFINITY, f32::NEG_INFINITY); features],
+            seen: 0,
+            random: Xoshiro256PlusPlus::seed_from_u64(0),
+        }
+    }
+
+    /// Takes in one sample.
+    ///
+    /// # Panics
+    /// If it has another number of features.
+    pub fn add(&mut self, sample: &[f32]) {
+        assert_eq!(sample.len(), self.extremes.len(), "every sample has the same features");
+        for (range, &value) in self.extremes.iter_mut().zip(sample) {
+            *range = Range::new(range.lo.min(value), range.hi.max(value));
+        }
+        self.seen += 1;
+        if self.seen <= self.capacity as u64 {
+            self.kept.extend_from_slice(sample);
+        } else if let Ok(slot) = usize::try_from(self.random.random_range(0..self.seen))
+            && slot < self.capacity
+        {
+            self.kept[slot * sample.len()..][..sample.len()].copy_from_slice(sample);
+        }
+    }
+
+    /// How many samples it has taken in.
+    pub fn samples(&self) -> u64 {
+        self.seen
+    }
+
+    /// The ranges so far.
+    pub fn ranges(&self) -> Vec<Range> {
+        let range = |(feature, extremes): (usize, &Range)| {
+            let column = self.kept.iter().skip(feature).step_by(self.extremes.len());
+            let mut values: Vec<f32> = column.copied().collect();
+            values.sort_unstable_by(f32::total_cmp);
+            let Some(common) = trimmed(&values, TAIL) else { return Range::new(0.0, 0.0) };
+            if common.lo < common.hi {
+                return common;
+            }
+            values.retain(|&value| value != common.lo);
+            let rare = trimmed(&values, RARE_TAIL).unwrap_or(*extremes);
+            Range::new(rare.lo.min(common.lo), rare.hi.max(common.hi))
+        };
+        self.extremes.iter().enumerate().map(range).collect()
+    }
+}
+
+/// Rounding inwards keeps a lone spike out of a short log's range too.
+fn trimmed(sorted: &[f32], tail: f64) -> Option<Range> {
+    let last = sorted.len().checked_sub(1)?;
+    let cut = if sorted.len() < TRIMMED_FROM { 0 } else { (last as f64 * tail).ceil() as usize };
+    Some(Range::new(sorted[cut], sorted[last - cut]))
+}
+
+/// A warning if so many of a run's values were out of range that the ranges do not suit the log.
+pub fn clipping(clipped: u64, samples: u64, features: usize) -> Option<Note> {
+    // Ranges found in the log itself clip one value in a hundred, and a few more in a short log.
+    let features = features as f64;
+    let values = samples as f64 * features;
+    let ordinary = 0.02 * values + 2.0 * features;
+    let share = clipped as f64 / values;
+    (clipped as f64 > ordinary.min(0.2 * values)).then(|| {
+        Note::warning(format!(
+            "{:.1}% of the values lie outside their ranges and were clipped; check the units, \
+             then give a wider --range, or tune a profile on data like this",
+            100.0 * share
+        ))
+    })
+}

@@ -1,0 +1,226 @@
+//! Samples in memory.
+
+use askless_core::pipeline::{Range, Scaler};
+
+use super::{RangeFinder, Samples};
+use crate::{
+    Error, Result,
+    log::{ClassId, MAX_FEATURES},
+};
+
+/// Samples in memory, in order. An index past [`len`](Self::len) panics, as with a slice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    feature_names: Vec<String>,
+    class_names: Vec<String>,
+    task_names: Vec<String>,
+    values: Vec<f32>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Entry {
+    row: u64,
+    task: u32,
+    class: Option<ClassId>,
+}
+
+impl Table {
+    /// A table of one task, from each sample's features and class. Features are named `x0`, `x1`
+    /// and so on, and classes by their numbers.
+    ///
+    /// ```
+    /// use askless::samples::Table;
+    ///
+    /// let table = Table::from_samples([([0.0, 1.0], 0), ([0.5, 0.2], 1)])?;
+    /// assert_eq!((table.len(), table.features(1)), (2, &[0.5, 0.2][..]));
+    /// # Ok::<(), askless::Error>(())
+    /// ```
+    pub fn from_samples<F: AsRef<[f32]>>(
+        samples: impl IntoIterator<Item = (F, u8)>,
+    ) -> Result<Self> {
+        Self::from_tasks([samples])
+    }
+
+    /// The same for several tasks, one after the other, which are named by their numbers from 0.
+    pub fn from_tasks<F: AsRef<[f32]>>(
+        tasks: impl IntoIterator<Item = impl IntoIterator<Item = (F, u8)>>,
+    ) -> Result<Self> {
+        let (mut values, mut entries, mut task_names) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut width, mut classes) = (None, 0);
+        for (task, samples) in (0_u32..).zip(tasks) {
+            task_names.push(task.to_string());
+            for (features, class) in samples {
+                let (features, row) = (features.as_ref(), entries.len() as u64 + 1);
+                let width = *width.get_or_insert(features.len());
+                if features.len() != width || !features.iter().all(|value| value.is_finite()) {
+                    return Err(Error::input(format!("sample {row} needs {width} finite values")));
+                }
+                values.extend_from_slice(features);
+                entries.push(Entry { row, task, class: Some(ClassId::new(class)) });
+                classes = classes.max(usize::from(class) + 1);
+            }
+        }
+        let width = width.filter(|width| (1..=MAX_FEATURES).contains(width)).ok_or_else(|| {
+            Error::input(format!("a table needs a sample, of 1 to {MAX_FEATURES} features"))
+        })?;
+        let feature_names = (0..width).map(|feature| format!("x{feature}")).collect();
+        let class_names = (0..classes).map(|class| class.to_string()).collect();
+        Ok(Self { feature_names, class_names, task_names, values, entries })
+    }
+
+    pub(super) fn read(samples: &mut Samples) -> Result<Self> {
+        let (mut values, mut entries) = (Vec::new(), Vec::new());
+        while let Some(sample) = samples.next_sample()? {
+            values.extend_from_slice(sample.features);
+            entries.push(Entry {
+                row: sample.row.number(),
+                task: sample.task as u32,
+                class: sample.class,
+            });
+        }
+        Ok(Self {
+            feature_names: samples.feature_names().to_vec(),
+            class_names: samples.reader().classes().to_vec(),
+            task_names: samples.reader().tasks().to_vec(),
+            values,
+            entries,
+        })
+    }
+
+    /// The number of samples.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are none, which only a subset can bring about.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The number of features.
+    pub fn width(&self) -> usize {
+        self.feature_names.len()
+    }
+
+    /// The name of each feature.
+    pub fn feature_names(&self) -> &[String] {
+        &self.feature_names
+    }
+
+    /// The name of each class, by [`ClassId::index`].
+    pub fn class_names(&self) -> &[String] {
+        &self.class_names
+    }
+
+    /// The name of each task.
+    pub fn task_names(&self) -> &[String] {
+        &self.task_names
+    }
+
+    /// A sample's features.
+    pub fn features(&self, index: usize) -> &[f32] {
+        &self.values[index * self.width()..][..self.width()]
+    }
+
+    /// A sample's class, if it has a label.
+    pub fn class(&self, index: usize) -> Option<ClassId> {
+        self.entries[index].class
+    }
+
+    /// A sample's task.
+    pub fn task(&self, index: usize) -> usize {
+        self.entries[index].task as usize
+    }
+
+    /// The number of a sample's row in the log, from 1.
+    pub fn row(&self, index: usize) -> u64 {
+        self.entries[index].row
+    }
+
+    /// Each sample's features and class.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[f32], Option<ClassId>)> {
+        self.values.chunks_exact(self.width()).zip(self.entries.iter().map(|entry| entry.class))
+    }
+
+    /// The samples at these indices, in this order. Classes and tasks keep their numbers.
+    pub fn subset(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        let (mut values, mut entries) = (Vec::new(), Vec::new());
+        for index in indices {
+            values.extend_from_slice(self.features(index));
+            entries.push(self.entries[index]);
+        }
+        Self {
+            feature_names: self.feature_names.clone(),
+            class_names: self.class_names.clone(),
+            task_names: self.task_names.clone(),
+            values,
+            entries,
+        }
+    }
+
+    /// The samples that have a label.
+    pub fn labelled(&self) -> Self {
+        self.subset((0..self.len()).filter(|&index| self.class(index).is_some()))
+    }
+
+    /// The indices of each task's samples, for every task that has some.
+    pub fn task_indices(&self) -> Vec<Vec<usize>> {
+        let mut tasks = vec![Vec::new(); self.task_names.len()];
+        (0..self.len()).for_each(|index| tasks[self.task(index)].push(index));
+        tasks.retain(|indices| !indices.is_empty());
+        tasks
+    }
+
+    /// A table for every task that has samples.
+    pub fn tasks(&self) -> Vec<Self> {
+        self.task_indices().into_iter().map(|indices| self.subset(indices)).collect()
+    }
+
+    /// Each feature's range, the same as a pass over the log finds.
+    pub fn ranges(&self) -> Vec<Range> {
+        let mut finder = RangeFinder::new(self.width());
+        self.iter().for_each(|(features, _)| finder.add(features));
+        finder.ranges()
+    }
+
+    /// The samples as the core sees them under these ranges.
+    pub fn points(&self, ranges: &[Range]) -> Result<Points> {
+        let mut scaler = Scaler::new(ranges)?;
+        let mut bytes = vec![0; self.values.len()];
+        for ((features, _), point) in self.iter().zip(bytes.chunks_exact_mut(self.width())) {
+            scaler.scale(features, point)?;
+        }
+        Ok(Points { bytes, width: self.width(), clipped: scaler.clipped() })
+    }
+}
+
+/// A table's samples, scaled to one byte for each feature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Points {
+    bytes: Vec<u8>,
+    width: usize,
+    clipped: u64,
+}
+
+impl Points {
+    /// The point of the sample at `index`.
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.width..][..self.width]
+    }
+
+    /// Each point.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        self.bytes.chunks_exact(self.width)
+    }
+
+    /// All points, one after the other.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// How many values were out of range.
+    pub fn clipped(&self) -> u64 {
+        self.clipped
+    }
+}
