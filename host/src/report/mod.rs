@@ -1,1 +1,29 @@
 //! Self-contained HTML reports.
+//!
+//! A [`Page`] is one file with no script that needs no network. Whatever text it is given stays
+//! text.
+//!
+//! ```
+//! use askless::report::{Axis, Page, Plot, Series, Table};
+//!
+//! let questions = Series::new("askless", [(0.01, 0.25), (0.05, 0.08)]);
+//! let html = Page::new("A sweep", "A looser promise needs fewer questions.")
+//!     .section("Questions")
+//!     .plot(Plot::new("Asked", Axis::log("ε"), Axis::linear("asked").percent()).series(questions))
+//!     .table(Table::new(["class", "samples"]).row(["<walk>", "120"]))
+//!     .html()?;
+//! assert!(html.contains("&lt;walk&gt;"));
+//! # Ok::<(), askless::Error>(())
+//! ```
+
+mod axis;
+mod canvas;
+pub(crate) mod number;
+mod page;
+mod plot;
+mod table;
+
+pub use axis::Axis;
+pub use page::Page;
+pub use plot::{Plot, Series};
+pub use table::{Bars, Table};
