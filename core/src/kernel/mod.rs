@@ -20,6 +20,7 @@
 mod term;
 mod writer;
 
+pub(crate) use term::power_of_two;
 pub use term::{Family, Term};
 pub use writer::{KernelWriter, Part};
 
