@@ -1,0 +1,82 @@
+//! A file's points, and the distance between two.
+
+use askless_core::kernel::Kernel;
+
+use crate::{Error, Result};
+
+/// Scaled points, one after another. A coordinate x stands for x/256 in the unit cube.
+#[derive(Clone, Copy, Debug)]
+pub struct Points<'a> {
+    coordinates: &'a [u8],
+    features: usize,
+}
+
+impl<'a> Points<'a> {
+    /// Reads `coordinates` as points of `features` coordinates each.
+    pub fn new(coordinates: &'a [u8], features: usize) -> Result<Self> {
+        let fits = (1..=askless_core::MAX_FEATURES).contains(&features);
+        if fits && coordinates.len().is_multiple_of(features) {
+            return Ok(Self { coordinates, features });
+        }
+        let count = coordinates.len();
+        Err(Error::input(format!("{count} coordinates do not make points of {features} features")))
+    }
+
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.coordinates.len() / self.features
+    }
+
+    /// Whether there is no point.
+    pub fn is_empty(&self) -> bool {
+        self.coordinates.is_empty()
+    }
+
+    /// The number of coordinates in a point.
+    pub fn features(&self) -> usize {
+        self.features
+    }
+
+    pub(crate) fn row(&self, row: usize) -> &'a [u8] {
+        &self.coordinates[row * self.features..][..self.features]
+    }
+}
+
+/// A kernel's induced distance, or else the Euclidean distance in the unit cube.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Metric<'k>(Option<Kernel<'k>>);
+
+impl<'k> Metric<'k> {
+    pub(crate) fn new(kernel: Option<Kernel<'k>>, features: usize) -> Result<Self> {
+        match kernel.map(|kernel| kernel.features()) {
+            Some(its) if its != features => Err(Error::input(format!(
+                "the kernel is for {its} features, and the points have {features}"
+            ))),
+            _ => Ok(Self(kernel)),
+        }
+    }
+
+    /// A number that rises with the distance, and is quicker to get.
+    pub(crate) fn rank(&self, a: &[u8], b: &[u8]) -> u32 {
+        match &self.0 {
+            Some(kernel) => kernel.distance(a, b),
+            // At most 256 squares below 2^16 cannot wrap, and a checked sum would not vectorise.
+            None => a.iter().zip(b).fold(0, |sum: u32, (&a, &b)| {
+                let gap = u32::from(a.abs_diff(b));
+                sum.wrapping_add(gap * gap)
+            }),
+        }
+    }
+
+    pub(crate) fn distance(&self, a: &[u8], b: &[u8]) -> f64 {
+        match &self.0 {
+            Some(kernel) => kernel.squared_distance(a, b).sqrt(),
+            None => f64::from(self.rank(a, b)).sqrt() / 256.0,
+        }
+    }
+
+    /// The axis's weight in the squared distance, from 0 to 1.
+    pub(crate) fn weight(&self, axis: usize) -> f64 {
+        self.0.map_or(1.0, |kernel| f64::from(kernel.axis_weight(axis)) / f64::from(u16::MAX))
+    }
+}
