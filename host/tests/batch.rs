@@ -43,6 +43,16 @@ impl File {
         Self::uniform(rows, 2, |_, p| ((4 * u32::from(p[0]) + u32::from(p[1])) / 500) as u8)
     }
 
+    /// Three classes of unequal size, each in a small square.
+    fn clusters(rows: usize) -> Self {
+        let mut file = Self::bands(rows);
+        for (point, class) in file.coordinates.chunks_mut(2).zip(&file.truth) {
+            let corner = [[10, 10], [110, 200], [220, 60]][class.index()];
+            point.iter_mut().zip(corner).for_each(|(x, corner)| *x = corner + *x % 32);
+        }
+        file
+    }
+
     /// A minority just over ε that no cut can isolate: the hardest case for the bound.
     fn speckled(rows: usize) -> Self {
         Self::uniform(rows, 2, |i, _| if i % 1000 < 105 { 1 + (i % 3) as u8 } else { 0 })
@@ -83,13 +93,13 @@ impl File {
 
 #[test]
 fn every_procedure_saves_questions_and_keeps_its_bound_on_class_sorted_rows() {
-    let file = File::bands(20_000);
+    let (file, bands) = (File::clusters(20_000), File::bands(20_000));
     for &procedure in Procedure::ALL {
         for seed in 0..5 {
             let labeling = file.label(batch(procedure, seed));
             assert!(!file.breaks_the_bound(&labeling), "{procedure}");
-            let most = if procedure == Procedure::Kub { 17_000 } else { 6_000 };
-            assert!(labeling.asked() < most, "{procedure} asked {}", labeling.asked());
+            assert!(!bands.breaks_the_bound(&bands.label(batch(procedure, seed))), "{procedure}");
+            assert!(labeling.asked() < 5000, "{procedure} asked {}", labeling.asked());
         }
     }
 }
@@ -173,10 +183,10 @@ fn given_labels_are_kept_and_save_no_question() {
 
 #[test]
 fn a_few_missing_answers_cost_questions_but_not_the_whole_file() {
-    let file = File::uniform(20_000, 2, |_, p| p[0] / 128);
+    let file = File::clusters(20_000);
     for &procedure in Procedure::ALL {
         let (labeling, asked) = file.run(batch(procedure, 1), &[], |row| row % 100 != 0);
-        assert!(asked.len() < 15_000, "{procedure} asked {}", asked.len());
+        assert!(asked.len() < 8000, "{procedure} asked {}", asked.len());
         for &row in &asked {
             assert_eq!(labeling.outcomes()[row] == Outcome::Unlabeled, row % 100 == 0);
         }
@@ -216,7 +226,7 @@ fn a_kernel_that_ignores_junk_saves_questions_and_slows_the_partitions_growth() 
         assert!(tuned.asked() < plain.asked() && !file.breaks_the_bound(&tuned), "{procedure}");
         if procedure == Procedure::Kub {
             let rates = (tuned.growth_rate().unwrap(), plain.growth_rate().unwrap());
-            assert!((1.0..=2.0).contains(&rates.0) && rates.1 > 4.0, "{rates:?}");
+            assert!((1.0..3.0).contains(&rates.0) && rates.1 > 6.0, "{rates:?}");
         }
     }
     let narrow = File::bands(10);

@@ -7,7 +7,7 @@ use plotters::{
     style::text_anchor::{HPos, Pos, VPos},
 };
 
-use crate::{Error, Result};
+use crate::{Error, Result, output::printable};
 
 pub(super) const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
 pub(super) const MUTED: RGBColor = RGBColor(0x5a, 0x65, 0x73);
@@ -44,7 +44,7 @@ pub(super) fn text_width(text: &str) -> f64 {
 
 /// `text` on one line, cut to `width` pixels.
 pub(super) fn shortened(text: &str, width: f64) -> String {
-    let line = text.replace(char::is_control, " ");
+    let line = printable(text);
     console::truncate_str(&line, (width / (0.56 * TEXT)) as usize, "…").into_owned()
 }
 

@@ -1,7 +1,7 @@
 //! Self-contained HTML reports.
 //!
 //! A [`Page`] is one file with no script that needs no network. Whatever text it is given stays
-//! text.
+//! text. A [`Recorder`] makes the page of a run, and a [`Sweep`] that of many settings.
 //!
 //! ```
 //! use askless::report::{Axis, Page, Plot, Series, Table};
@@ -21,9 +21,15 @@ mod canvas;
 pub(crate) mod number;
 mod page;
 mod plot;
+mod recorder;
+mod run;
+mod sweep;
 mod table;
+mod timeline;
 
 pub use axis::Axis;
 pub use page::Page;
 pub use plot::{Plot, Series};
+pub use recorder::{Entry, Recorder};
+pub use sweep::{Curve, Sweep};
 pub use table::{Bars, Table};

@@ -6,7 +6,7 @@ use minijinja::{Environment, Value, context, value::Serde};
 use serde::Serialize;
 
 use super::{Bars, Plot, Table};
-use crate::{Error, Result};
+use crate::{Error, Result, output::AtomicFile};
 
 /// One report. Blocks appear in the order in which they are added.
 #[derive(Clone, Debug)]
@@ -85,6 +85,11 @@ impl Page {
         self.with(Block::Plot(plot))
     }
 
+    /// Adds a wide chart that was drawn on a canvas.
+    pub(super) fn image(self, title: &str, svg: String) -> Self {
+        self.with(Block::Image { title: title.to_owned(), svg, wide: true })
+    }
+
     fn with(mut self, block: Block) -> Self {
         self.blocks.push(block);
         self
@@ -115,8 +120,12 @@ impl Page {
 
     /// Writes the page to `path`. If that fails, a file already there is left as it was.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let html = self.html()?;
-        let mut file = std::fs::File::create(path).map_err(Error::file(path))?;
-        file.write_all(html.as_bytes()).map_err(Error::file(path))
+        self.save_to(AtomicFile::create(path)?)
+    }
+
+    /// Writes the page to a file that was started before the work, to learn early of a bad path.
+    pub fn save_to(&self, mut file: AtomicFile) -> Result<()> {
+        file.write_all(self.html()?.as_bytes()).map_err(Error::io(file.name()))?;
+        file.commit()
     }
 }

@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use console::{Alignment, measure_text_width, pad_str};
 use serde::Serialize;
 
+use crate::output::printable;
+
 /// Rows of text under a header. The first column names the row; columns of numbers line up.
 ///
 /// It also displays as plain text, for a terminal.
@@ -70,7 +72,7 @@ impl Table {
 
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let safe = |text: &str| text.replace(char::is_control, " ");
+        let safe = |text: &str| printable(text).into_owned();
         let mut lines: Vec<Vec<String>> = vec![self.header.iter().map(|name| safe(name)).collect()];
         lines.extend(self.rows.iter().map(|row| row.iter().map(|cell| safe(&cell.text)).collect()));
         let widths: Vec<usize> = (0..self.header.len())
@@ -125,8 +127,7 @@ mod tests {
 
     #[test]
     fn plain_text_lines_up_words_left_and_numbers_right() {
-        let table =
-            Table::new(["set", "asked", "note"]).row(["A\x1b", "7", "few"]).row(["B", "100"]);
-        assert_eq!(table.to_string(), "set  asked  note\nA        7  few\nB      100");
+        let table = Table::new(["set", "asked", "note"]).row(["\t", "7", "few"]).row(["B", "100"]);
+        assert_eq!(table.to_string(), "set  asked  note\n\\t       7  few\nB      100");
     }
 }

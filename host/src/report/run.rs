@@ -1,0 +1,197 @@
+//! The page of a run.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use super::{
+    Bars, Page, Recorder, Table,
+    number::{count, percent},
+    recorder::Confusion,
+    table::Cell,
+};
+use crate::{Result, output::excerpt};
+
+/// With more classes than this a matrix is unreadable, and the commonest confusions are listed.
+const MATRIX_CLASSES: usize = 16;
+const LISTED_CONFUSIONS: usize = 20;
+
+impl Recorder {
+    /// The run's page, to which the caller may add.
+    ///
+    /// `promise` is the method's promise in a sentence. `classes` has each class's name. `weights`
+    /// has each feature's name and weight, or is empty if the method has none.
+    pub fn page(
+        &self,
+        title: &str,
+        promise: &str,
+        classes: &[String],
+        weights: &[(String, u16)],
+    ) -> Result<Page> {
+        let page = self.with_figures(Page::new(title, self.outcome())).text(promise);
+        if self.total.samples == 0 {
+            return Ok(page);
+        }
+        let page = self.with_caveats(page).section("The run").text(self.chart_guide());
+        let page = page.image("From the first sample to the last", self.chart(classes)?);
+        let page = self.with_confusion(self.with_classes(page, classes), classes);
+        Ok(with_weights(page, weights))
+    }
+
+    /// The outcome in one sentence.
+    pub(super) fn outcome(&self) -> String {
+        let total = self.total;
+        if total.samples == 0 {
+            return "There was nothing to label.".to_owned();
+        }
+        let (asked, allowed) = (share(total.questions, total.samples), percent(self.epsilon.get()));
+        let start = format!("Asked for {asked} of {} samples", count(total.samples));
+        if self.knows_truth() {
+            let wrong = share(total.wrong, total.promised);
+            format!("{start}; {wrong} of the labels are wrong, with {allowed} allowed.")
+        } else {
+            let inferred = share(total.inferred, total.samples);
+            format!(
+                "{start} and inferred {inferred}, with {allowed} of the labels allowed to be wrong."
+            )
+        }
+    }
+
+    fn with_figures(&self, page: Page) -> Page {
+        let total = self.total;
+        let unlabeled = total.samples - total.promised - total.given;
+        let figures = [
+            (total.samples, "samples", true),
+            (total.questions, "asked", true),
+            (total.inferred, "inferred", true),
+            (total.given, "given", total.given > 0),
+            (unlabeled, "unlabeled", unlabeled > 0),
+            (total.wrong, "wrong", self.knows_truth()),
+            (total.caught, "wrong guesses caught", !self.knows_truth() && !self.guesses.is_empty()),
+        ];
+        let shown = figures.into_iter().filter(|figure| figure.2);
+        shown.fold(page, |page, (value, caption, _)| page.figure(count(value), caption))
+    }
+
+    fn with_caveats(&self, mut page: Page) -> Page {
+        let total = self.total;
+        if self.knows_truth() && total.wrong as f64 > self.epsilon.get() * total.promised as f64 {
+            page = page.warning("This run ended with more wrong labels than its budget.");
+        }
+        match total.questions + total.inferred - total.promised {
+            0 => page,
+            unanswered => page.warning(format!(
+                "Questions without an answer: {}. Those samples have no label, and may have caused \
+                 more questions.",
+                count(unanswered)
+            )),
+        }
+    }
+
+    fn chart_guide(&self) -> String {
+        let lanes = "Each lane is filled by its share of the samples at that point.";
+        if !self.knows_truth() {
+            return format!(
+                "{lanes} The classes are those assigned. Which inferred labels are wrong cannot be \
+                 known without asking, so only the promise speaks for them."
+            );
+        }
+        let verdict = match self.over_budget {
+            0 => "never exceeded it".to_owned(),
+            over => format!("exceeded it for {} of the run", share(over, self.total.samples)),
+        };
+        format!(
+            "{lanes} The classes are the true ones. The budget is {} of the labels so far, and the \
+             wrong labels {verdict}.",
+            percent(self.epsilon.get())
+        )
+    }
+
+    fn with_classes(&self, page: Page, names: &[String]) -> Page {
+        let scored = self.knows_truth();
+        let last: &[&str] = if scored { &["wrong", "share wrong"] } else { &["inferred"] };
+        let mut table = Table::new(["class", "samples", "asked", "share asked"].iter().chain(last));
+        for (&class, counts) in &self.classes {
+            let mut row = [name(names, class), count(counts.samples), count(counts.questions)]
+                .into_iter()
+                .chain([share(counts.questions, counts.samples)])
+                .chain([count(if scored { counts.wrong } else { counts.inferred })])
+                .map(Cell::plain)
+                .collect::<Vec<_>>();
+            let wrong = counts.wrong as f64 / counts.promised.max(1) as f64;
+            row.push(match percent(wrong) {
+                text if wrong > self.epsilon.get() => Cell::shaded(text, false, wrong),
+                text => Cell::plain(text),
+            });
+            table = table.cells(row);
+        }
+        page.section("Classes")
+            .text("The promise covers all labels together. A rare class can fare far worse within it.")
+            .table(table)
+    }
+
+    fn with_confusion(&self, page: Page, names: &[String]) -> Page {
+        let (confusion, heads, guide) = if self.knows_truth() {
+            (
+                &self.labels,
+                ["true class", "label"],
+                "Which label the samples of each true class got.",
+            )
+        } else {
+            let guide = "What was guessed for the samples that were then answered. Doubtful samples \
+                         are asked more often, so this is no estimate of the error.";
+            (&self.guesses, ["answer", "guess"], guide)
+        };
+        if confusion.is_empty() {
+            return page;
+        }
+        let page = page.section("Confusion").text(guide);
+        let classes: BTreeSet<u8> = confusion.keys().flat_map(|&(a, b)| [a, b]).collect();
+        if classes.len() <= MATRIX_CLASSES {
+            return page.table(matrix(confusion, &classes, heads, names));
+        }
+        let mut mistakes: Vec<_> = confusion.iter().filter(|((a, b), _)| a != b).collect();
+        mistakes.sort_by_key(|&(_, &samples)| Reverse(samples));
+        let rows = mistakes.iter().take(LISTED_CONFUSIONS);
+        let rows =
+            rows.map(|&(&(a, b), &samples)| [name(names, a), name(names, b), count(samples)]);
+        page.text("There are too many classes for a matrix. These are the commonest mistakes.")
+            .table(Table::new([heads[0], heads[1], "samples"]).rows(rows))
+    }
+}
+
+fn matrix(
+    confusion: &Confusion,
+    classes: &BTreeSet<u8>,
+    heads: [&str; 2],
+    names: &[String],
+) -> Table {
+    let corner = format!("{} ↓ {} →", heads[0], heads[1]);
+    let header = [corner].into_iter().chain(classes.iter().map(|&class| name(names, class)));
+    classes.iter().fold(Table::new(header), |table, &row| {
+        let whole: u64 = confusion.range((row, 0)..=(row, u8::MAX)).map(|entry| entry.1).sum();
+        let cells = classes.iter().map(|&column| match confusion.get(&(row, column)) {
+            Some(&part) => Cell::shaded(count(part), row == column, part as f64 / whole as f64),
+            None => Cell::plain("·"),
+        });
+        table.cells([Cell::plain(name(names, row))].into_iter().chain(cells))
+    })
+}
+
+fn with_weights(page: Page, weights: &[(String, u16)]) -> Page {
+    let mut weights: Vec<_> = weights.iter().collect();
+    weights.sort_by_key(|(_, weight)| Reverse(*weight));
+    let Some(&&(_, largest)) = weights.first() else { return page };
+    let bars = Bars::new("Weight in the squared distance at the end, against the largest");
+    let bars = weights.into_iter().fold(bars, |bars, (feature, weight)| {
+        bars.bar(excerpt(feature), f64::from(*weight), share((*weight).into(), largest.into()))
+    });
+    page.section("Feature weights").bars(bars)
+}
+
+/// A class's name, short enough to show.
+pub(super) fn name(names: &[String], class: u8) -> String {
+    names.get(usize::from(class)).map_or_else(|| format!("class {class}"), |name| excerpt(name))
+}
+
+fn share(part: u64, whole: u64) -> String {
+    percent(part as f64 / whole.max(1) as f64)
+}
