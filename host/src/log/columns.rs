@@ -7,6 +7,7 @@ use super::{
     names::column_key,
     note::list,
     number::{Notation, is_ambiguous},
+    record::Record,
 };
 use crate::output::{Origin, excerpt};
 
@@ -158,8 +159,10 @@ impl Resolver<'_> {
     }
 
     fn was_renamed(&self, column: usize, name: &str) -> bool {
+        let headed = |header: &Record| header.cells().filter(|&cell| cell == name).count() > 1;
         column_key(name) == "label"
-            && self.table.header.as_ref().is_some_and(|h| h.get(column) == name)
+            && self.names[column] == format!("{name}_{}", column + 1)
+            && self.table.header.as_ref().is_some_and(headed)
     }
 
     /// The column that a flag gives by name or by number.

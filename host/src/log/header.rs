@@ -282,5 +282,6 @@ fn is_annotation(record: &Record) -> bool {
     };
     let filled = || record.cells().filter(|cell| !matches!(*cell, "" | "-"));
     !record.cells().any(is_number)
-        && 2 * filled().filter(|cell| is_unit(cell)).count() > filled().count()
+        && (filled().count() == 0
+            || 2 * filled().filter(|cell| is_unit(cell)).count() > filled().count())
 }

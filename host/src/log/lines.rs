@@ -99,7 +99,7 @@ impl Lines {
         let line = self.start..self.start + length;
         self.after_return = complete && self.buffer[line.end] == b'\r';
         self.start = line.end + usize::from(complete);
-        Ok(Some(Line { text: decode(&self.buffer[line]), number: self.number, complete }))
+        Ok(Some(Line { text: decode_line(&self.buffer[line]), number: self.number, complete }))
     }
 
     /// "log.csv, line 7".
@@ -140,7 +140,7 @@ impl Head {
 /// UTF-8, or else Windows-1252. Deciding line by line copes with files that were joined, and with
 /// a first accent far down. Byte order marks go, as do the zeros and the Ctrl-Z that pad a file on
 /// a memory card.
-fn decode(line: &[u8]) -> Cow<'_, str> {
+pub(crate) fn decode_line(line: &[u8]) -> Cow<'_, str> {
     let mut line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     while let [0, rest @ ..] | [rest @ .., 0 | 0x1a] = line {
         line = rest;

@@ -34,7 +34,9 @@ mod reader;
 mod record;
 mod row;
 mod source;
+mod spool;
 
+pub(crate) use lines::decode_line;
 pub use names::ClassId;
 pub(crate) use names::Names;
 pub use note::Note;

@@ -103,10 +103,22 @@ pub(super) fn decimals(cell: &str) -> usize {
     cell.rfind(['.', ',']).map_or(0, |mark| cell.len() - mark - 1)
 }
 
+/// East Asian keyboards type ASCII's characters in a wide form.
+fn is_wide(c: char) -> bool {
+    ('！'..='～').contains(&c)
+}
+
 /// The cell in plain notation, if it is a number whose decimal mark is `mark`.
 fn rewrite(cell: &str, mark: char) -> Option<Plain> {
+    if cell.starts_with(is_wide) {
+        let narrow = |c| char::from_u32(u32::from(c) - if is_wide(c) { 0xfee0 } else { 0 });
+        return rewrite(&cell.chars().map(narrow).collect::<Option<String>>()?, mark);
+    }
     let mut plain = Plain::new();
-    let unsigned = cell.strip_prefix(['-', '−', '–']);
+    // Accounts write a negative number as (1.5) or 1.5-.
+    let unsigned = (cell.strip_prefix(['-', '−', '–']).or_else(|| cell.strip_suffix('-')))
+        .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'))
+        .filter(|rest| !rest.starts_with(['e', 'E']));
     if unsigned.is_some() {
         plain.push('-').ok()?;
     }

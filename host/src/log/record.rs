@@ -28,7 +28,7 @@ enum Split {
 }
 
 impl Record {
-    /// Reads the next row that has anything in it. Returns false at the end.
+    /// Reads the next row that has anything in it but a Markdown fence. Returns false at the end.
     pub(super) fn read(&mut self, lines: &mut Lines, separator: Separator) -> Result<bool> {
         loop {
             let Some(line) = lines.next()? else { return Ok(false) };
@@ -53,7 +53,7 @@ impl Record {
                 };
                 return Err(Error::input(lines.place(self.line) + &problem));
             }
-            if self.cells.iter().any(|cell| !cell.is_empty()) {
+            if self.cells.iter().any(|cell| !cell.is_empty()) && !self.text.starts_with("```") {
                 return Ok(true);
             }
         }

@@ -3,11 +3,12 @@
 use std::{
     borrow::Cow,
     fs::{self, File},
-    io::{self, Cursor, Read, Seek, SeekFrom},
+    io::{self, Cursor, Read},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
+use super::spool::{Spool, SpoolReader, lock};
 use crate::{Error, Result, output::printable};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
@@ -18,7 +19,7 @@ const EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "log", "dat", "data", "tab"]
 
 /// One or more files that are read as one log. Cheap to clone.
 ///
-/// A source can be read any number of times, unless it is a [stream](Self::is_stream).
+/// A source can be read any number of times, unless it is a [streaming](Self::streaming) pipe.
 #[derive(Clone)]
 pub struct Source {
     name: String,
@@ -34,20 +35,25 @@ pub(super) struct SourceFile {
 enum Content {
     Path(PathBuf),
     Memory(Shared),
-    /// A pipe's bytes, in a file without a name, which not even a kill leaves behind.
-    Spool(Arc<Mutex<File>>),
+    Spool(Arc<Mutex<Spool>>),
     Stream(Mutex<Option<Bytes>>),
 }
 
 impl Source {
     /// Files, folders of logs, and `-` for standard input. Pipes are copied to a temporary file.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        Self::gather(paths, spool)
+        Self::gather(paths, |pipe| Ok(Content::Spool(Spool::filled(pipe)?)))
     }
 
     /// As [`open`](Self::open), but pipes are read as they come, and so only once.
     pub fn streaming(paths: &[impl AsRef<Path>]) -> Result<Self> {
         Self::gather(paths, |pipe| Ok(Content::Stream(Mutex::new(Some(pipe)))))
+    }
+
+    /// As [`streaming`](Self::streaming), but what has come is kept in a temporary file, so that it
+    /// can be read again.
+    pub fn recording(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        Self::gather(paths, |pipe| Ok(Content::Spool(Spool::recording(pipe)?)))
     }
 
     /// A log in memory.
@@ -62,9 +68,9 @@ impl Source {
         &self.name
     }
 
-    /// Whether it can be read only once.
+    /// Whether it is a pipe that is read as it comes, and may never end.
     pub fn is_stream(&self) -> bool {
-        self.files.iter().any(|file| matches!(file.content, Content::Stream(_)))
+        self.files.iter().any(SourceFile::is_stream)
     }
 
     /// Whether `path` leads to one of the log's files.
@@ -138,17 +144,20 @@ impl SourceFile {
     }
 
     pub(super) fn is_stream(&self) -> bool {
-        matches!(self.content, Content::Stream(_))
+        match &self.content {
+            Content::Path(_) | Content::Memory(_) => false,
+            Content::Spool(spool) => lock(spool).is_live(),
+            Content::Stream(_) => true,
+        }
     }
 
     pub(super) fn open(&self) -> io::Result<Bytes> {
         Ok(match &self.content {
             Content::Path(path) => Box::new(File::open(path)?),
             Content::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-            Content::Spool(file) => Box::new(SpoolReader { file: file.clone(), offset: 0 }),
+            Content::Spool(spool) => Box::new(SpoolReader::new(spool.clone())),
             Content::Stream(pipe) => {
-                (pipe.lock().unwrap_or_else(PoisonError::into_inner).take())
-                    .ok_or_else(|| io::Error::other("a pipe can be read only once"))?
+                lock(pipe).take().ok_or_else(|| io::Error::other("a pipe can be read only once"))?
             }
         })
     }
@@ -157,7 +166,7 @@ impl SourceFile {
         match &self.content {
             Content::Path(path) => Some(fs::metadata(path).ok()?.len()),
             Content::Memory(bytes) => Some(bytes.as_ref().len() as u64),
-            Content::Spool(file) => Some(file.lock().ok()?.metadata().ok()?.len()),
+            Content::Spool(spool) => lock(spool).size(),
             Content::Stream(_) => None,
         }
     }
@@ -208,42 +217,11 @@ fn lower_case_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Copies a pipe to a temporary file. An endless line ends the copy: the reader will refuse it.
-fn spool(mut pipe: Bytes) -> io::Result<Content> {
-    let mut file = tempfile::tempfile()?;
-    let mut chunk = Vec::new();
-    loop {
-        chunk.clear();
-        let limit = 4 * super::MAX_LINE_BYTES as u64;
-        let length = pipe.by_ref().take(limit).read_to_end(&mut chunk)?;
-        io::Write::write_all(&mut file, &chunk)?;
-        if (length as u64) < limit || memchr::memchr2(b'\n', b'\r', &chunk).is_none() {
-            return Ok(Content::Spool(Arc::new(Mutex::new(file))));
-        }
-    }
-}
-
 #[derive(Clone)]
 struct Shared(Arc<Cow<'static, [u8]>>);
 
 impl AsRef<[u8]> for Shared {
     fn as_ref(&self) -> &[u8] {
         &self.0
-    }
-}
-
-/// Each reader of a spool keeps its own place in the one open file.
-struct SpoolReader {
-    file: Arc<Mutex<File>>,
-    offset: u64,
-}
-
-impl Read for SpoolReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.offset))?;
-        let length = file.read(buffer)?;
-        self.offset += length as u64;
-        Ok(length)
     }
 }

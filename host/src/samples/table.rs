@@ -204,6 +204,31 @@ pub struct Points {
 }
 
 impl Points {
+    /// Points of `width` coordinates, one after the other.
+    pub fn new(bytes: Vec<u8>, width: usize) -> Result<Self> {
+        if !(1..=MAX_FEATURES).contains(&width) || !bytes.len().is_multiple_of(width) {
+            return Err(Error::input(format!(
+                "points need the same 1 to {MAX_FEATURES} coordinates each"
+            )));
+        }
+        Ok(Self { bytes, width, clipped: 0 })
+    }
+
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.width
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// The number of coordinates in a point.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     /// The point of the sample at `index`.
     pub fn get(&self, index: usize) -> &[u8] {
         &self.bytes[index * self.width..][..self.width]
