@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{
-    ReadOptions, Separator, header::Table, lines::Head, number::split_unit, record::Record,
+    Decimal, ReadOptions, Separator,
+    header::Table,
+    lines::Head,
+    number::{is_number, split_unit},
+    record::Record,
 };
 use crate::{Error, Result};
 
@@ -34,6 +38,17 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<Table>>
         }
     }
     match (best, first_error) {
+        (Some((1.., table)), _) if options.separator.is_none() && may_be_one_column(&table) => {
+            if options.decimal == Some(Decimal::Comma) {
+                return Ok(Table::find(split(head, Separator::Tab).0, Separator::Tab, options));
+            }
+            Err(Error::input(format!(
+                "{}, line {}: \"{}\" may be one number or two; give --decimal comma or --separator comma",
+                head.name,
+                table.rows[0].line,
+                table.rows[0].written()
+            )))
+        }
         (Some((1.., table)), _) if !is_binary(&head.bytes) => Ok(Some(table)),
         (_, Some(error)) if !is_binary(&head.bytes) => Err(error),
         (None, None) if head.bytes.iter().all(|&byte| byte != 0) => Ok(None),
@@ -42,6 +57,16 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<Table>>
         }
         (best, _) => Ok(best.map(|(_, table)| table)),
     }
+}
+
+/// One line above pairs of whole numbers: a title above two columns, or a header above one.
+fn may_be_one_column(table: &Table) -> bool {
+    let is_pair =
+        |row: &Record| row.len() == 2 && is_number(row.written()) && !row.written().contains('.');
+    table.separator == Separator::Comma
+        && table.header.is_none()
+        && table.passed_over == 1
+        && table.rows.iter().all(is_pair)
 }
 
 /// Excel's `sep=;` on the first line.

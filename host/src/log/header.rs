@@ -241,8 +241,10 @@ impl Shape {
         let whole = || rest.iter().filter(|row| row.len() == self.width).map(|row| row.get(0));
         if rest.is_empty() || self.numeric.first() != Some(&0) {
             return false;
-        } else if first.len() < self.width || !is_number(first.get(0)) {
+        } else if first.len() < self.width {
             return true;
+        } else if !is_number(first.get(0)) {
+            return !first.get(0).contains(|c: char| c.is_ascii_alphabetic() && c != 'e');
         }
         let form = |cell: &str| (decimals(cell), cell.starts_with('.'));
         let usual = form(rest[0].get(0));

@@ -11,9 +11,10 @@ use super::{
 const TELLING_ROWS: usize = 30;
 const TIME_WORDS: &str = "time timestamp timestamps stamp date datetime epoch unix millis micros \
                           elapsed uptime zeit zeitstempel datum temps fecha tiempo hora tijd";
-const TIME_QUALIFIERS: &str = "s ms us µs ns sec secs seconds milliseconds utc local in of day";
+const TIME_QUALIFIERS: &str =
+    "t ts s ms us µs ns sec secs seconds milliseconds utc local in of day";
 const INDEX_WORDS: &str = "index idx id row rownum n no nr num number i seq sequence sample frame \
-                           count counter record line packet step tick ticks unnamed t ts";
+                           count counter record line packet step tick ticks unnamed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -95,8 +96,6 @@ impl<'a> Survey<'a> {
         } else if (any(TIME_WORDS) || only_time && !words.is_empty()) && self.rises()
             || self.is_unix_time()
         {
-            Kind::Time
-        } else if words == ["t"] && self.rises() && self.steps_evenly() {
             Kind::Time
         } else if self.is_whole() && self.is_index(&words, any(INDEX_WORDS)) {
             Kind::Index

@@ -33,8 +33,9 @@ impl ClassId {
 pub(crate) struct Names {
     plural: &'static str,
     limit: usize,
-    /// The first spelling of each.
     names: Vec<String>,
+    /// The first spelling of each, which is its name before trimming.
+    spellings: Vec<String>,
     by_key: HashMap<String, usize>,
     /// Saves working out a key for each row.
     by_spelling: HashMap<String, usize>,
@@ -54,7 +55,16 @@ impl Names {
 
     fn new(plural: &'static str, limit: usize) -> Self {
         let (by_key, by_spelling) = Default::default();
-        Self { plural, limit, names: vec![], by_key, by_spelling, latest: 0, respelt: vec![] }
+        Self {
+            plural,
+            limit,
+            names: vec![],
+            spellings: vec![],
+            by_key,
+            by_spelling,
+            latest: 0,
+            respelt: vec![],
+        }
     }
 
     pub(crate) fn as_slice(&self) -> &[String] {
@@ -67,7 +77,7 @@ impl Names {
 
     /// The name's number, which is the next one if the name is new. The error names the limit hit.
     pub(crate) fn number(&mut self, spelling: &str) -> Result<usize, String> {
-        if self.names.get(self.latest).is_none_or(|latest| latest != spelling) {
+        if self.spellings.get(self.latest).is_none_or(|latest| latest != spelling) {
             self.latest = match self.by_spelling.get(spelling) {
                 Some(&number) => number,
                 None => self.learn(spelling)?,
@@ -82,7 +92,7 @@ impl Names {
         if spelling.len() > MAX_NAME_BYTES {
             return Err(format!("the name is longer than the limit of {MAX_NAME_BYTES} bytes"));
         }
-        let name = unguarded(spelling);
+        let name = unguarded(spelling.trim());
         let number = match self.find(name) {
             Some(number) => number,
             None if self.names.len() == self.limit => {
@@ -94,11 +104,12 @@ impl Names {
             None => {
                 self.by_key.insert(key(name), self.names.len());
                 self.names.push(name.to_owned());
+                self.spellings.push(spelling.to_owned());
                 self.names.len() - 1
             }
         };
-        if self.names[number] != name && self.respelt.len() < RESPELT {
-            self.respelt.push((name.to_owned(), number));
+        if self.spellings[number] != spelling && self.respelt.len() < RESPELT {
+            self.respelt.push((spelling.to_owned(), number));
         }
         if self.by_spelling.len() < SPELLINGS {
             self.by_spelling.insert(spelling.to_owned(), number);

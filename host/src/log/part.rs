@@ -128,6 +128,11 @@ impl Part {
         self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()))
     }
 
+    /// A label as it is written, so that a stray space around it can be pointed out.
+    pub(super) fn spelling<'a>(&self, record: &'a Record, column: usize) -> &'a str {
+        if self.separator == Separator::Space { record.get(column) } else { record.padded(column) }
+    }
+
     /// "log.csv, line 7".
     pub(super) fn place(&self, record: &Record) -> String {
         self.lines.place(record.line)

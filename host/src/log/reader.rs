@@ -345,12 +345,15 @@ fn label_of<'a>(
 ) -> (Option<usize>, Option<&'a str>) {
     // "none" and "null" are common names for a class.
     let present =
-        |cell: &&str| !matches!(*cell, "" | "NA" | "N/A" | "#N/A" | "NaN" | "nan" | "<NA>" | "?");
+        |cell: &str| !matches!(cell, "" | "NA" | "N/A" | "#N/A" | "NaN" | "nan" | "<NA>" | "?");
     let columns = &part.columns;
     if columns.class_from_name {
         return (None, Some(&part.stem));
     }
-    let own = columns.label.map(|column| record.get(column)).filter(present);
+    let own = columns
+        .label
+        .filter(|&column| present(record.get(column)))
+        .map(|column| part.spelling(record, column));
     match columns.verdict {
         Some([assigned, source]) if own.is_none() && columns.uses_verdict => {
             let counts = need != Labels::Given

@@ -80,6 +80,16 @@ impl Record {
         self.cells.get(column).map_or("", |cell| &self.text[cell.clone()])
     }
 
+    /// A cell with the spaces around it.
+    pub(super) fn padded(&self, column: usize) -> &str {
+        let Some(cell) = self.cells.get(column).filter(|cell| cell.end <= self.written) else {
+            return self.get(column);
+        };
+        let start = self.text[..cell.start].trim_end_matches(' ').len();
+        let end = self.written - self.text[cell.end..self.written].trim_start_matches(' ').len();
+        &self.text[start..end]
+    }
+
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(|cell| &self.text[cell.clone()])
     }

@@ -11,15 +11,21 @@ const KEPT_VALUES: usize = 4 << 20;
 const KEPT_SAMPLES: usize = 100_000;
 /// The share that is left out at each end.
 const TAIL: f64 = 0.005;
-/// The same among a feature's rare values, of which a spike is a greater share.
-const RARE_TAIL: f64 = 0.05;
+/// The same for the bulk of the values, which even frequent spikes do not reach.
+const BULK_TAIL: f64 = 0.05;
+/// A value this many times further out than is usual is a spike.
+const SPIKE: f32 = 100.0;
+/// Where spikes are frequent, the range ends this many widths beyond the bulk. The bulk keeps 15
+/// coordinates, and what lies far out still looks far out.
+const MARGIN: f32 = 8.0;
 /// Among fewer values than this, nothing can be called a spike.
 const TRIMMED_FROM: usize = 20;
 
 /// Finds each feature's 0.5th and 99.5th percentile, in constant memory.
 ///
 /// A long log is represented by a uniform sample, drawn the same way every time. Where both
-/// percentiles are one value, the range is stretched over the feature's other values.
+/// percentiles are one value, the range is stretched over the feature's other values. Where spikes
+/// are so frequent that a percentile is one of them, that end is drawn in.
 ///
 /// ```
 /// use askless::samples::RangeFinder;
@@ -80,16 +86,35 @@ impl RangeFinder {
             let column = self.kept.iter().skip(feature).step_by(self.extremes.len());
             let mut values: Vec<f32> = column.copied().collect();
             values.sort_unstable_by(f32::total_cmp);
-            let Some(common) = trimmed(&values, TAIL) else { return Range::new(0.0, 0.0) };
-            if common.lo < common.hi {
-                return common;
+            match trimmed(&values, TAIL).zip(trimmed(&values, BULK_TAIL)) {
+                None => Range::new(0.0, 0.0),
+                Some((common, _)) if common.lo == common.hi => around(common.lo, values, *extremes),
+                Some((common, bulk)) => without_spikes(common, bulk),
             }
-            values.retain(|&value| value != common.lo);
-            let rare = trimmed(&values, RARE_TAIL).unwrap_or(*extremes);
-            Range::new(rare.lo.min(common.lo), rare.hi.max(common.hi))
         };
         self.extremes.iter().enumerate().map(range).collect()
     }
+}
+
+fn without_spikes(common: Range, bulk: Range) -> Range {
+    let width = bulk.hi - bulk.lo;
+    let end = |end: f32, near: f32, outwards: f32| {
+        let is_spike = width > 0.0 && (end - near).abs() > SPIKE * width;
+        if is_spike { near + outwards * MARGIN * width } else { end }
+    };
+    Range::new(end(common.lo, bulk.lo, -1.0), end(common.hi, bulk.hi, 1.0))
+}
+
+/// The range of a feature that almost always has the value `usual`.
+fn around(usual: f32, mut sorted: Vec<f32>, extremes: Range) -> Range {
+    sorted.retain(|&value| value != usual);
+    let mut distances: Vec<f32> = sorted.iter().map(|value| (value - usual).abs()).collect();
+    distances.sort_unstable_by(f32::total_cmp);
+    if let Some(median) = distances.get(distances.len().saturating_sub(1) / 2) {
+        sorted.retain(|value| (value - usual).abs() <= SPIKE * median);
+    }
+    let rare = trimmed(&sorted, TAIL).unwrap_or(extremes);
+    Range::new(rare.lo.min(usual), rare.hi.max(usual))
 }
 
 /// Rounding inwards keeps a lone spike out of a short log's range too.
