@@ -1,12 +1,51 @@
 //! `askless reproduce`.
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use askless::{Error, Result};
+use askless::{
+    Result,
+    output::AtomicFile,
+    reproduce::{Experiment, Reproduction},
+};
 
+use crate::terminal;
+
+/// Run the experiments of the two papers that askless is built on
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Examples:
+  askless reproduce --report papers.html
+  askless reproduce --only scaling,selection --repeats 30 --json")]
+pub(crate) struct Args {
+    /// Run only these experiments [default: all]
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "NAMES")]
+    only: Vec<Experiment>,
+    /// How many runs each figure is a mean of; cheap experiments take a multiple
+    #[arg(long, default_value_t = 10, value_name = "N")]
+    repeats: usize,
+    /// Governs every random choice
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    seed: u64,
+    /// Write the plots and tables as one self-contained page
+    #[arg(long, value_name = "F.html")]
+    report: Option<PathBuf>,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    json: bool,
+}
 
-pub(crate) fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::input("this version has no `reproduce` command"))
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let mut reproduction = Reproduction::new(args.seed, args.repeats)?;
+    let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
+    let experiments = if args.only.is_empty() { Experiment::ALL } else { &args.only };
+
+    let bar = terminal::progress("experimenting", experiments.len() as u64);
+    bar.tick();
+    bar.wrap_iter(experiments.iter()).try_for_each(|&experiment| reproduction.run(experiment))?;
+    drop(bar);
+
+    if let Some(file) = report {
+        reproduction.page().save_to(file)?;
+    }
+    if args.json { terminal::print_json(&reproduction) } else { terminal::print(&reproduction) }?;
+    Ok(ExitCode::SUCCESS)
 }
