@@ -6,7 +6,7 @@ use std::{env, path::PathBuf, time::Instant};
 
 use askless::{
     Error, Result,
-    batch::{Batch, Points, Procedure},
+    batch::{Batch, Procedure},
     log::{Labels, ReadOptions, Source},
     report::Table,
     samples::Log,
@@ -24,9 +24,8 @@ fn main() -> Result<()> {
         let source = Source::open(std::slice::from_ref(&path))?;
         let table =
             Log::new(source, ReadOptions::new(Labels::Required), None).samples()?.table()?;
-        let owned = table.points(&table.ranges())?;
-        let points = Points::new(owned.as_bytes(), table.width())?;
-        let truth = |row| table.class(row).map(|class| Label::new(class.index() as u8));
+        let points = &table.points(&table.ranges())?;
+        let truth = |row| table.class(row).map(|class| Label::new(class.get()));
         for &procedure in Procedure::ALL {
             let (start, mut asked, mut wrong, mut growth) = (Instant::now(), 0, 0, None);
             for seed in 0..SEEDS {

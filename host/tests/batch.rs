@@ -2,8 +2,9 @@
 
 use askless::{
     Error,
-    batch::{Batch, Labeling, Outcome, Points, Procedure},
+    batch::{Batch, Labeling, Outcome, Procedure},
     reference,
+    samples::Points,
 };
 use askless_core::{
     Delta, Epsilon, Label,
@@ -58,8 +59,8 @@ impl File {
         Self::uniform(rows, 2, |i, _| if i % 1000 < 105 { 1 + (i % 3) as u8 } else { 0 })
     }
 
-    fn points(&self) -> Points<'_> {
-        Points::new(&self.coordinates, self.features).unwrap()
+    fn points(&self) -> Points {
+        Points::new(self.coordinates.clone(), self.features).unwrap()
     }
 
     /// The result, and the rows asked in their order. The oracle answers only those it `knows`.
@@ -70,7 +71,7 @@ impl File {
         knows: impl Fn(usize) -> bool,
     ) -> (Labeling, Vec<usize>) {
         let mut asked = Vec::new();
-        let labeling = batch.label(self.points(), given, |question| {
+        let labeling = batch.label(&self.points(), given, |question| {
             asked.push(question.row);
             Ok(knows(question.row).then(|| self.truth[question.row]))
         });
@@ -156,7 +157,7 @@ fn the_oracles_error_ends_the_run_at_once() {
     let file = File::bands(4000);
     for &procedure in Procedure::ALL {
         let mut calls = 0;
-        let result = batch(procedure, 1).label(file.points(), &[], |question| {
+        let result = batch(procedure, 1).label(&file.points(), &[], |question| {
             assert_eq!(question.settled, calls);
             calls += 1;
             if calls == 10 { Err(Error::input("gone")) } else { Ok(Some(Label::new(0))) }
@@ -230,15 +231,15 @@ fn a_kernel_that_ignores_junk_saves_questions_and_slows_the_partitions_growth() 
         }
     }
     let narrow = File::bands(10);
-    let refusal = batch(Procedure::Kub, 1).kernel(kernel).label(narrow.points(), &[], |_| Ok(None));
+    let refusal =
+        batch(Procedure::Kub, 1).kernel(kernel).label(&narrow.points(), &[], |_| Ok(None));
     assert!(refusal.unwrap_err().to_string().contains("for 6 features"));
 }
 
 #[test]
 fn bad_arguments_are_refused() {
-    assert!(Points::new(&[1, 2, 3], 2).is_err() && Points::new(&[], 0).is_err());
     let file = File::bands(10);
-    assert!(batch(Procedure::Pca, 1).label(file.points(), &[None], |_| Ok(None)).is_err());
+    assert!(batch(Procedure::Pca, 1).label(&file.points(), &[None], |_| Ok(None)).is_err());
     for &procedure in Procedure::ALL {
         assert_eq!(procedure.name().parse::<Procedure>().unwrap(), procedure);
     }

@@ -1,21 +1,19 @@
 //! The learners, and their robustness to a labeler's mistakes (Lemmas 7 and 9 of the PLAL paper).
 
 use askless::{
-    batch::{Batch, Points, Procedure},
+    batch::{Batch, Procedure},
     learn::{Examples, Learner, Model, StatisticalOracle},
+    samples::Points,
 };
 use askless_core::{Delta, Epsilon, Label};
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-fn random_points(rows: usize, features: usize, seed: u64) -> Vec<u8> {
-    let mut coordinates = vec![0; rows * features];
-    Xoshiro256PlusPlus::seed_from_u64(seed).fill_bytes(&mut coordinates);
-    coordinates
+fn line(xs: &[u8]) -> Points {
+    Points::new(xs.to_vec(), 1).unwrap()
 }
 
-fn fit<'a>(learner: Learner, coordinates: &'a [u8], classes: &[u8]) -> Model<'a> {
-    let points = Points::new(coordinates, coordinates.len() / classes.len()).unwrap();
+fn fit<'a>(learner: Learner, points: &'a Points, classes: &[u8]) -> Model<'a> {
     let labels = classes.iter().map(|&class| Some(Label::new(class)));
     learner.fit(Examples::new(points, labels).unwrap(), None).unwrap()
 }
@@ -35,15 +33,17 @@ fn error_of(model: &Model<'_>) -> f64 {
 }
 
 /// Draws from the distribution of [`true_error`], with their classes.
-fn sample(rows: usize, seed: u64) -> (Vec<u8>, Vec<u8>) {
-    let coordinates: Vec<u8> = random_points(rows, 2, seed).iter().map(|x| x & !3).collect();
-    let classes = coordinates.chunks(2).map(slope).collect();
-    (coordinates, classes)
+fn sample(rows: usize, seed: u64) -> (Points, Vec<u8>) {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let points = Points::new((0..2 * rows).map(|_| rng.random::<u8>() & !3).collect(), 2).unwrap();
+    let classes = points.iter().map(slope).collect();
+    (points, classes)
 }
 
 #[test]
 fn neighbours_vote_and_a_tie_goes_to_the_nearer() {
-    let predict = |k| fit(Learner::Nearest(k), &[10, 20, 30, 40], &[0, 1, 1, 0]).predict(&[0]);
+    let predict =
+        |k| fit(Learner::Nearest(k), &line(&[10, 20, 30, 40]), &[0, 1, 1, 0]).predict(&[0]);
     assert_eq!([1, 2, 3, 4, 99].map(|k| predict(k).unwrap().get()), [0, 0, 1, 0, 0]);
 }
 
@@ -52,7 +52,7 @@ fn nn_plal_looks_within_the_cell_and_in_the_parent_if_the_cell_is_empty() {
     // The root is cut at 128, and its upper half at 192 with nothing below that.
     let places = [(127, 0), (200, 1), (250, 2)];
     let coordinates: Vec<u8> = places.iter().flat_map(|&(x, _)| [x; 500]).collect();
-    let points = Points::new(&coordinates, 1).unwrap();
+    let points = &line(&coordinates);
     let batch = Batch::new(Procedure::Dyadic, Epsilon::DEFAULT, Delta::DEFAULT, 1);
     let labeling =
         batch.label(points, &[], |q| Ok(Some(Label::new(places[q.row / 500].1)))).unwrap();
@@ -84,6 +84,7 @@ fn the_minimisers_are_exact() {
         let examples: Vec<(u8, u8)> =
             (0..40).map(|_| (rng.random::<u8>() & !15, rng.random_range(0..2))).collect();
         let (xs, classes): (Vec<u8>, Vec<u8>) = examples.iter().copied().unzip();
+        let xs = line(&xs);
         for (learner, leaf_cost) in
             [(Learner::Erm(Some(4)), 0.0), (Learner::Rlm(Some(1.0 / 64.0)), 0.625)]
         {
@@ -99,10 +100,10 @@ fn the_minimisers_are_exact() {
 }
 
 /// Flips a share `epsilon` of the labels where it harms most: a bare majority of one cell after another.
-fn corrupt(coordinates: &[u8], classes: &[u8], epsilon: f64) -> Vec<u8> {
+fn corrupt(points: &Points, classes: &[u8], epsilon: f64) -> Vec<u8> {
     let (mut flipped, mut budget) = (classes.to_vec(), (epsilon * classes.len() as f64) as usize);
     for cell in 0..16 {
-        let cell_of = |row: &usize| coordinates[2 * row] / 64 * 4 + coordinates[2 * row + 1] / 64;
+        let cell_of = |row: &usize| points.get(*row)[0] / 64 * 4 + points.get(*row)[1] / 64;
         let rows: Vec<usize> = (0..classes.len()).filter(|row| cell_of(row) == cell).collect();
         for &row in rows.iter().take(budget.min(rows.len() / 2 + 1)) {
             flipped[row] ^= 1;
@@ -117,10 +118,9 @@ fn the_minimisers_are_robust_to_the_worst_placed_wrong_labels() {
     // 2^16 hypotheses: by Hoeffding, 5,000 examples are 0.04-representative with chance 0.98.
     let (epsilon, penalty) = (0.04, 0.005);
     for seed in 0..10 {
-        let (coordinates, classes) = sample(5000, seed);
-        let flipped = corrupt(&coordinates, &classes, epsilon);
-        let models =
-            |learner| [&classes, &flipped].map(|labels| fit(learner, &coordinates, labels));
+        let (points, classes) = &sample(5000, seed);
+        let flipped = corrupt(points, classes, epsilon);
+        let models = |learner| [classes, &flipped].map(|labels| fit(learner, points, labels));
 
         let [clean, dirty] = models(Learner::Erm(Some(4))).map(|model| error_of(&model));
         assert!(clean < dirty && dirty <= clean + 4.0 * epsilon, "{clean} {dirty}");
@@ -134,11 +134,12 @@ fn the_minimisers_are_robust_to_the_worst_placed_wrong_labels() {
 fn lemma_9_is_false_for_a_regularised_minimisers_error_without_its_penalty() {
     // A second leaf costs 0.39 and saves 0.4. Flipping 2% of the labels makes it not worth having.
     let xs: Vec<u8> = (0..10_000).map(|row| if row < 4000 { 0 } else { 255 }).collect();
+    let points = &line(&xs);
     let errors = [4000, 3800].map(|ones| {
         let classes: Vec<u8> = (0..10_000).map(|row| u8::from(row < ones)).collect();
         let truth: Vec<Label> = xs.iter().map(|&x| Label::new(u8::from(x == 0))).collect();
-        let model = fit(Learner::Rlm(Some(0.39)), &xs, &classes);
-        model.score(Points::new(&xs, 1).unwrap(), &truth).unwrap().error()
+        let model = fit(Learner::Rlm(Some(0.39)), points, &classes);
+        model.score(points, &truth).unwrap().error()
     });
     assert_eq!(errors, [0.0, 0.4]);
     assert!(errors[1] > errors[0] + 6.0 * 0.02);
@@ -146,14 +147,13 @@ fn lemma_9_is_false_for_a_regularised_minimisers_error_without_its_penalty() {
 
 #[test]
 fn learning_from_any_procedures_labels_costs_less_than_epsilon() {
-    let (coordinates, classes) = sample(4000, 1);
-    let points = Points::new(&coordinates, 2).unwrap();
+    let (points, classes) = &sample(4000, 1);
     for &procedure in Procedure::ALL {
         let batch = Batch::new(procedure, Epsilon::DEFAULT, Delta::DEFAULT, 1);
         let labeling = batch.label(points, &[], |q| Ok(Some(Label::new(classes[q.row])))).unwrap();
         let learn = |l: Learner| l.fit(Examples::from_labeling(points, &labeling).unwrap(), None);
         for learner in [Learner::Nearest(3), Learner::Erm(None), Learner::Rlm(None)] {
-            let from_truth = error_of(&fit(learner, &coordinates, &classes));
+            let from_truth = error_of(&fit(learner, points, classes));
             let error = error_of(&learn(learner).unwrap());
             assert!(from_truth < 0.03 && error < from_truth + 0.05, "{learner} after {procedure}");
         }
@@ -166,9 +166,9 @@ fn learning_from_any_procedures_labels_costs_less_than_epsilon() {
 
 #[test]
 fn statistical_queries_are_answered_within_their_tolerance_or_refused() {
-    let (coordinates, classes) = sample(20_000, 2);
-    let labels = corrupt(&coordinates, &classes, 0.05).into_iter().map(|c| Some(Label::new(c)));
-    let examples = Examples::new(Points::new(&coordinates, 2).unwrap(), labels).unwrap();
+    let (points, classes) = &sample(20_000, 2);
+    let labels = corrupt(points, classes, 0.05).into_iter().map(|c| Some(Label::new(c)));
+    let examples = Examples::new(points, labels).unwrap();
     let mut oracle = StatisticalOracle::new(examples, Epsilon::DEFAULT, Delta::DEFAULT);
     assert!((oracle.tolerance() - 0.05 - (80f64.ln() / 40_000.0).sqrt()).abs() < 1e-12);
     for threshold in (0..=250).step_by(25) {
@@ -188,8 +188,8 @@ fn learners_parse_and_bad_arguments_are_refused() {
     for text in ["svm", "knn:0", "knn:", "nn-plal:2", "erm:65", "rlm:-1", "rlm:NaN"] {
         assert!(text.parse::<Learner>().is_err(), "{text}");
     }
-    let points = Points::new(&[1, 2], 1).unwrap();
+    let points = &line(&[1, 1]);
     assert!(Examples::new(points, [None, None]).is_err() && Examples::new(points, [None]).is_err());
-    let model = fit(Learner::Erm(Some(64)), &[1, 1], &[0, 1]);
+    let model = fit(Learner::Erm(Some(64)), points, &[0, 1]);
     assert!(model.predict(&[1, 2]).is_err() && model.score(points, &[]).is_err());
 }

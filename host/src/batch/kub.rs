@@ -6,13 +6,13 @@ use askless_core::Label;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Batch, Metric, Points, partition::Partition, sheet::Sheet};
-use crate::Result;
+use super::{Batch, Metric, partition::Partition, sheet::Sheet};
+use crate::{Result, samples::Points};
 
 /// Labels the open rows, and gives the partition's growth rate (κ).
 pub(super) fn label(
     batch: &Batch<'_>,
-    points: Points<'_>,
+    points: &Points,
     metric: Metric<'_>,
     sheet: &mut Sheet<'_>,
 ) -> Result<f64> {

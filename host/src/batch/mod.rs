@@ -5,14 +5,14 @@
 //! its seed and its answers, and asks no row twice, so an interrupted one can be replayed.
 //!
 //! ```
-//! use askless::batch::{Batch, Points, Procedure};
+//! use askless::{batch::{Batch, Procedure}, samples::Points};
 //! use askless_core::{Delta, Epsilon, Label};
 //!
 //! // Sorted by class, which no streaming PLAL could survive.
-//! let readings: Vec<u8> = (0..=255).flat_map(|x| [x; 40]).collect();
+//! let points = Points::new((0..=255).flat_map(|x| [x; 40]).collect(), 1)?;
 //! let batch = Batch::new(Procedure::Dyadic, Epsilon::DEFAULT, Delta::DEFAULT, 1);
-//! let labeling = batch.label(Points::new(&readings, 1)?, &[], |question| {
-//!     Ok(Some(Label::new(readings[question.row] / 128)))
+//! let labeling = batch.label(&points, &[], |question| {
+//!     Ok(Some(Label::new(points.get(question.row)[0] / 128)))
 //! })?;
 //! assert_eq!(labeling.asked(), 204);
 //! assert_eq!(labeling.outcomes()[10_000].label(), Some(Label::new(1)));
@@ -20,9 +20,9 @@
 //! ```
 
 mod kub;
+mod metric;
 mod partition;
 mod plal;
-mod points;
 mod sheet;
 mod tree;
 
@@ -30,13 +30,12 @@ use std::{fmt, str::FromStr};
 
 use askless_core::{Delta, Epsilon, Label, kernel::Kernel};
 
-pub(crate) use points::Metric;
-pub use points::Points;
+pub(crate) use metric::Metric;
 use sheet::Sheet;
 pub(crate) use tree::Cells;
 use tree::Rule;
 
-use crate::{Error, Result};
+use crate::{Error, Result, samples::Points};
 
 /// A way to label a whole file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,11 +116,11 @@ impl<'k> Batch<'k> {
     /// unlabeled, and is feared to be of another class than its neighbours.
     pub fn label(
         &self,
-        points: Points<'_>,
+        points: &Points,
         given: &[Option<Label>],
         mut oracle: impl FnMut(Question) -> Result<Option<Label>>,
     ) -> Result<Labeling> {
-        let metric = Metric::new(self.kernel, points.features())?;
+        let metric = Metric::new(self.kernel, points.width())?;
         let mut sheet = Sheet::new(points.len(), given, &mut oracle)?;
         let rule = match self.procedure {
             Procedure::Dyadic => Rule::Dyadic,

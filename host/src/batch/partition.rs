@@ -1,10 +1,11 @@
 //! A hierarchical partition of a sample under any metric (Pentina and Ben-David, Definition 8).
 
-use super::{Metric, Points};
+use super::Metric;
+use crate::samples::Points;
 
 /// Makes cells whose diameter at level l is at most 2^-l units.
 pub(super) struct Partition<'a> {
-    points: Points<'a>,
+    points: &'a Points,
     metric: Metric<'a>,
     /// A bound on the sample's diameter.
     unit: f64,
@@ -12,17 +13,17 @@ pub(super) struct Partition<'a> {
 
 impl<'a> Partition<'a> {
     /// The partition whose level 0 is the one cell `rows`.
-    pub(super) fn new(points: Points<'a>, metric: Metric<'a>, rows: &[usize]) -> Self {
+    pub(super) fn new(points: &'a Points, metric: Metric<'a>, rows: &[usize]) -> Self {
         let mut partition = Self { points, metric, unit: 0.0 };
         let centre = partition.centre(rows);
-        let reach = rows.iter().map(|&row| metric.distance(&centre, points.row(row)));
+        let reach = rows.iter().map(|&row| metric.distance(&centre, points.get(row)));
         partition.unit = 2.0 * reach.fold(0.0, f64::max);
         partition
     }
 
     /// Whether the metric cannot tell `rows` apart, so that no level ever parts them.
     pub(super) fn is_atom(&self, rows: &[usize]) -> bool {
-        let point = |row: &usize| self.points.row(*row);
+        let point = |row: &usize| self.points.get(*row);
         rows.iter().all(|row| self.metric.distance(point(&rows[0]), point(row)) == 0.0)
     }
 
@@ -36,7 +37,7 @@ impl<'a> Partition<'a> {
         while let Some(rows) = pending.pop() {
             let centre = self.centre(&rows);
             let is_inside =
-                |row: &&usize| self.metric.distance(&centre, self.points.row(**row)) <= radius;
+                |row: &&usize| self.metric.distance(&centre, self.points.get(**row)) <= radius;
             let (inside, outside): (Vec<usize>, Vec<usize>) = rows.iter().partition(is_inside);
             if inside.len() > outside.len() {
                 cells.push(inside);
@@ -51,17 +52,17 @@ impl<'a> Partition<'a> {
     /// The median of each coordinate. A lone row is its own centre, which ends every descent.
     fn centre(&self, rows: &[usize]) -> Vec<u8> {
         let median = |axis: usize| {
-            let mut values: Vec<u8> = rows.iter().map(|&row| self.points.row(row)[axis]).collect();
+            let mut values: Vec<u8> = rows.iter().map(|&row| self.points.get(row)[axis]).collect();
             if rows.is_empty() { 0 } else { *values.select_nth_unstable(rows.len() / 2).1 }
         };
-        (0..self.points.features()).map(median).collect()
+        (0..self.points.width()).map(median).collect()
     }
 
     /// Parts two or more rows by which of two far-apart poles is nearer, into two non-empty sets.
     fn halves(&self, mut rows: Vec<usize>, centre: &[u8]) -> [Vec<usize>; 2] {
-        let rank = |from: &[u8], row: usize| self.metric.rank(from, self.points.row(row));
+        let rank = |from: &[u8], row: usize| self.metric.rank(from, self.points.get(row));
         let farthest = |from: &[u8]| {
-            self.points.row(rows.iter().copied().max_by_key(|&row| rank(from, row)).unwrap_or(0))
+            self.points.get(rows.iter().copied().max_by_key(|&row| rank(from, row)).unwrap_or(0))
         };
         let north = farthest(centre);
         let south = farthest(north);
@@ -84,7 +85,7 @@ mod tests {
     fn levels_are_nested_partitions_of_halving_diameter_under_every_kernel() {
         let mut coordinates = vec![0; 3 * 400];
         Xoshiro256PlusPlus::seed_from_u64(1).fill_bytes(&mut coordinates);
-        let points = Points::new(&coordinates, 3).unwrap();
+        let points = &Points::new(coordinates, 3).unwrap();
 
         let weights = [4.0, 1.0, 0.0];
         let parts = [Family::Linear, Family::Projection, Family::Gaussian, Family::Laplacian]
@@ -103,7 +104,7 @@ mod tests {
                 assert!(all.into_iter().eq(0..400));
                 let pairs =
                     cells.iter().flat_map(|c| c.iter().flat_map(|a| c.iter().map(move |b| (a, b))));
-                let distances = pairs.map(|(&a, &b)| metric.distance(points.row(a), points.row(b)));
+                let distances = pairs.map(|(&a, &b)| metric.distance(points.get(a), points.get(b)));
                 let diameter = distances.fold(0.0, f64::max) / partition.unit;
                 assert!(diameter <= 1.000_001 / f64::from(1 << level), "{kernel:?} at {level}");
                 cells = cells.into_iter().flat_map(|c| partition.children(c, level + 1)).collect();

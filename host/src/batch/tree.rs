@@ -7,7 +7,8 @@ use std::ops::Range;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use super::{Metric, Points};
+use super::Metric;
+use crate::samples::Points;
 
 /// Enough to find a direction of nearly the most variance, which is all that a cut needs.
 const POWER_ITERATIONS: usize = 12;
@@ -51,7 +52,7 @@ impl Cut {
 /// Cuts the cells of one file by one rule.
 pub(super) struct Cutter<'a> {
     rule: Rule,
-    points: Points<'a>,
+    points: &'a Points,
     /// How far a step along each axis counts.
     stretch: Vec<f64>,
     /// The axes by falling weight.
@@ -59,9 +60,9 @@ pub(super) struct Cutter<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    pub(super) fn new(rule: Rule, points: Points<'a>, metric: Metric<'_>) -> Self {
-        let stretch: Vec<f64> = (0..points.features()).map(|a| metric.weight(a).sqrt()).collect();
-        let mut order: Vec<usize> = (0..points.features()).collect();
+    pub(super) fn new(rule: Rule, points: &'a Points, metric: Metric<'_>) -> Self {
+        let stretch: Vec<f64> = (0..points.width()).map(|a| metric.weight(a).sqrt()).collect();
+        let mut order: Vec<usize> = (0..points.width()).collect();
         order.sort_by(|&a, &b| stretch[b].total_cmp(&stretch[a]));
         Self { rule, points, stretch, order }
     }
@@ -75,26 +76,26 @@ impl<'a> Cutter<'a> {
             Rule::Pca => self.stretched(self.principal_direction(rows, rng)),
         };
         let mut heights: Vec<f64> =
-            rows.iter().map(|&r| normal.height(self.points.row(r))).collect();
+            rows.iter().map(|&r| normal.height(self.points.get(r))).collect();
         Some(Cut { threshold: median_gap(&mut heights)?, normal })
     }
 
     /// The rows above `cut` and those below it, each in the order that they had.
     pub(super) fn halves(&self, cut: &Cut, rows: &[usize]) -> (Vec<usize>, Vec<usize>) {
-        rows.iter().partition(|&&row| cut.is_above(self.points.row(row)))
+        rows.iter().partition(|&&row| cut.is_above(self.points.get(row)))
     }
 
     /// All points of a dyadic cell share their leading bits, so any one of them places the cut.
     fn dyadic_cut(&self, row: usize, level: usize) -> Option<Cut> {
         let (round, axis) = (level / self.order.len(), self.order[level % self.order.len()]);
         let bit = 128u8.checked_shr(round as u32)?;
-        let middle = (self.points.row(row)[axis] | bit) & !(bit - 1);
+        let middle = (self.points.get(row)[axis] | bit) & !(bit - 1);
         Some(Cut { normal: Normal::Axis(axis), threshold: f64::from(middle) })
     }
 
     fn widest_axis(&self, rows: &[usize]) -> Option<usize> {
         let spread = |axis: usize| {
-            let values = rows.iter().map(|&row| u64::from(self.points.row(row)[axis]));
+            let values = rows.iter().map(|&row| u64::from(self.points.get(row)[axis]));
             let (sum, squares) = values.fold((0, 0), |(sum, sq), x| (sum + x, sq + x * x));
             let scatter = rows.len() as u128 * u128::from(squares) - u128::from(sum).pow(2);
             (scatter as f64).sqrt() * self.stretch[axis]
@@ -112,7 +113,7 @@ impl<'a> Cutter<'a> {
         // In a fixed order, so that not even rounding depends on the shuffle.
         let mut rows = rows.to_vec();
         rows.sort_unstable();
-        let points = || rows.iter().map(|&row| self.points.row(row));
+        let points = || rows.iter().map(|&row| self.points.get(row));
         let mean: Vec<f64> = (0..self.stretch.len())
             .map(|axis| points().map(|p| f64::from(p[axis])).sum::<f64>() / rows.len() as f64)
             .collect();

@@ -21,7 +21,7 @@ fn side(point: &[u8], level: usize) -> usize {
 impl DyadicClassifier {
     /// The tree of at most `depth` levels with the least of mistakes plus `leaf_cost` for each leaf.
     pub(super) fn fit(examples: Examples<'_>, depth: usize, leaf_cost: f64) -> Self {
-        let search = Search { depth: depth.min(8 * examples.points.features()), leaf_cost };
+        let search = Search { depth: depth.min(8 * examples.points.width()), leaf_cost };
         search.best(examples.labelled, 0, Label::new(0)).0
     }
 

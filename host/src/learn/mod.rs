@@ -1,13 +1,14 @@
 //! Learning from a labelled result (section 5 of Urner, Wulff and Ben-David's PLAL paper).
 //!
 //! ```
-//! use askless::{batch::Points, learn::{Examples, Learner}};
+//! use askless::{learn::{Examples, Learner}, samples::Points};
 //! use askless_core::Label;
 //!
 //! let (low, high) = (Label::new(0), Label::new(1));
-//! let examples = Examples::new(Points::new(&[10, 20, 200], 1)?, [Some(low), None, Some(high)])?;
+//! let points = Points::new(vec![10, 20, 200], 1)?;
+//! let examples = Examples::new(&points, [Some(low), None, Some(high)])?;
 //! let model = "knn".parse::<Learner>()?.fit(examples, None)?;
-//! let score = model.score(Points::new(&[0, 90, 255], 1)?, &[low, high, high])?;
+//! let score = model.score(&Points::new(vec![0, 90, 255], 1)?, &[low, high, high])?;
 //! assert_eq!((score.samples, score.wrong), (3, 1));
 //! # Ok::<(), askless::Error>(())
 //! ```
@@ -28,7 +29,8 @@ pub use statistical::StatisticalOracle;
 
 use crate::{
     Error, Result,
-    batch::{Cells, Labeling, Metric, Points},
+    batch::{Cells, Labeling, Metric},
+    samples::Points,
 };
 
 /// The deepest dyadic tree that a risk minimiser considers.
@@ -55,7 +57,7 @@ pub enum Learner {
 impl Learner {
     /// Learns from `examples`. The neighbours are found under `kernel`, if there is one.
     pub fn fit<'a>(self, examples: Examples<'a>, kernel: Option<Kernel<'a>>) -> Result<Model<'a>> {
-        let (count, features) = (examples.labelled.len(), examples.points.features());
+        let (count, features) = (examples.labelled.len(), examples.points.width());
         let metric = Metric::new(kernel, features)?;
         let classifier = match self.checked()? {
             Self::Nearest(k) => Classifier::Neighbours(Neighbours { examples, metric, k }),
@@ -118,7 +120,7 @@ impl fmt::Display for Learner {
 /// Labelled points to learn from: at least one.
 #[derive(Clone, Debug)]
 pub struct Examples<'a> {
-    points: Points<'a>,
+    points: &'a Points,
     labelled: Vec<(&'a [u8], Label)>,
     cells: Option<&'a Cells>,
 }
@@ -126,13 +128,13 @@ pub struct Examples<'a> {
 impl<'a> Examples<'a> {
     /// Those of `points` that have a label in `labels`.
     pub fn new(
-        points: Points<'a>,
+        points: &'a Points,
         labels: impl IntoIterator<Item = Option<Label>>,
     ) -> Result<Self> {
         let labels: Vec<_> = labels.into_iter().collect();
         check_count(labels.len(), points)?;
         let rows = labels.into_iter().enumerate();
-        let labelled: Vec<_> = rows.filter_map(|(row, l)| Some((points.row(row), l?))).collect();
+        let labelled: Vec<_> = rows.filter_map(|(row, l)| Some((points.get(row), l?))).collect();
         if labelled.is_empty() {
             return Err(Error::input("no row has a label to learn from"));
         }
@@ -140,7 +142,7 @@ impl<'a> Examples<'a> {
     }
 
     /// What a whole-file procedure made of `points`, with the cells that NN∘PLAL needs.
-    pub fn from_labeling(points: Points<'a>, labeling: &'a Labeling) -> Result<Self> {
+    pub fn from_labeling(points: &'a Points, labeling: &'a Labeling) -> Result<Self> {
         let labels = labeling.outcomes().iter().map(|outcome| outcome.label());
         Ok(Self { cells: labeling.cells(), ..Self::new(points, labels)? })
     }
@@ -174,9 +176,9 @@ impl Model<'_> {
     }
 
     /// Counts its mistakes on `points`, whose classes are `truth`.
-    pub fn score(&self, points: Points<'_>, truth: &[Label]) -> Result<Score> {
+    pub fn score(&self, points: &Points, truth: &[Label]) -> Result<Score> {
         check_count(truth.len(), points)?;
-        let is_wrong = |(row, &class)| Ok(usize::from(self.predict(points.row(row))? != class));
+        let is_wrong = |(row, &class)| Ok(usize::from(self.predict(points.get(row))? != class));
         let wrong = truth.par_iter().enumerate().map(is_wrong).sum::<Result<usize>>()?;
         Ok(Score { samples: truth.len(), wrong })
     }
@@ -207,7 +209,7 @@ impl Score {
     }
 }
 
-fn check_count(labels: usize, points: Points<'_>) -> Result<()> {
+fn check_count(labels: usize, points: &Points) -> Result<()> {
     if labels == points.len() {
         return Ok(());
     }

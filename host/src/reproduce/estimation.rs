@@ -118,7 +118,7 @@ impl Study for Estimation {
             heading: "Estimating PL from many small tasks",
             outcome: format!(
                 "The error fell as tasks × samples to the powers {}, where the theory has -0.5, and \
-                 the 95% interval held in at least {} of the runs.",
+                 the 95% interval held in {} of the runs at its worst setting.",
                 exponents.join(", "),
                 percent(coverage.fold(1.0, f64::min))
             ),

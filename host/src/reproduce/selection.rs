@@ -14,9 +14,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    batch::{Batch, Points, Procedure},
+    batch::{Batch, Procedure},
     learn::{Examples, Learner},
     report::{Axis, Plot, Series, Table, number::percent},
+    samples::Points,
 };
 
 /// Only the last two matter. Their kernel comes last, so that no tie falls to it.
@@ -29,7 +30,7 @@ const NEW_POINTS: usize = 10_000;
 const EPSILON: f64 = 0.1;
 
 /// Four clusters near the corners of the last two features, with classes that each task draws anew.
-fn task(points: usize, rng: &mut Rng) -> (Vec<u8>, Vec<Label>) {
+fn task(points: usize, rng: &mut Rng) -> Result<(Points, Vec<Label>)> {
     let classes: u8 = rng.random_range(1..15);
     let mut coordinates = vec![0; points * FEATURES];
     let place = |point: &mut [u8]| {
@@ -42,7 +43,7 @@ fn task(points: usize, rng: &mut Rng) -> (Vec<u8>, Vec<Label>) {
         Label::new((classes >> corner) & 1)
     };
     let labels = coordinates.chunks_mut(FEATURES).map(place).collect();
-    (coordinates, labels)
+    Ok((Points::new(coordinates, FEATURES)?, labels))
 }
 
 /// A linear kernel on each pair of features: all of one scale, as the paper's rules assume.
@@ -74,24 +75,18 @@ struct Outcome<T> {
 }
 
 impl Outcome<f64> {
-    fn measure(
-        task: &(Vec<u8>, Vec<Label>),
-        kernel: Option<Kernel<'_>>,
-        seed: u64,
-    ) -> Result<Self> {
-        let (coordinates, truth) = task;
-        let (known, unknown) = coordinates.split_at(NEW_LABELS * FEATURES);
-        let labels = truth[..NEW_LABELS].iter().copied().map(Some);
-        let examples = Examples::new(Points::new(known, FEATURES)?, labels)?;
-        let model = Learner::Nearest(1).fit(examples, kernel)?;
-        let score = model.score(Points::new(unknown, FEATURES)?, &truth[NEW_LABELS..])?;
+    fn measure(task: &(Points, Vec<Label>), kernel: Option<Kernel<'_>>, seed: u64) -> Result<Self> {
+        let (points, truth) = task;
+        let known = (0..NEW_POINTS).map(|row| (row < NEW_LABELS).then_some(truth[row]));
+        let model = Learner::Nearest(1).fit(Examples::new(points, known)?, kernel)?;
+        let score = model.score(points, truth)?;
 
         let batch = Batch::new(Procedure::Kub, Epsilon::new(EPSILON)?, Delta::DEFAULT, seed);
-        let points = Points::new(coordinates, FEATURES)?;
         let labeling = batch.kernel(kernel).label(points, &[], |q| Ok(Some(truth[q.row])))?;
         let wrong = labeling.outcomes().iter().zip(truth).filter(|(o, t)| o.label() != Some(**t));
         Ok(Self {
-            nearest_error: score.error(),
+            // The points that it learnt from are no test, and add no mistake.
+            nearest_error: score.wrong as f64 / (NEW_POINTS - NEW_LABELS) as f64,
             kub_asked: labeling.asked() as f64 / NEW_POINTS as f64,
             kub_wrong: wrong.count() as f64 / NEW_POINTS as f64,
         })
@@ -116,7 +111,7 @@ struct Trial {
 }
 
 fn trial(kernels: Kernels<'_>, rng: &mut Rng) -> Result<Trial> {
-    let (new_task, seed) = (task(NEW_POINTS, rng), rng.random());
+    let (new_task, seed) = (task(NEW_POINTS, rng)?, rng.random());
     let all_features = Outcome::measure(&new_task, None, seed)?;
     let mut outcomes = vec![None; kernels.len()];
     let mut outcome = |kernel: usize| match outcomes[kernel] {
@@ -131,8 +126,8 @@ fn trial(kernels: Kernels<'_>, rng: &mut Rng) -> Result<Trial> {
     let mut counters = Counters::new(&settings, kernels, 0, &mut memory, seed)?;
     let mut chosen = Vec::new();
     for tasks in 1..=EARLIER_TASKS[EARLIER_TASKS.len() - 1] {
-        let (coordinates, labels) = task(LABELS_PER_EARLIER_TASK, rng);
-        for (time, (point, label)) in (0..).zip(coordinates.chunks(FEATURES).zip(labels)) {
+        let (points, labels) = task(LABELS_PER_EARLIER_TASK, rng)?;
+        for (time, (point, label)) in (0..).zip(points.iter().zip(labels)) {
             counters.record(point, label, time)?;
         }
         counters.end_task().map_err(Error::input)?;

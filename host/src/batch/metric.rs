@@ -1,46 +1,8 @@
-//! A file's points, and the distance between two.
+//! The distance between two points.
 
 use askless_core::kernel::Kernel;
 
 use crate::{Error, Result};
-
-/// Scaled points, one after another. A coordinate x stands for x/256 in the unit cube.
-#[derive(Clone, Copy, Debug)]
-pub struct Points<'a> {
-    coordinates: &'a [u8],
-    features: usize,
-}
-
-impl<'a> Points<'a> {
-    /// Reads `coordinates` as points of `features` coordinates each.
-    pub fn new(coordinates: &'a [u8], features: usize) -> Result<Self> {
-        let fits = (1..=askless_core::MAX_FEATURES).contains(&features);
-        if fits && coordinates.len().is_multiple_of(features) {
-            return Ok(Self { coordinates, features });
-        }
-        let count = coordinates.len();
-        Err(Error::input(format!("{count} coordinates do not make points of {features} features")))
-    }
-
-    /// The number of points.
-    pub fn len(&self) -> usize {
-        self.coordinates.len() / self.features
-    }
-
-    /// Whether there is no point.
-    pub fn is_empty(&self) -> bool {
-        self.coordinates.is_empty()
-    }
-
-    /// The number of coordinates in a point.
-    pub fn features(&self) -> usize {
-        self.features
-    }
-
-    pub(crate) fn row(&self, row: usize) -> &'a [u8] {
-        &self.coordinates[row * self.features..][..self.features]
-    }
-}
 
 /// A kernel's induced distance, or else the Euclidean distance in the unit cube.
 #[derive(Clone, Copy, Debug)]
