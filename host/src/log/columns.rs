@@ -7,7 +7,6 @@ use super::{
     names::column_key,
     note::list,
     number::{Notation, is_ambiguous},
-    record::Record,
 };
 use crate::output::{Origin, excerpt};
 
@@ -28,6 +27,8 @@ pub(super) struct Columns {
     pub(super) class_from_name: bool,
     /// Columns left out that may yet turn out to be sensors.
     pub(super) dormant: Vec<usize>,
+    /// The line on which the rows start.
+    pub(super) first_line: usize,
     pub(super) notes: Vec<Note>,
 }
 
@@ -133,20 +134,19 @@ impl Resolver<'_> {
             uses_verdict: uses_verdict && !class_from_name,
             class_from_name,
             dormant,
+            first_line: self.table.rows.first().map_or(0, |row| row.line as usize),
             notes: self.notes,
         })
     }
 
     /// The column with this name, or failing that with this name spelt another way.
     fn find(&self, name: &str) -> Result<Option<usize>> {
+        if let Some(exact) = self.names.iter().position(|own| own == name) {
+            return Ok(Some(exact));
+        }
         let key = column_key(name);
-        let exact = self.names.iter().position(|own| own == name);
-        let is_alike = |&column: &usize| match exact {
-            // The header had it twice, and the second was renamed.
-            Some(exact) => column == exact || self.was_renamed(column, name),
-            None => column_key(&self.names[column]) == key,
-        };
-        let mut alike = (0..self.names.len()).filter(is_alike);
+        let mut alike =
+            (0..self.names.len()).filter(|&column| column_key(&self.names[column]) == key);
         match (alike.next(), alike.next()) {
             (Some(one), Some(other)) => Err(format!(
                 "columns {} and {} are both named \"{}\"; rename one of them",
@@ -156,13 +156,6 @@ impl Resolver<'_> {
             )),
             (found, _) => Ok(found),
         }
-    }
-
-    fn was_renamed(&self, column: usize, name: &str) -> bool {
-        let headed = |header: &Record| header.cells().filter(|&cell| cell == name).count() > 1;
-        column_key(name) == "label"
-            && self.names[column] == format!("{name}_{}", column + 1)
-            && self.table.header.as_ref().is_some_and(headed)
     }
 
     /// The column that a flag gives by name or by number.
@@ -201,13 +194,15 @@ impl Resolver<'_> {
     fn kinds(&self, taken: &[usize]) -> Vec<(usize, Kind)> {
         let free = (0..self.names.len()).filter(|column| !taken.contains(column));
         let mut kinds: Vec<_> = free.map(|c| (c, self.surveys[c].kind(&self.names[c]))).collect();
+        // The first column of numbers may keep count under any name, unless it is the only one.
         let mut measured = kinds.iter_mut().filter(|(_, kind)| *kind == Kind::Measurement);
-        if let (Some((0, kind)), Some(_)) = (measured.next(), measured.next()) {
-            let is_blank = self.table.header.is_some() && self.names[0] == unnamed(0);
-            if is_blank && self.surveys[0].is_row_number() {
+        if let (Some((column, kind)), Some(_)) = (measured.next(), measured.next()) {
+            let (survey, name) = (&self.surveys[*column], &self.names[*column]);
+            let is_blank = self.table.header.is_some() && *name == unnamed(0);
+            if is_blank && survey.is_row_number() || survey.is_clock(name) && survey.counts() {
                 *kind = Kind::Index;
-            } else if self.surveys[0].is_clock(&self.names[0]) {
-                *kind = if self.surveys[0].counts() { Kind::Index } else { Kind::Time };
+            } else if *column == 0 && survey.is_clock(name) {
+                *kind = Kind::Time;
             }
         }
         kinds

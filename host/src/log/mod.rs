@@ -5,7 +5,7 @@
 //! yields [`Row`]s in constant memory.
 //!
 //! ```text
-//! source -> decode -> lines -> record -> dialect -> header -> columns -> reader
+//! source -> decode -> lines -> record -> dialect -> shape -> header -> kind -> columns -> part -> reader
 //! ```
 //!
 //! ```
@@ -33,6 +33,7 @@ mod part;
 mod reader;
 mod record;
 mod row;
+mod shape;
 mod source;
 mod spool;
 

@@ -69,8 +69,36 @@ impl Recurring {
     }
 
     /// "3 rows (first: a.csv, line 7)", if it happened at all.
-    pub(super) fn describe(&self, noun: &str) -> Option<String> {
+    fn describe(&self, noun: &str) -> Option<String> {
         let first = if self.times == 1 { "" } else { "first: " };
         (self.times > 0).then(|| format!("{} ({first}{})", count(self.times, noun), self.first))
+    }
+}
+
+/// What the reader has let pass.
+#[derive(Default)]
+pub(super) struct Incidents {
+    pub(super) headers: Recurring,
+    pub(super) empty_files: Recurring,
+    pub(super) cut: Recurring,
+    pub(super) skipped: Recurring,
+    pub(super) held: Recurring,
+}
+
+impl Incidents {
+    pub(super) fn notes(&self) -> impl Iterator<Item = Note> {
+        let warning = |before, what: Option<String>, after| {
+            Some(Note::warning(format!("{before} {}{after}", what?)))
+        };
+        let notes = [
+            self.headers
+                .describe("repeated header")
+                .map(|lines| Note::info(format!("passed over {lines}"))),
+            warning("found no rows in", self.empty_files.describe("file"), ""),
+            warning("left out", self.cut.describe("last line"), ", cut off in mid-row"),
+            warning("skipped", self.skipped.describe("incomplete row"), ""),
+            warning("held the last value in", self.held.describe("row"), ""),
+        ];
+        notes.into_iter().flatten()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, atomic::AtomicU64};
 
 use super::{
-    Labels, Note, ReadOptions, Separator,
+    Labels, Names, Note, ReadOptions, Separator,
     columns::{Columns, Context},
     decode, dialect,
     header::Table,
@@ -13,17 +13,22 @@ use super::{
     record::Record,
     source::Source,
 };
-use crate::{Error, Result, output::excerpt};
+use crate::{
+    Error, Result,
+    output::{Origin, excerpt},
+};
 
-/// The lines from which a file's layout is worked out. A live pipe is not kept waiting for long.
+/// The lines from which a file's layout is worked out.
 const HEAD_LINES: usize = 1000;
-const STREAM_HEAD_LINES: usize = 40;
+/// The same for a live pipe, which must not be waited on for long, and for the later files of a
+/// log, whose columns the first has settled.
+const BRIEF_HEAD_LINES: usize = 40;
 
 pub(super) struct Part {
     /// Its place among the source's files.
     pub(super) index: usize,
     pub(super) name: String,
-    pub(super) stem: String,
+    stem: String,
     pub(super) columns: Columns,
     /// For each column of the log's first file, where this file has it.
     pub(super) order: Vec<Option<usize>>,
@@ -32,7 +37,8 @@ pub(super) struct Part {
     /// The cells that a row must have.
     pub(super) least_width: usize,
     /// The digits after the mark in the last column, if the head's rows all agree.
-    pub(super) last_decimals: Option<usize>,
+    last_decimals: Option<usize>,
+    need: Labels,
     lines: Lines,
     separator: Separator,
     header: Option<Record>,
@@ -50,7 +56,12 @@ impl Part {
     ) -> Result<Option<Self>> {
         let file = &source.files()[index];
         let mut lines = Lines::new(&file.name, decode::text(file, progress)?);
-        let wanted = if file.is_stream() { STREAM_HEAD_LINES } else { HEAD_LINES };
+        // A later file is given room for as much above its table as the first had.
+        let wanted = match first {
+            _ if file.is_stream() => BRIEF_HEAD_LINES,
+            Some(first) => BRIEF_HEAD_LINES + 2 * first.first_line,
+            None => HEAD_LINES,
+        };
         let above =
             options.header_line.map_or(0, |line| usize::try_from(line).unwrap_or(usize::MAX));
         let table = dialect::sniff(&lines.head(wanted.saturating_add(above))?, options)?;
@@ -90,6 +101,7 @@ impl Part {
             feature_at,
             least_width,
             last_decimals: last_decimals(&table, columns.names.len() - 1),
+            need: options.labels,
             columns,
             lines,
             separator: table.separator,
@@ -128,9 +140,53 @@ impl Part {
         self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()))
     }
 
-    /// A label as it is written, so that a stray space around it can be pointed out.
-    pub(super) fn spelling<'a>(&self, record: &'a Record, column: usize) -> &'a str {
-        if self.separator == Separator::Space { record.get(column) } else { record.padded(column) }
+    /// Whether a last line, which nothing ends, shows that it lost its end.
+    pub(super) fn is_cut(&self, record: &Record, classes: &Names) -> bool {
+        let last = self.columns.names.len() - 1;
+        let cell = record.get(last);
+        if record.len() < self.least_width {
+            true
+        } else if record.len() > last + 1 {
+            false
+        } else if let Some(at) = self.feature_at[last] {
+            let could_start_a_number =
+                cell.chars().all(|c| c.is_ascii_digit() || "+-.,eE".contains(c));
+            let lacks_decimals = self.last_decimals.is_some_and(|usual| decimals(cell) < usual);
+            could_start_a_number
+                && (lacks_decimals || self.columns.features[at].1.parse(cell).is_none())
+        } else if !self.columns.has_trailing_label() {
+            false
+        } else if cell.is_empty() {
+            self.need == Labels::Required
+        } else {
+            classes.find(cell).is_none()
+                && classes.as_slice().iter().any(|class| class.starts_with(cell))
+        }
+    }
+
+    /// The column in which a row's label belongs, and the label. It keeps the spaces around it, so
+    /// that a stray one can be pointed out.
+    pub(super) fn label<'a>(&'a self, record: &'a Record) -> (Option<usize>, Option<&'a str>) {
+        // Unlike these, "none" and "null" are common names for a class.
+        const ABSENT: [&str; 8] = ["", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "?"];
+        let columns = &self.columns;
+        let own = columns.label.filter(|&column| !ABSENT.contains(&record.get(column)));
+        match (own, columns.verdict) {
+            _ if columns.class_from_name => (None, Some(&self.stem)),
+            (Some(column), _) if self.separator == Separator::Space => {
+                (own, Some(record.get(column)))
+            }
+            (Some(column), _) => (own, Some(record.padded(column))),
+            (None, Some([assigned, source])) if columns.uses_verdict => {
+                let is_inferred = Origin::parse(record.get(source)) == Some(Origin::Inferred);
+                let counts = !(is_inferred && self.need == Labels::Given);
+                (
+                    Some(assigned),
+                    Some(record.get(assigned)).filter(|cell| counts && !cell.is_empty()),
+                )
+            }
+            (None, _) => (columns.label, None),
+        }
     }
 
     /// "log.csv, line 7".

@@ -9,16 +9,13 @@ use super::{
     ClassId, Labels, Missing, Names, Note, ReadOptions, Row, Source,
     columns::Columns,
     flaw::Flaw,
-    note::{Recurring, list},
-    number::{decimals, is_number},
+    note::{Incidents, Recurring, list},
+    number::is_number,
     part::Part,
     record::Record,
     row::Shown,
 };
-use crate::{
-    Error, Result,
-    output::{Origin, excerpt},
-};
+use crate::{Error, Result, output::excerpt};
 
 /// So many numbers running, in a column that had none, are a sensor that has started.
 const WAKING_ROWS: u32 = 20;
@@ -51,18 +48,14 @@ pub struct Reader {
     tasks: Names,
 
     notes: Vec<Note>,
-    cut: Recurring,
-    skipped: Recurring,
-    held: Recurring,
-    headers: Recurring,
-    empty_files: Recurring,
+    incidents: Incidents,
 }
 
 impl Reader {
     /// Opens the first file that has rows, and works out its layout.
     pub fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
-        let (progress, mut empty_files) = (Arc::default(), Recurring::default());
-        let part = next_part(source, 0, options, None, &progress, &mut empty_files)?
+        let (progress, mut incidents) = (Arc::default(), Incidents::default());
+        let part = next_part(source, 0, options, None, &progress, &mut incidents.empty_files)?
             .ok_or_else(|| no_rows(source))?;
         let first = part.columns.clone();
         let (shown, columns) = shown_columns(&first, source.files().len() > 1).into_iter().unzip();
@@ -87,11 +80,7 @@ impl Reader {
             stretch: None,
             classes: Names::classes(),
             tasks: Names::tasks(),
-            cut: Recurring::default(),
-            skipped: Recurring::default(),
-            held: Recurring::default(),
-            headers: Recurring::default(),
-            empty_files,
+            incidents,
         };
         reader.notes.push(reader.roles());
         Ok(reader)
@@ -132,23 +121,12 @@ impl Reader {
 
     /// All that there is to tell so far. Ask after opening, and again at the end.
     pub fn notes(&self) -> Vec<Note> {
-        let warnings = [
-            self.empty_files.describe("file").map(|files| format!("found no rows in {files}")),
-            self.cut
-                .describe("last line")
-                .map(|lines| format!("left out {lines}, cut off in mid-row")),
-            self.skipped.describe("incomplete row").map(|rows| format!("skipped {rows}")),
-            self.held.describe("row").map(|rows| format!("held the last value in {rows}")),
-        ];
-        let remarks = [
-            self.headers.describe("repeated header").map(|lines| format!("passed over {lines}")),
-            self.classes.merged().map(|pairs| {
-                format!("labels that differ only in case or spacing are one class: reading {pairs}")
-            }),
-        ];
-        let remarks = remarks.into_iter().flatten().map(Note::info);
-        let warnings = warnings.into_iter().flatten().map(Note::warning);
-        self.notes.iter().cloned().chain(remarks).chain(warnings).collect()
+        let merged = self.classes.merged().map(|pairs| {
+            Note::info(format!(
+                "labels that differ only in case or spacing are one class: reading {pairs}"
+            ))
+        });
+        self.notes.iter().cloned().chain(merged).chain(self.incidents.notes()).collect()
     }
 
     /// The next row, or `None` after the last.
@@ -167,14 +145,17 @@ impl Reader {
                 return Ok(None);
             }
             let place = || self.part.place(&self.record);
-            if !self.record.complete && self.rows > 0 && self.is_cut() {
-                self.cut.add(place);
+            if !self.record.complete
+                && self.rows > 0
+                && self.part.is_cut(&self.record, &self.classes)
+            {
+                self.incidents.cut.add(place);
                 continue;
             }
             let Err(flaw) = self.read_values() else { break true };
             let place = || self.part.place(&self.record);
             if self.part.is_header(&self.record) {
-                self.headers.add(place);
+                self.incidents.headers.add(place);
                 continue;
             }
             break self.forgive(flaw)?;
@@ -205,7 +186,8 @@ impl Reader {
     }
 
     fn open_next(&mut self) -> Result<bool> {
-        let Self { source, options, first, progress, empty_files, .. } = self;
+        let Self { source, options, first, progress, incidents, .. } = self;
+        let empty_files = &mut incidents.empty_files;
         let part = next_part(source, self.upcoming, options, Some(first), progress, empty_files)?;
         self.upcoming = part.as_ref().map_or(source.files().len(), |part| part.index + 1);
         let Some(part) = part else { return Ok(false) };
@@ -245,7 +227,7 @@ impl Reader {
         };
         self.task =
             self.tasks.number(task).map_err(|limit| Flaw::Limit(part.columns.task, limit))?;
-        let (column, label) = label_of(record, part, self.options.labels);
+        let (column, label) = part.label(record);
         if let Some(label) = label {
             let number = self.classes.number(label).map_err(|limit| Flaw::Limit(column, limit))?;
             self.class = u8::try_from(number).ok().map(ClassId::new);
@@ -265,36 +247,13 @@ impl Reader {
             (Flaw::Number(_), Missing::Hold)
                 if self.values.iter().all(|value| value.is_finite()) =>
             {
-                self.held.add(place);
+                self.incidents.held.add(place);
                 Ok(true)
             }
             _ => {
-                self.skipped.add(place);
+                self.incidents.skipped.add(place);
                 Ok(false)
             }
-        }
-    }
-
-    /// Whether a last line, which nothing ends, shows that it lost its end.
-    fn is_cut(&self) -> bool {
-        let (record, part) = (&self.record, &self.part);
-        let last = part.columns.names.len() - 1;
-        let cell = record.get(last);
-        if record.len() < part.least_width {
-            true
-        } else if record.len() > last + 1 {
-            false
-        } else if let Some(at) = part.feature_at[last] {
-            let is_started = cell.chars().all(|c| c.is_ascii_digit() || "+-.,eE".contains(c));
-            is_started
-                && (part.columns.features[at].1.parse(cell).is_none()
-                    || part.last_decimals.is_some_and(|usual| decimals(cell) < usual))
-        } else if part.columns.label == Some(last) && cell.is_empty() {
-            self.options.labels == Labels::Required
-        } else {
-            part.columns.label == Some(last)
-                && self.classes.find(cell).is_none()
-                && self.classes().iter().any(|class| class.starts_with(cell))
         }
     }
 
@@ -335,33 +294,6 @@ impl Reader {
 pub(crate) struct Step {
     usable: bool,
     starts_stretch: bool,
-}
-
-/// The column of a row's label, and the label.
-fn label_of<'a>(
-    record: &'a Record,
-    part: &'a Part,
-    need: Labels,
-) -> (Option<usize>, Option<&'a str>) {
-    // "none" and "null" are common names for a class.
-    let present =
-        |cell: &str| !matches!(cell, "" | "NA" | "N/A" | "#N/A" | "NaN" | "nan" | "<NA>" | "?");
-    let columns = &part.columns;
-    if columns.class_from_name {
-        return (None, Some(&part.stem));
-    }
-    let own = columns
-        .label
-        .filter(|&column| present(record.get(column)))
-        .map(|column| part.spelling(record, column));
-    match columns.verdict {
-        Some([assigned, source]) if own.is_none() && columns.uses_verdict => {
-            let counts = need != Labels::Given
-                || Origin::parse(record.get(source)) != Some(Origin::Inferred);
-            (Some(assigned), Some(record.get(assigned)).filter(|cell| counts && !cell.is_empty()))
-        }
-        _ => (columns.label, own),
-    }
 }
 
 fn next_part(

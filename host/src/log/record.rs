@@ -59,11 +59,14 @@ impl Record {
         }
     }
 
-    /// A single line's cells.
-    pub(super) fn of(text: &str, line: u64, separator: Separator) -> Self {
-        let mut record = Self { text: text.to_owned(), line, complete: true, ..Self::default() };
-        record.split(separator);
-        record
+    /// The line's cells without any comment mark in front.
+    pub(super) fn uncommented(&self, separator: Separator) -> Self {
+        let mut bare = self.clone();
+        if self.may_be_comment() {
+            bare.text = self.written().trim_start_matches(['#', '/']).to_owned();
+            bare.split(separator);
+        }
+        bare
     }
 
     pub(super) fn len(&self) -> usize {

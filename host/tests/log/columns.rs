@@ -75,7 +75,7 @@ fn label_and_task_are_never_features() {
         o.label = Some("truth".into())
     });
     assert_eq!((log.features, log.tasks), (vec!["x".to_owned()], vec![0, 1, 0]));
-    assert_says(&refusal("x,label,label\n1,0,0\n"), &["both named"]);
+    assert_says(&refusal("x,label,label\n1,0,0\n"), &["two columns are named"]);
     assert_says(
         &refusal_with(clean(5), |o| o.features = vec!["label".into()]),
         &["cannot be a feature"],

@@ -25,6 +25,13 @@ fn a_first_row_of_bad_cells_is_not_taken_for_a_title() {
     for row in ["NaN,NaN,NaN,sit", "ERR,ERR,ERR,sit", ",,,sit", "1,2"] {
         assert_says(&refusal(with_line(&clean(50), 2, row)), &["line 2"]);
     }
+    let unnamed = table("when,heat,state", 40, |n| {
+        format!("10:{n:02},{},on", if n < 3 { "ERR" } else { "21.5" })
+    });
+    assert_says(
+        &refusal_with(unnamed, |o| o.labels = Labels::Optional),
+        &["line 2, column 2 (heat)"],
+    );
     let headless = with_line(&clean(50), 1, "oops,1,2,sit");
     assert_says(&refusal(headless), &["line 1, column 1"]);
 }
