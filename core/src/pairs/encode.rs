@@ -1,6 +1,6 @@
 //! The bytes in which counts travel between devices. `docs/kernels.md` has the layout.
 
-use crc::{CRC_32_ISCSI, Crc, NoTable};
+use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 use super::{CounterSettings, Counters, MergeError, Sums, Tasks, average::WHOLE};
 use crate::kernel::Kernels;
@@ -9,7 +9,7 @@ const MAGIC: [u8; 4] = *b"ALPC";
 const VERSION: u8 = 1;
 /// Magic, version, kernels, scales, a zero, identity, tasks, least pairs and points.
 const HEADER: usize = 28;
-const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISCSI);
+const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
 /// A checksum of all that gives counts their meaning.
 pub(super) fn identity(settings: &CounterSettings, kernels: Kernels<'_>, scaling: u32) -> u32 {
