@@ -1,6 +1,6 @@
 //! What can be wrong with a row, and how the user can mend it.
 
-use super::{part::Part, record::Record};
+use super::{note::count, part::Part, record::Record};
 use crate::{Error, output::excerpt};
 
 /// Each holds the column at fault, if one is.
@@ -37,8 +37,9 @@ impl Flaw {
                     None => format!(", so column {} has no name", expected + 1),
                 };
                 format!(
-                    "the row has {found} cells where {expected} are expected{lack}; \
-                     mend the line, or leave out such rows with --missing skip"
+                    "the row has {} and the table {expected}{lack}; \
+                     mend the line, or leave out such rows with --missing skip",
+                    count(found as u64, "cell")
                 )
             }
             Self::Number(column) => {

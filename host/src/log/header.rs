@@ -104,11 +104,16 @@ impl Table {
     /// R names its rows and leaves that column out of the header. A date that is set off from its
     /// time by a space has the same effect.
     fn has_row_names(&self) -> bool {
-        let mut seen = HashSet::new();
         let firsts = || self.rows.iter().map(|row| row.get(0));
-        let named = firsts().all(|cell| cell.parse::<u64>().is_ok() || !is_number(cell));
-        let dated = self.separator == Separator::Space && firsts().all(|cell| !is_number(cell));
-        dated || (named && firsts().all(|cell| seen.insert(cell)))
+        let are_words = firsts().all(|cell| !is_number(cell));
+        let are_quoted = self.rows.iter().all(|row| row.written().starts_with('"'));
+        let are_distinct = firsts().collect::<HashSet<_>>().len() == self.rows.len();
+        let start = firsts().next().and_then(|cell| cell.parse::<u32>().ok()).map(u64::from);
+        let count_up =
+            start.is_some_and(|start| firsts().zip(start..).all(|(cell, n)| cell.parse() == Ok(n)));
+        count_up
+            || (are_words || are_quoted) && are_distinct
+            || are_words && self.separator == Separator::Space
     }
 }
 

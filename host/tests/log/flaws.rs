@@ -51,6 +51,8 @@ fn rows_can_be_skipped_or_values_held() {
 fn a_row_of_the_wrong_width_is_an_error() {
     assert_says(&refusal(with_line(&clean(50), 9, "1,2")), &["line 9", "column 3 (az)"]);
     assert_says(&refusal(with_line(&clean(50), 9, "1,2,3,4,sit")), &["line 9", "5 cells"]);
+    let one_more = table("ms,x,label", 9, |n| format!("{},1.5,2,3", n * 20));
+    assert_says(&refusal(one_more), &["line 1", "names 3 columns"]);
     assert_says(&refusal(clean(50).replace('.', ",")), &["line 1", "decimal commas"]);
 }
 
