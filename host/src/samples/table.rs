@@ -159,6 +159,25 @@ impl Table {
         }
     }
 
+    /// The same samples with only these features, in this order.
+    ///
+    /// # Panics
+    /// If `features` is empty.
+    pub fn select(&self, features: &[usize]) -> Self {
+        assert!(!features.is_empty(), "a table needs a feature");
+        let chosen = self.iter().flat_map(|(all, _)| features.iter().map(|&feature| all[feature]));
+        Self {
+            feature_names: features
+                .iter()
+                .map(|&feature| self.feature_names[feature].clone())
+                .collect(),
+            class_names: self.class_names.clone(),
+            task_names: self.task_names.clone(),
+            values: chosen.collect(),
+            entries: self.entries.clone(),
+        }
+    }
+
     /// The samples that have a label.
     pub fn labelled(&self) -> Self {
         self.subset((0..self.len()).filter(|&index| self.class(index).is_some()))

@@ -41,6 +41,8 @@ fn a_table_from_vectors_splits_and_scales() {
     assert_eq!(table.tasks()[1], table.subset([2]));
     let points = table.points(&[Range::new(0.0, 2.0)]).unwrap();
     assert_eq!((points.as_bytes(), points.clipped()), (&[0, 128, 255][..], 1));
+    let narrow = Table::from_samples([([1.0, 2.0, 3.0], 0)]).unwrap().select(&[2, 0]);
+    assert_eq!((narrow.feature_names()[0].as_str(), narrow.features(0)), ("x2", &[3.0, 1.0][..]));
     assert!(Table::from_samples([(vec![1.0], 0), (vec![1.0, 2.0], 0)]).is_err());
     assert!(Table::from_samples([([f32::NAN], 0)]).is_err());
 }
