@@ -48,7 +48,9 @@ impl Axis {
 
     /// Puts the ticks at these values, and not at round ones.
     pub fn ticks(self, ticks: impl IntoIterator<Item = f64>) -> Self {
-        Self { ticks: ticks.into_iter().collect(), ..self }
+        let mut ticks: Vec<f64> = ticks.into_iter().collect();
+        ticks.sort_by(f64::total_cmp);
+        Self { ticks, ..self }
     }
 
     pub(super) fn can_show(&self, value: f64) -> bool {

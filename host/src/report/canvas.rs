@@ -39,13 +39,30 @@ const TEXT: f64 = 12.0;
 
 /// A generous width for `text`, since the reader's font is not known.
 pub(super) fn text_width(text: &str) -> f64 {
-    console::measure_text_width(text) as f64 * 0.56 * TEXT
+    text.chars().map(character_width).sum()
+}
+
+fn character_width(character: char) -> f64 {
+    TEXT * match character {
+        ' ' | ',' | '.' | ':' | 'f' | 'i' | 'j' | 'l' | 'r' | 't' => 0.42,
+        'M' | 'W' | 'm' | 'w' | '%' | '@' | '\u{2000}'.. => 1.05,
+        wide if wide.is_uppercase() || wide == '&' => 0.8,
+        _ => 0.65,
+    }
 }
 
 /// `text` on one line, cut to `width` pixels.
 pub(super) fn shortened(text: &str, width: f64) -> String {
     let line = printable(text);
-    console::truncate_str(&line, (width / (0.56 * TEXT)) as usize, "…").into_owned()
+    if text_width(&line) <= width {
+        return line.into_owned();
+    }
+    let mut room = width - character_width('…');
+    let fits = |&character: &char| {
+        room -= character_width(character);
+        room >= 0.0
+    };
+    line.chars().take_while(fits).chain(['…']).collect()
 }
 
 pub(super) type Point = (f64, f64);

@@ -121,7 +121,7 @@ impl Plot {
         let (width, height) = if self.wide { (WIDE, 260.0) } else { (452.0, 210.0) };
         let widest =
             self.scales().1.ticks.iter().map(|t| canvas::text_width(&t.1)).fold(0.0, f64::max);
-        let left = (widest + 12.0).max(RIGHT);
+        let left = (widest + 16.0).max(RIGHT);
         let frame = Frame { left, right: width - RIGHT, top: 30.0, bottom: 30.0 + height };
         let size = (width, frame.bottom + self.room_below(&frame));
         canvas::svg(&self.title, size, |canvas| self.draw(canvas, &frame))

@@ -24,8 +24,9 @@ const NEIGHBOURS: [usize; 4] = [1, 3, 5, 10];
 /// The reference halves δ, so this gives the paper's quotas at 0.05.
 const DELTA: f64 = 0.1;
 
+/// Up to 10, as in the paper, in equal ratios.
 fn lambdas() -> impl Iterator<Item = f64> {
-    (0..=100).map(|step| f64::from(step) / 10.0)
+    (-48..=24).map(|step| 10f64.powf(f64::from(step) / 24.0))
 }
 
 #[derive(Serialize)]
@@ -38,6 +39,8 @@ struct DataSet {
     dimensions: usize,
     lambda: Vec<f64>,
     unary_pl: Vec<f64>,
+    /// In the unit cube that the tree sees.
+    scaled_unary_pl: Vec<f64>,
     settings: Vec<Setting>,
 }
 
@@ -55,7 +58,8 @@ struct Setting {
 
 /// One draw of one data set.
 struct Trial {
-    margins: Vec<f64>,
+    /// Of the raw points, and of the scaled ones.
+    margins: [Vec<f64>; 2],
     /// For each ε.
     runs: Vec<Run>,
 }
@@ -73,7 +77,8 @@ fn trial(mixture: &Mixture, rng: &mut Rng) -> Trial {
     let ranked: Vec<Vec<usize>> =
         test.points.iter().map(|point| train.by_distance(point)).collect();
     let run = |&epsilon: &f64| {
-        let labels = plal::label(&scaled, epsilon, DELTA, usize::MAX, |row| train.classes[row]);
+        let labels =
+            plal::label(&scaled.points, epsilon, DELTA, usize::MAX, |row| train.classes[row]);
         let asked: Vec<bool> = labels.iter().map(|label| label.1).collect();
         let mut random = asked.clone();
         random.shuffle(rng);
@@ -84,7 +89,7 @@ fn trial(mixture: &Mixture, rng: &mut Rng) -> Trial {
             knn_random: knn_error(&train, &random, &test, &ranked),
         }
     };
-    Trial { runs: EPSILONS.iter().map(run).collect(), margins: train.margins() }
+    Trial { runs: EPSILONS.iter().map(run).collect(), margins: [train.margins(), scaled.margins()] }
 }
 
 /// The test error of k-NN on the `known` rows, at the best k. `ranked` has each test point's rows.
@@ -111,7 +116,10 @@ impl DataSet {
         let trials = plan.repeat(&format!("appendix {set} {dimensions}"), |rng| {
             trial(&Mixture::new(dimensions, dense, sparse, rng), rng)
         });
-        let margins = || trials.iter().flat_map(|trial| &trial.margins);
+        let [unary_pl, scaled_unary_pl] = [0, 1].map(|kind| {
+            let margins = || trials.iter().flat_map(|trial| &trial.margins[kind]);
+            lambdas().map(|lambda| share(margins().map(|&margin| margin < lambda))).collect()
+        });
         let setting = |(index, epsilon): (usize, f64)| {
             let runs = || trials.iter().map(|trial| &trial.runs[index]);
             Setting {
@@ -128,7 +136,8 @@ impl DataSet {
             set,
             dimensions,
             lambda: lambdas().collect(),
-            unary_pl: lambdas().map(|l| share(margins().map(|&margin| margin < l))).collect(),
+            unary_pl,
+            scaled_unary_pl,
             settings: EPSILONS.into_iter().enumerate().map(setting).collect(),
         }
     }
@@ -142,18 +151,18 @@ impl Appendix {
     fn plots(&self) -> Vec<Plot> {
         let mut plots = Vec::new();
         for d in DIMENSIONS {
-            let plot = |what: &str, x: &str, y: &str| {
-                Plot::new(
-                    format!("{what}, {d} dimensions"),
-                    Axis::linear(x),
-                    Axis::linear(y).percent(),
-                )
+            let plot = |what: &str, x: Axis, y: &str| {
+                Plot::new(format!("{what}, {d} dimensions"), x, Axis::linear(y).percent())
             };
-            let mut pl = plot("Empirical PL", "λ", "points within λ of another class");
-            let mut asked = plot("Questions", "ε", "share asked");
-            for data in self.0.iter().filter(|data| data.dimensions == d) {
+            let y = "points within λ of another class (dashed: scaled)";
+            let mut pl = plot("Empirical PL", Axis::log("λ"), y);
+            let mut asked = plot("Questions", Axis::linear("ε"), "share asked");
+            for (colour, data) in self.0.iter().filter(|data| data.dimensions == d).enumerate() {
                 let name = format!("set {}", data.set);
-                pl = pl.series(Series::new(&name, lambdas().zip(data.unary_pl.iter().copied())));
+                let curve =
+                    |name, pl: &[f64]| Series::new(name, lambdas().zip(pl.to_vec())).colour(colour);
+                pl = pl.series(curve(name.as_str(), &data.unary_pl));
+                pl = pl.series(curve("", &data.scaled_unary_pl).dashed());
                 asked = asked.series(data.against_epsilon(&name, |setting| setting.asked));
             }
             plots.extend([pl, asked]);
@@ -215,8 +224,9 @@ impl Study for Appendix {
                 clear(-1.0)
             ),
             method: "Each set is 2,000 points from four dense and four sparse Gaussians, each a \
-                     class; A overlaps most and C least. PLAL runs on a dyadic tree with the paper's \
-                     quotas at δ = 0.05. k-NN learns from the asked points alone, with the best k \
+                     class; A overlaps most and C least. PLAL runs on the points scaled to the \
+                     unit cube, with a dyadic tree and the paper's quotas at δ = 0.05. \
+                     k-NN learns from the asked points alone, with the best k \
                      of 1, 3, 5 and 10 on 2,000 new points. Clearly means by two standard errors.",
             plots: self.plots(),
             tables: vec![

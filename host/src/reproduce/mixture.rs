@@ -71,7 +71,7 @@ impl Mixture {
 
 impl Sample {
     /// The points with each coordinate stretched to span 0 to 1.
-    pub(super) fn scaled(&self) -> Vec<Vec<f64>> {
+    pub(super) fn scaled(&self) -> Self {
         let mut points = self.points.clone();
         for axis in 0..points[0].len() {
             let values = self.points.iter().map(|point| point[axis]);
@@ -79,7 +79,7 @@ impl Sample {
                 (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
             points.iter_mut().for_each(|point| point[axis] = (point[axis] - lo) / (hi - lo));
         }
-        points
+        Self { points, classes: self.classes.clone() }
     }
 
     /// Each point's distance to the nearest point of another class.

@@ -113,7 +113,9 @@ impl Reproduction {
             self.plan.seed, self.plan.repeats
         ));
         self.findings.iter().cloned().fold(page, |page, finding| {
-            let page = page.section(finding.heading).text(finding.outcome).text(finding.method);
+            let page = page.section(finding.heading);
+            let page = if finding.outcome == first { page } else { page.text(finding.outcome) };
+            let page = page.text(finding.method);
             let page = finding.plots.into_iter().fold(page, Page::plot);
             finding.tables.into_iter().fold(page, Page::table)
         })

@@ -20,8 +20,11 @@ impl Estimate {
         Self { mean, standard_error: (scatter / (count - 1.0) / count).sqrt() }
     }
 
+    /// The mean, to the digit at which its error begins.
     pub(super) fn text(self) -> String {
-        format!("{} ± {}", rounded(self.mean, 3), rounded(self.standard_error, 1))
+        let place = |value: f64| value.log10().floor();
+        let digits = (place(self.mean) - place(self.standard_error) + 1.0) as usize;
+        format!("{} ± {}", rounded(self.mean, digits.clamp(1, 6)), rounded(self.standard_error, 1))
     }
 
     pub(super) fn percent(self) -> String {

@@ -1,1 +1,4 @@
-//! The HTML reports.
+//! Reports, as a real browser shows them.
+
+pub(crate) mod browser;
+mod pages;

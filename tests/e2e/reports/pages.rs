@@ -1,0 +1,96 @@
+//! The library's pages at their extremes.
+
+use askless::{
+    log::ClassId,
+    output::Origin,
+    report::{Axis, Bars, Curve, Entry, Page, Plot, Recorder, Series, Sweep, Table},
+};
+use askless_core::Epsilon;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::browser;
+
+const MARKUP: &str = "</svg></td><script>1</script><img src=x>&amp;\"";
+
+/// A run in which classes, questions and mistakes fall at random: the least compressible kind.
+fn noisy_run(samples: u64, last_class: u8, knows_truth: bool) -> Recorder {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut recorder = Recorder::new(Epsilon::DEFAULT);
+    for _ in 0..samples {
+        let [truth, other] = [(); 2].map(|()| Some(ClassId::new(rng.random_range(0..=last_class))));
+        let guess = if rng.random_bool(0.1) { other } else { truth };
+        let entry = match rng.random_range(0..100) {
+            0 => Entry::unanswered(),
+            1 => Entry::new(Origin::Given, truth),
+            2..20 => Entry::new(Origin::Asked, truth).guess(guess),
+            _ => Entry::new(Origin::Inferred, guess),
+        };
+        recorder.record(entry.truth(truth.filter(|_| knows_truth)));
+    }
+    recorder
+}
+
+fn html(recorder: &Recorder, names: &[String]) -> String {
+    let weights: Vec<_> = names.iter().cloned().zip((0..).step_by(255)).collect();
+    recorder.page("a run", "A promise.", names, &weights).unwrap().html().unwrap()
+}
+
+#[test]
+fn run_pages_are_sound_from_no_row_to_a_million() {
+    let long_names: Vec<_> =
+        (0..256).map(|i| format!("{i} {}", "a long name & ".repeat(999))).collect();
+    let million = html(&noisy_run(1_000_000, 255, true), &long_names);
+    assert!(million.len() < 1_000_000, "{} bytes", million.len());
+
+    let names =
+        ["WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW", "歩く、とても長い名前のクラスです", "\x1b[31m"]
+            .map(String::from);
+    let [empty, one, unscored] = [(0, true), (1, true), (5000, false)]
+        .map(|(samples, knows_truth)| html(&noisy_run(samples, 3, knows_truth), &names));
+    let [million, empty, one, unscored] = browser::open([&million, &empty, &one, &unscored]);
+
+    assert!(million.headline.contains("of 1,000,000 samples"), "{}", million.headline);
+    assert!(million.text.contains("245 others") && million.text.contains("more wrong labels than"));
+    assert_eq!(million.tables.iter().map(Vec::len).collect::<Vec<_>>(), [1 + 256, 1 + 20]);
+    assert_eq!((empty.headline.as_str(), empty.charts), ("There was nothing to label.", 0));
+    assert_eq!(one.charts, 1);
+    assert!(unscored.text.contains("cannot be known") && !unscored.text.contains("share wrong"));
+    assert_eq!(unscored.tables[1][0][1..], [&names[0], &names[1], "\\u{1b}[31m", "class 3"]);
+}
+
+#[test]
+fn markup_stays_text_and_any_numbers_can_be_plotted() {
+    let plot = |x: Axis, points: &[(f64, f64)]| {
+        let band = points.iter().map(|&(x, y)| (x, -y, y));
+        let series = Series::new(MARKUP, points.to_vec()).band(band);
+        Plot::new(MARKUP, x, Axis::log(MARKUP)).series(series.clone()).series(series.dashed())
+    };
+    let page = Page::new(MARKUP, MARKUP)
+        .figure(MARKUP, MARKUP)
+        .section(MARKUP)
+        .text(MARKUP)
+        .warning(MARKUP)
+        .code(MARKUP)
+        .table(Table::new([MARKUP]).row([MARKUP]))
+        .bars(Bars::new(MARKUP).bar(MARKUP, f64::NAN, MARKUP).bar("none", 0.0, ""))
+        .plot(plot(Axis::linear(MARKUP), &[]))
+        .plot(plot(Axis::linear("x"), &[(1.0, 1.0), (1.0, 1.0)]))
+        .plot(plot(
+            Axis::log("x"),
+            &[(0.0, 0.0), (f64::NAN, 1.0), (1e-30, 1e30), (1e9, f64::INFINITY)],
+        ));
+    let curve = Curve::new(MARKUP, [(0.05, 0.1, 0.0)]);
+    let sweep = Sweep::new(Epsilon::DEFAULT, 8192).against_epsilon(curve).page(MARKUP);
+
+    let [page, sweep] = browser::open([&page.html().unwrap(), &sweep.html().unwrap()]);
+    assert_eq!((page.headline.as_str(), page.charts, sweep.charts), (MARKUP, 3, 2));
+    assert_eq!(page.tables, [[[MARKUP], [MARKUP]]]);
+}
+
+#[test]
+fn the_chart_of_a_run_stands_alone() {
+    let chart = noisy_run(20_000, 6, true).chart(&[MARKUP.to_owned()]).unwrap();
+    assert!(chart.starts_with("<svg xmlns=") && chart.trim_end().ends_with("</svg>"));
+    assert!(!chart.contains("<script") && !chart.contains("class="));
+}
