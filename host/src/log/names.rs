@@ -86,6 +86,11 @@ impl Names {
         Ok(self.latest)
     }
 
+    /// [`number`](Self::number), among [`classes`](Self::classes).
+    pub(crate) fn class(&mut self, spelling: &str) -> Result<ClassId, String> {
+        self.number(spelling).map(|number| ClassId(number as u8))
+    }
+
     fn learn(&mut self, spelling: &str) -> Result<usize, String> {
         const SPELLINGS: usize = 4096;
         const RESPELT: usize = 5;

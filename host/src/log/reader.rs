@@ -229,8 +229,8 @@ impl Reader {
             self.tasks.number(task).map_err(|limit| Flaw::Limit(part.columns.task, limit))?;
         let (column, label) = part.label(record);
         if let Some(label) = label {
-            let number = self.classes.number(label).map_err(|limit| Flaw::Limit(column, limit))?;
-            self.class = u8::try_from(number).ok().map(ClassId::new);
+            self.class =
+                Some(self.classes.class(label).map_err(|limit| Flaw::Limit(column, limit))?);
         } else if self.options.labels == Labels::Required {
             return Err(Flaw::NoLabel(column));
         }

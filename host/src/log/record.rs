@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use memchr::memchr;
+
 use super::{MAX_COLUMNS, MAX_LINE_BYTES, Separator, lines::Lines};
 use crate::{Error, Result};
 
@@ -131,6 +133,35 @@ impl Record {
     fn split(&mut self, separator: Separator) -> Split {
         self.written = self.text.len();
         self.cells.clear();
+        let is_simple =
+            separator != Separator::Space && memchr(b'"', self.text.as_bytes()).is_none();
+        if is_simple {
+            self.split_simply(separator.byte())
+        } else {
+            self.split_carefully(separator)
+        }
+    }
+
+    /// Most rows come this way. Cells are too short for `memchr` to pay, and a branch for each byte
+    /// is slower still, so each 64 bytes become a mask of their separators.
+    fn split_simply(&mut self, stop: u8) -> Split {
+        let mut start = 0;
+        for (index, block) in self.text.as_bytes().chunks(64).enumerate() {
+            let mut stops = positions(block, stop);
+            while stops != 0 {
+                let end = 64 * index + stops.trailing_zeros() as usize;
+                self.cells.push(self.trimmed(start..end));
+                (start, stops) = (end + 1, stops & (stops - 1));
+            }
+            if self.cells.len() >= MAX_COLUMNS {
+                return Split::TooWide;
+            }
+        }
+        self.cells.push(self.trimmed(start..self.written));
+        Split::Done
+    }
+
+    fn split_carefully(&mut self, separator: Separator) -> Split {
         let (end, stop, runs) = (self.written, separator.byte(), separator == Separator::Space);
         let is_stop = |byte: u8| byte == stop || (runs && byte == b'\t');
         let is_padding = |byte: u8| matches!(byte, b' ' | b'\t') && (runs || byte != stop);
@@ -189,10 +220,15 @@ impl Record {
         start..self.text.len()
     }
 
+    #[inline(always)]
     fn trimmed(&self, cell: Range<usize>) -> Range<usize> {
-        if let [b'!'..=b'~', .., b'!'..=b'~'] = self.text.as_bytes()[cell.clone()] {
-            return cell;
+        match self.text.as_bytes()[cell.clone()] {
+            [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+            _ => self.without_blanks(cell),
         }
+    }
+
+    fn without_blanks(&self, cell: Range<usize>) -> Range<usize> {
         let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
         let rest = self.text[cell.clone()].trim_start_matches(is_blank);
         let start = cell.end - rest.len();
@@ -200,10 +236,20 @@ impl Record {
     }
 }
 
+/// A bit for each of up to 64 bytes, set where it is `wanted`.
+fn positions(block: &[u8], wanted: u8) -> u64 {
+    let mut flags = [0_u8; 64];
+    flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = (byte == wanted).into());
+    // The product gathers the lowest bit of each of eight bytes in its top byte.
+    let gather =
+        |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | gather(flags))
+}
+
 /// The first quote from `at` on that is not doubled.
 fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at += memchr::memchr(b'"', &bytes[at..])?;
+        at += memchr(b'"', &bytes[at..])?;
         if bytes.get(at + 1) != Some(&b'"') {
             return Some(at);
         }

@@ -73,6 +73,11 @@ impl Source {
         self.files.iter().any(SourceFile::is_stream)
     }
 
+    /// Whether it can be read more than once.
+    pub fn is_repeatable(&self) -> bool {
+        !self.files.iter().any(|file| matches!(file.content, Content::Stream(_)))
+    }
+
     /// Whether `path` leads to one of the log's files.
     pub fn holds(&self, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };

@@ -118,6 +118,11 @@ impl LabelledWriter {
         Err(Error::input("a label was assigned while no sample was waiting for one"))
     }
 
+    /// Whether rows go out as they are written, and so cannot be taken back.
+    pub fn is_direct(&self) -> bool {
+        self.file.is_direct()
+    }
+
     /// Passes on what has been written, for whoever reads the other end of a pipe.
     pub fn flush(&mut self) -> Result<()> {
         self.file.flush().map_err(Error::io(self.file.name()))
