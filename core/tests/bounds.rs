@@ -78,6 +78,14 @@ fn nearest_neighbour_bounds_give_the_known_answers() {
 }
 
 #[test]
+fn sample_sizes_give_the_known_answers() {
+    // With φ(λ) = λ² in the square: (1/ε)² (2√2)² / (δe), and 2 / (32ε √(8ε)).
+    let enough = bounds::nearest_in_cell_samples(2, epsilon(0.01), DELTA, 0.1);
+    assert_near(enough, 1e4 * 8.0 / (0.05 * std::f64::consts::E), 1e-12);
+    assert_near(bounds::passive_samples(2, epsilon(0.02), 0.4), 7.8125, 1e-12);
+}
+
+#[test]
 fn theorem_9_gives_the_known_answers() {
     let delta = Delta::new(0.001).unwrap();
     let levels = [(0, 0.0), (3, 8f64.powi(-6) / 12.0)];
@@ -97,6 +105,8 @@ fn theorem_4_takes_the_best_level() {
     let pl = |level| bounds::dyadic_diameter(1, level).powi(2);
     assert_eq!(bounds::plal_queries(25_600, epsilon(0.1), delta, pl).value(), 72.0 * 8.0 + 400.0);
     assert!(bounds::plal_queries(100, epsilon(0.1), delta, pl).is_vacuous());
+    // Corollary 5 takes the first level at which the second term is the smaller, and doubles the first.
+    assert!(bounds::plal_queries(25_600, epsilon(0.1), delta, pl).value() <= 2.0 * 72.0 * 8.0);
 }
 
 #[test]

@@ -83,12 +83,10 @@ impl File {
     }
 
     fn breaks_the_bound(&self, labeling: &Labeling) -> bool {
-        let assigned =
-            labeling.outcomes().iter().zip(&self.truth).filter_map(|(outcome, truth)| {
-                matches!(outcome, Outcome::Asked(_) | Outcome::Inferred(_))
-                    .then(|| outcome.label() != Some(*truth))
-            });
-        assigned.clone().filter(|&wrong| wrong).count() as f64 > EPSILON * assigned.count() as f64
+        let rows = labeling.outcomes().iter().zip(&self.truth);
+        let assigned = rows.filter(|row| matches!(row.0, Outcome::Asked(_) | Outcome::Inferred(_)));
+        let wrong = assigned.clone().filter(|(outcome, truth)| outcome.label() != Some(**truth));
+        wrong.count() as f64 > EPSILON * assigned.count() as f64
     }
 }
 

@@ -28,6 +28,17 @@ fn quotas_are_the_papers_at_half_delta() {
 }
 
 #[test]
+fn the_cells_chances_of_failure_total_delta_and_at_the_papers_quotas_do_not() {
+    let total = |delta: f64| -> f64 {
+        (0..60)
+            .map(|k| 2f64.powi(k) * 0.99f64.powi(plal::quota(k as usize, 0.01, delta) as i32))
+            .sum()
+    };
+    assert!(total(0.05) <= 0.05);
+    assert!(total(2.0 * 0.05) > 1.9 * 0.05);
+}
+
+#[test]
 fn plal_gives_the_known_answers() {
     let xs = spread();
     assert_eq!(plal_on(&xs, 64, |_| true), (30, 0));

@@ -24,7 +24,10 @@ mod queries;
 use core::fmt;
 
 pub use interval::{Confidence, Evidence, Interval, alpha};
-pub use neighbour::{nearest_error, nearest_failure_pairwise, nearest_failure_unary};
+pub use neighbour::{
+    nearest_error, nearest_failure_pairwise, nearest_failure_unary, nearest_in_cell_samples,
+    passive_samples,
+};
 pub use queries::{dyadic_diameter, kub_queries, kub_samples, plal_queries};
 
 /// An upper bound on a share, a chance or a number of questions.

@@ -7,7 +7,7 @@ use core::f64::consts::E;
 use libm::{pow, sqrt};
 
 use super::Bound;
-use crate::Epsilon;
+use crate::{Delta, Epsilon};
 
 /// Theorem 6: the expected error, averaged over tasks of `samples` points each.
 ///
@@ -42,6 +42,28 @@ pub fn nearest_failure_pairwise(
 ) -> Bound {
     let scales = scales.into_iter().map(|(lambda, pl)| (cubes(dimensions, lambda), pl));
     Bound::least([nearest_error(samples, scales).value / epsilon.get()], 1.0)
+}
+
+/// PLAL's Lemma 15: with this many unlabelled samples of the unit cube, NN∘PLAL errs at most 3ε.
+///
+/// `lambda` is a scale at which the unary PL is at most ε. The claim fails with chance 2δ, of which
+/// half is PLAL's own.
+pub fn nearest_in_cell_samples(
+    dimensions: u32,
+    epsilon: Epsilon,
+    delta: Delta,
+    lambda: f64,
+) -> f64 {
+    cubes(dimensions, lambda / 2.0) / (E * epsilon.get() * delta.get())
+}
+
+/// PLAL's Theorem 12: with fewer labelled samples than this, every passive learner has an expected
+/// error above ε on some distribution with the given unary PL, in two or more dimensions.
+///
+/// `lambda` is the scale at which that PL reaches 8ε.
+pub fn passive_samples(dimensions: u32, epsilon: Epsilon, lambda: f64) -> f64 {
+    let d = f64::from(dimensions);
+    d / (32.0 * epsilon.get()) * pow(lambda, 1.0 - d)
 }
 
 /// The theorems' count of cubes of diameter `lambda` in the unit cube, and never less than one.

@@ -12,6 +12,8 @@ use crate::{Result, output::excerpt};
 
 /// With more classes than this a matrix is unreadable, and the commonest confusions are listed.
 const MATRIX_CLASSES: usize = 16;
+/// If the names are longer than this together, the matrix's columns are numbered.
+const MATRIX_CHARACTERS: usize = 80;
 const LISTED_CONFUSIONS: usize = 20;
 
 impl Recorder {
@@ -164,15 +166,20 @@ fn matrix(
     heads: [&str; 2],
     names: &[String],
 ) -> Table {
-    let corner = format!("{} ↓ {} →", heads[0], heads[1]);
-    let header = [corner].into_iter().chain(classes.iter().map(|&class| name(names, class)));
-    classes.iter().fold(Table::new(header), |table, &row| {
+    let mut rows: Vec<String> = classes.iter().map(|&class| name(names, class)).collect();
+    let mut columns = rows.clone();
+    if columns.iter().map(|name| name.chars().count() + 2).sum::<usize>() > MATRIX_CHARACTERS {
+        columns = (1..=rows.len()).map(|number| number.to_string()).collect();
+        rows = columns.iter().zip(rows).map(|(number, name)| format!("{number}. {name}")).collect();
+    }
+    let header = [format!("{} ↓ {} →", heads[0], heads[1])].into_iter().chain(columns);
+    classes.iter().zip(rows).fold(Table::new(header), |table, (&row, name)| {
         let whole: u64 = confusion.range((row, 0)..=(row, u8::MAX)).map(|entry| entry.1).sum();
         let cells = classes.iter().map(|&column| match confusion.get(&(row, column)) {
             Some(&part) => Cell::shaded(count(part), row == column, part as f64 / whole as f64),
             None => Cell::plain("·"),
         });
-        table.cells([Cell::plain(name(names, row))].into_iter().chain(cells))
+        table.cells([Cell::plain(name)].into_iter().chain(cells))
     })
 }
 

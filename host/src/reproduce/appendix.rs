@@ -168,7 +168,7 @@ impl Appendix {
             plots.extend([pl, asked]);
         }
         let mut gains = Plot::new(
-            "What PLAL's questions gain, mean of the dimensions",
+            "PLAL's gain, mean of the dimensions",
             Axis::linear("ε"),
             Axis::linear("k-NN error on random points, less that on PLAL's").percent(),
         );
