@@ -1,8 +1,13 @@
 //! `reproduce`.
 
+use std::fs;
+
 use serde_json::Value;
 
-use crate::{reports::browser, support::Scratch};
+use crate::{
+    reports::browser,
+    support::{Scratch, in_repository},
+};
 
 fn list(value: &Value) -> &[Value] {
     value.as_array().filter(|list| !list.is_empty()).unwrap()
@@ -121,4 +126,18 @@ fn bad_settings_are_refused_before_any_work() {
     assert!(
         scratch.refusal("reproduce --repeats 1000 --report no/such.html").contains("such.html")
     );
+}
+
+/// A link from the page to the code has the item's name as its title.
+#[test]
+fn the_map_of_the_papers_leads_to_code_and_tests_that_exist() {
+    let page = fs::read_to_string(in_repository("docs/papers.md")).unwrap();
+    let links: Vec<_> = page.split("](../").skip(1).collect();
+    assert!(links.len() > 70);
+    for link in links {
+        let (path, item) = link.split_once("\")").unwrap().0.split_once(" \"").unwrap();
+        let source = fs::read_to_string(in_repository(path)).expect(path);
+        let mut words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
+        assert!(words.any(|word| word == item), "{path} has no {item}");
+    }
 }
