@@ -18,6 +18,10 @@ pub enum ConfigError {
     Invalid(&'static str),
 }
 
+impl ConfigError {
+    pub(crate) const NO_SUCH_KERNEL: Self = Self::Invalid("there is no kernel with that index");
+}
+
 /// Why a sample was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -62,8 +62,8 @@ macro_rules! share {
 }
 
 share! {
-    /// The share of all labels that may be wrong (ε), from 0.00001 to 0.5.
-    Epsilon, "epsilon must be from 0.00001 to 0.5", 10_000..=500_000_000
+    /// The share of all labels that may be wrong (ε), from 0.0001 to 0.5.
+    Epsilon, "epsilon must be from 0.0001 to 0.5", 100_000..=500_000_000
 }
 
 share! {

@@ -1,0 +1,1 @@
+//! The ledger's integers against exact arithmetic.

@@ -1,0 +1,132 @@
+//! The grid on which chances and rates lie, so that one table gives every charge.
+//!
+//! The odds against asking are o = (1 − p)/p = 2^((level − 32)/8). A rate λ, in bits per wrong
+//! label, has 2^λ − 1 ≤ R · 2^(−step/8). The least valid charge for a catch,
+//! −log₂(1 − o (2^λ − 1)/R), then depends only on `step − level`. Every entry is rounded to the
+//! safe side, which `exact_tests.rs` checks in big integers.
+
+use crate::fixed::{Log, OCTAVE};
+
+/// Levels and steps in a factor of two.
+const PER_OCTAVE: u8 = 8;
+/// The [`Log`] of the factor between two levels, or two steps.
+pub(super) const NOTCH: Log = OCTAVE / PER_OCTAVE as Log;
+/// The level at which asking and inferring are equally likely.
+pub(super) const EVEN: u8 = 32;
+/// The boldest level. It asks 0.21% of the time, which is the audit floor.
+pub(super) const BOLDEST: u8 = 103;
+/// The slowest rate's step, which still allows the boldest level.
+pub(super) const SLOWEST: u8 = 74;
+/// Labels and bits are counted in units of 2⁻²⁴.
+pub(super) const FRACTION_BITS: u32 = 24;
+
+/// 2^(`notches`/8), to within rounding errors that are far below the margins added to it.
+const fn power(notches: i32) -> f64 {
+    const EIGHTH_ROOT_OF_TWO: f64 = 1.090_507_732_665_257_7;
+    let (mut value, mut left) = (1.0, notches.unsigned_abs());
+    while left > 0 {
+        (value, left) = (value * EIGHTH_ROOT_OF_TWO, left - 1);
+    }
+    if notches < 0 { 1.0 / value } else { value }
+}
+
+/// −log₂(1 − `x`) for `x` up to 0.92, from its series.
+const fn bits_lost(x: f64) -> f64 {
+    let (mut sum, mut power, mut k) = (0.0, x, 1.0);
+    while k < 500.0 {
+        (sum, power, k) = (sum + power / k, power * x, k + 1.0);
+    }
+    sum * core::f64::consts::LOG2_E
+}
+
+macro_rules! table {
+    ($length:expr, |$index:ident| $entry:expr) => {{
+        let mut table = [0; $length];
+        let (mut rest, mut $index): (&mut [_], i32) = (&mut table, 0);
+        while let [entry, tail @ ..] = rest {
+            *entry = $entry;
+            (rest, $index) = (tail, $index + 1);
+        }
+        table
+    }};
+}
+
+/// By level: a 32-bit coin below this asks.
+static THRESHOLDS: [u32; BOLDEST as usize + 1] = table!(BOLDEST as usize + 1, |level| {
+    ((1u64 << 32) as f64 / (1.0 + power(level - EVEN as i32))) as u32 + 2
+});
+
+/// By `step + EVEN − level − 1`: the charge for a catch.
+static CHARGES: [u32; (SLOWEST + EVEN) as usize] = table!((SLOWEST + EVEN) as usize, |gap| {
+    (bits_lost(power(-1 - gap)) * (1 << FRACTION_BITS) as f64) as u32 + 2
+});
+
+/// 2^(−i/8) in units of 2⁻¹⁵, rounded down.
+static ROOTS: [u16; PER_OCTAVE as usize] =
+    table!(PER_OCTAVE as usize, |i| (power(-i) * 32768.0) as u16);
+
+/// By how many notches `x` is above zero, less one: log₂(2^x − 1) − x.
+static SHORTFALLS: [i16; 48] = table!(48, |i| -(bits_lost(power(-1 - i)) * OCTAVE as f64) as i16);
+
+/// Whether a uniformly random `coin` asks at this level.
+pub(super) fn asks(level: u8, coin: u32) -> bool {
+    THRESHOLDS.get(usize::from(level)).is_none_or(|&threshold| coin < threshold)
+}
+
+/// The boldest level at which a catch has a finite charge under the rate of this step.
+pub(super) fn boldest_under(step: u8) -> i32 {
+    i32::from(step) + i32::from(EVEN) - 1
+}
+
+/// What a catch at `level` charges an account with the rate of `step`, in bits. Off the grid it is
+/// more than any account holds.
+pub(super) fn charge(level: u8, step: u8) -> u64 {
+    let gap = boldest_under(step) - i32::from(level);
+    CHARGES.get(gap as usize).map_or(u64::MAX, |&bits| bits.into())
+}
+
+/// 2^(−`notches`/8) as a mantissa in units of 2⁻¹⁵, rounded down, and a right shift.
+fn root(notches: u8) -> (u32, u32) {
+    let mantissa = ROOTS.get(usize::from(notches % PER_OCTAVE)).map_or(0, |&root| root.into());
+    (mantissa, (notches / PER_OCTAVE).into())
+}
+
+/// The chance R with which a question is answered, rounded to the safe side for each of its uses.
+#[derive(Clone, Copy)]
+pub(super) struct Reliability {
+    /// R in units of 2⁻¹⁵, rounded down.
+    chance: u16,
+    /// 1/R in units of 2⁻⁹, rounded up.
+    inverse: u16,
+}
+
+impl Reliability {
+    pub(super) fn new(ppb: u32) -> Self {
+        // A billion is 2⁹ · 1,953,125, which keeps this within 32 bits.
+        let chance = ((ppb >> 9) * 2048 / 1_953_125 * 16).max(320);
+        Self { chance: chance as u16, inverse: (1u32 << 24).div_ceil(chance) as u16 }
+    }
+
+    /// The rate of this step in bits per label, in units of 2⁻³⁰.
+    pub(super) fn rate(self, step: u8) -> u32 {
+        let (mantissa, shift) = root(step);
+        let u = (mantissa * u32::from(self.chance)) >> shift;
+        // ln(1 + u) ≥ u − u²/2, and log₂ e ≥ 1 + 113/256.
+        let nats = u.saturating_sub(((u >> 15) + 1).pow(2).div_ceil(2));
+        nats + (nats >> 8) * 113
+    }
+
+    /// What a catch at `level` debits under the average promise: at least o/R labels.
+    pub(super) fn debit(self, level: u8) -> u64 {
+        const TOP: u8 = BOLDEST + 1;
+        let (mantissa, shift) = root(TOP.saturating_sub(level));
+        let most = u64::from((mantissa + 1) * u32::from(self.inverse));
+        ((most << ((TOP - EVEN) / PER_OCTAVE)) >> shift) + 1
+    }
+}
+
+/// log₂(2^`x` − 1), roughly, for `x` of at least a notch: the odds against a chance of 2^−`x`.
+pub(super) fn odds_against(x: Log) -> Option<Log> {
+    let notches = usize::try_from(x / NOTCH - 1).ok()?;
+    Some(x + SHORTFALLS.get(notches).map_or(0, |&shortfall| shortfall.into()))
+}

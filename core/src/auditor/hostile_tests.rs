@@ -1,0 +1,1 @@
+//! Both promises against hostile streams.

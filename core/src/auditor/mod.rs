@@ -1,0 +1,287 @@
+//! Wraps any predictor in a promise, by checking its guesses at random.
+
+mod grid;
+mod ledger;
+mod policy;
+mod saved;
+
+use bytemuck::{bytes_of, bytes_of_mut, must_cast};
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro128PlusPlus;
+pub use saved::SavedLedger;
+
+use self::{
+    ledger::{Audit, Ledger, Terms},
+    saved::Books,
+};
+use crate::{
+    Answered, ConfigError, Decision, InputError, Label, Settings, StaleTicket, Tally, Ticket,
+    arena::{Arena, WORD},
+    desk::Desk,
+    kernel::Kernels,
+    predictor::{Dyadic, Lesson, Nearest, Predictor},
+    snapshot::{Persist, SnapshotError},
+};
+
+/// Decides, for each of a [`Predictor`]'s guesses, whether to infer it or to ask.
+///
+/// The predictor commits to a guess, the auditor picks a chance, and a coin asks with that chance.
+/// An answer that proves the guess wrong is charged to a ledger, and labels are inferred only while
+/// the ledger is solvent. The coin is the only randomness that the [`Promise`](crate::Promise)
+/// rests on, so it holds for any order, drift, noise or predictor, provided that the stream cannot
+/// foresee the coin. Give each task and each boot a fresh seed.
+///
+/// ```
+/// use askless_core::{Auditor, Decision, Label, Settings, kernel::Kernels};
+///
+/// const SETTINGS: Settings = Settings::new(1);
+/// let mut memory = [0; SETTINGS.words()];
+/// let mut labeler = Auditor::nearest(&SETTINGS, Kernels::NONE, &mut memory, 42)?;
+///
+/// for x in (0..=255u8).cycle().step_by(37).take(5000) {
+///     if let Decision::Ask(ticket) = labeler.observe(&[x])? {
+///         labeler.answer(ticket, Label::new(u8::from(x > 100)))?;
+///     }
+/// }
+/// assert!(labeler.tally().inferred > 4000);
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+pub struct Auditor<'m, P> {
+    ledger: Ledger,
+    coin: Xoshiro128PlusPlus,
+    terms: Terms,
+    fingerprint: u32,
+    desk: Desk<'m>,
+    predictor: P,
+}
+
+impl<'m> Auditor<'m, Nearest<'m>> {
+    /// An audited nearest-neighbour memory in [`Settings::words`] of `memory`, starting with the
+    /// first of the `kernels`, if any. Unlike [`Labeler`](crate::Labeler), it links no other method.
+    pub fn nearest(
+        settings: &Settings,
+        kernels: Kernels<'m>,
+        memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        Self::built_in(settings, memory, seed, |spent, arena| {
+            Nearest::new(settings, kernels, spent, arena)
+        })
+    }
+}
+
+impl<'m> Auditor<'m, Dyadic<'m>> {
+    /// An audited dyadic tree in [`Settings::words`] of `memory`, starting with the first of the
+    /// `kernels`, if any. Unlike [`Labeler`](crate::Labeler), it links no other method.
+    pub fn dyadic(
+        settings: &Settings,
+        kernels: Kernels<'m>,
+        memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        Self::built_in(settings, memory, seed, |spent, arena| {
+            Dyadic::new(settings, kernels, spent, arena)
+        })
+    }
+}
+
+impl<'m, P: Predictor> Auditor<'m, P> {
+    /// The length of the `[u64]` that [`new`](Self::new) needs, for the open questions.
+    pub const fn words(settings: &Settings) -> usize {
+        Desk::bytes(settings, P::NOTE_BYTES) / WORD
+    }
+
+    /// Audits your own predictor. The settings' `method`, `memory` and `adapt_weights` are not used.
+    pub fn new(
+        predictor: P,
+        settings: &Settings,
+        memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        let mut arena = Arena::new(memory, Desk::bytes(settings, P::NOTE_BYTES))?;
+        Self::assemble(predictor, settings, &mut arena, seed)
+    }
+
+    /// `build` is told how many bytes the open questions take, and may have the rest.
+    fn built_in(
+        settings: &Settings,
+        memory: &'m mut [u64],
+        seed: u64,
+        build: impl FnOnce(usize, &mut Arena<'m>) -> Result<P, ConfigError>,
+    ) -> Result<Self, ConfigError> {
+        settings.check()?;
+        let mut arena = Arena::new(memory, settings.words() * WORD)?;
+        let predictor = build(Desk::bytes(settings, P::NOTE_BYTES), &mut arena)?;
+        Self::assemble(predictor, settings, &mut arena, seed)
+    }
+
+    fn assemble(
+        predictor: P,
+        settings: &Settings,
+        arena: &mut Arena<'m>,
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        let terms = Terms::new(settings);
+        Ok(Self {
+            ledger: Ledger::open(&terms),
+            coin: Xoshiro128PlusPlus::seed_from_u64(seed),
+            terms,
+            fingerprint: settings.fingerprint(),
+            desk: Desk::new(settings, P::NOTE_BYTES, arena, seed)?,
+            predictor,
+        })
+    }
+
+    /// Decides about the next sample at once. With no ticket free, it is left unlabeled.
+    ///
+    /// The work is one prediction, and at worst a pass over the tickets and a review of the ledger.
+    pub fn observe(&mut self, point: &[u8]) -> Result<Decision, InputError> {
+        self.admit(point)?;
+        let guess = self.predictor.predict(point);
+        let label = guess.map(|guess| guess.label);
+        if !self.desk.has_room() {
+            return Ok(self.desk.leave(label));
+        }
+        let mut audit = Audit::NONE;
+        if let Some(guess) = guess
+            && let Some(offer) = self.ledger.offer(&self.terms, guess.risk)
+        {
+            if !grid::asks(offer.level, self.coin.next_u32()) {
+                self.ledger.earn();
+                return Ok(self.desk.infer(guess.label));
+            }
+            self.ledger.charge(offer);
+            audit = offer;
+        }
+        Ok(self.desk.ask(point, label, must_cast(audit), |note| self.predictor.write_note(note)))
+    }
+
+    /// Like [`observe`](Self::observe), while the oracle is known to be away. No audit is possible,
+    /// so the sample is left unlabeled, and the ledger as it is.
+    pub fn observe_unattended(&mut self, point: &[u8]) -> Result<Decision, InputError> {
+        self.admit(point)?;
+        let guess = self.predictor.predict(point);
+        Ok(self.desk.leave(guess.map(|guess| guess.label)))
+    }
+
+    fn admit(&mut self, point: &[u8]) -> Result<(), InputError> {
+        self.desk.check(point)?;
+        while let Some(slot) = self.desk.expired() {
+            self.close(slot, None);
+        }
+        Ok(())
+    }
+
+    /// Takes the oracle's answer to an open question. The work is one lesson for the predictor.
+    pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
+        let slot = self.desk.find(ticket)?;
+        let guess = self.close(slot, Some(label));
+        let question = self.desk.question(slot).ok_or(StaleTicket)?;
+        let about = Answered { guess, ..question.about };
+        let age = self.desk.tally().samples.wrapping_sub(about.sample).wrapping_sub(1);
+        let age = Some(u32::try_from(age).unwrap_or(u32::MAX));
+        self.predictor.learn(&Lesson {
+            point: about.point,
+            label,
+            guess,
+            age,
+            note: question.note,
+        });
+        Ok(about)
+    }
+
+    /// Gives up on an open question. Its sample stays without a label.
+    pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
+        let slot = self.desk.find(ticket)?;
+        self.close(slot, None);
+        Ok(())
+    }
+
+    /// Frees a question's slot and settles its audit. Gives the guess.
+    fn close(&mut self, slot: usize, answer: Option<Label>) -> Option<Label> {
+        let memo = self.desk.question(slot).map_or([0; 2], |question| question.memo);
+        let guess = self.desk.settle(slot, answer, memo);
+        self.desk.release(slot);
+        if answer.is_some() {
+            self.ledger.earn();
+        }
+        if answer.map_or(self.terms.forgives_silence, |label| Some(label) == guess) {
+            self.ledger.refund(&self.terms, must_cast(memo));
+        }
+        guess
+    }
+
+    /// Trains the predictor on a label that was given unasked. It earns no credit.
+    pub fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
+        self.desk.check(point)?;
+        self.predictor.learn(&Lesson { point, label, guess: None, age: None, note: &[] });
+        Ok(())
+    }
+
+    /// What has happened so far.
+    pub fn tally(&self) -> Tally {
+        self.desk.tally()
+    }
+
+    /// The predictor.
+    pub fn predictor(&self) -> &P {
+        &self.predictor
+    }
+
+    /// The predictor, to change as you like: the promise does not depend on it.
+    pub fn predictor_mut(&mut self) -> &mut P {
+        &mut self.predictor
+    }
+
+    /// After an unclean stop: keeps what was learnt, drops the open questions, and starts a new
+    /// ledger with a fresh `seed`. The promise starts afresh, so m ledgers fail with chance mδ.
+    pub fn reopen(&mut self, seed: u64) {
+        let (tally, next_ticket) = self.desk.closing();
+        self.desk.resume(tally, next_ticket);
+        self.desk.renumber(seed);
+        self.ledger = Ledger::open(&self.terms);
+        self.coin = Xoshiro128PlusPlus::seed_from_u64(seed);
+    }
+
+    /// Saves what the promise needs, without the predictor. Open audits stay charged.
+    pub fn save_ledger(&self) -> SavedLedger {
+        let (tally, next_ticket) = self.desk.closing();
+        let (ledger, coin) = (self.ledger, self.coin.state());
+        SavedLedger::seal(Books { ledger, tally, coin, next_ticket, checksum: 0 }, self.fingerprint)
+    }
+
+    /// Carries on the promise of a [`save_ledger`](Self::save_ledger), with whatever the predictor
+    /// knows now. Open questions are dropped.
+    pub fn restore_ledger(&mut self, saved: &SavedLedger) -> Result<(), SnapshotError> {
+        let books = saved.open(self.fingerprint)?;
+        self.desk.resume(books.tally, books.next_ticket);
+        self.ledger = books.ledger;
+        self.coin = Xoshiro128PlusPlus::from_seed(books.coin);
+        Ok(())
+    }
+}
+
+impl<P: Persist> Persist for Auditor<'_, P> {
+    fn fingerprint(&self) -> u32 {
+        self.fingerprint ^ self.predictor.fingerprint()
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        visit(bytes_of(&self.ledger));
+        visit(&self.coin.state());
+        self.desk.parts(visit);
+        self.predictor.parts(visit);
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        visit(bytes_of_mut(&mut self.ledger));
+        let mut coin = self.coin.state();
+        visit(&mut coin);
+        self.coin = Xoshiro128PlusPlus::from_seed(coin);
+        self.desk.parts_mut(visit);
+        self.predictor.parts_mut(visit);
+    }
+}
+
+#[cfg(test)]
+mod hostile_tests;

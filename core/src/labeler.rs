@@ -1,0 +1,162 @@
+//! One type for all three methods, chosen at run time.
+
+use crate::{
+    Answered, Auditor, ConfigError, Decision, InputError, Label, Method, SavedLedger, Settings,
+    StaleTicket, Tally, Ticket,
+    kernel::Kernels,
+    plal::Plal,
+    predictor::{Dyadic, Nearest},
+    settings::HEADER_BYTES,
+    snapshot::{Persist, SnapshotError},
+};
+
+const _: () = assert!(size_of::<Labeler<'_>>() <= HEADER_BYTES);
+
+/// A labeler of the [`Method`] that its [`Settings`] name.
+///
+/// Firmware that needs only one audited method is smaller with [`Auditor::nearest`] or
+/// [`Auditor::dyadic`], which decide the same.
+///
+/// ```
+/// use askless_core::{Decision, Label, Labeler, Method, Settings, kernel::Kernels};
+///
+/// let mut settings = Settings::new(2);
+/// settings.method = Method::Plal;
+/// let mut memory = vec![0; settings.words()];
+/// let mut labeler = Labeler::new(&settings, Kernels::NONE, &mut memory, 0)?;
+///
+/// while let Decision::Ask(ticket) = labeler.observe(&[3, 200])? {
+///     labeler.answer(ticket, Label::new(4))?;
+/// }
+/// assert_eq!(labeler.observe(&[90, 17])?, Decision::Infer(Label::new(4)));
+/// assert_eq!(labeler.tally().asked, 74);
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+pub struct Labeler<'m>(Inner<'m>);
+
+#[allow(clippy::large_enum_variant, reason = "there is no heap, and the budget covers the largest")]
+enum Inner<'m> {
+    Nearest(Auditor<'m, Nearest<'m>>),
+    Dyadic(Auditor<'m, Dyadic<'m>>),
+    Plal(Plal<'m>),
+}
+
+/// Evaluates one expression for both auditors and, unless it is the same, another for PLAL.
+macro_rules! each {
+    ($inner:expr, $any:ident => $all:expr) => {
+        each!($inner, $any => $all, $any => $all)
+    };
+    ($inner:expr, $auditor:pat => $audited:expr, $plal:pat => $plain:expr) => {
+        match $inner {
+            Inner::Nearest($auditor) => $audited,
+            Inner::Dyadic($auditor) => $audited,
+            Inner::Plal($plal) => $plain,
+        }
+    };
+}
+
+impl<'m> Labeler<'m> {
+    /// A labeler in [`Settings::words`] of `memory`, starting with the first of the `kernels`, if
+    /// any. `seed` governs every coin: give each task and each boot a fresh one.
+    pub fn new(
+        settings: &Settings,
+        kernels: Kernels<'m>,
+        memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        Ok(Self(match settings.method {
+            Method::Nearest => Inner::Nearest(Auditor::nearest(settings, kernels, memory, seed)?),
+            Method::Dyadic => Inner::Dyadic(Auditor::dyadic(settings, kernels, memory, seed)?),
+            Method::Plal => Inner::Plal(Plal::new(settings, kernels, memory, seed)?),
+        }))
+    }
+
+    /// Decides about the next sample at once, in bounded work. See [`Auditor::observe`].
+    pub fn observe(&mut self, point: &[u8]) -> Result<Decision, InputError> {
+        each!(&mut self.0, auditor => auditor.observe(point), plal => plal.observe(point, true))
+    }
+
+    /// Like [`observe`](Self::observe), while the oracle is known to be away. It never asks, and
+    /// only PLAL's certified cells infer.
+    pub fn observe_unattended(&mut self, point: &[u8]) -> Result<Decision, InputError> {
+        each!(&mut self.0, auditor => auditor.observe_unattended(point), plal => plal.observe(point, false))
+    }
+
+    /// Takes the oracle's answer to an open question, whenever it comes.
+    pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
+        each!(&mut self.0, any => any.answer(ticket, label))
+    }
+
+    /// Gives up on an open question. Its sample stays without a label.
+    pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
+        each!(&mut self.0, any => any.decline(ticket))
+    }
+
+    /// Trains on a label that was given unasked. It counts towards no promise, and PLAL ignores it.
+    pub fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
+        each!(&mut self.0, any => any.teach(point, label))
+    }
+
+    /// Switches to another of the kernels, keeping every stored answer and the promise. PLAL's
+    /// bound needs a tree that is fixed in advance, so it refuses.
+    pub fn use_kernel(&mut self, index: usize) -> Result<(), ConfigError> {
+        const FIXED: ConfigError = ConfigError::Invalid("plal fixes its kernel at the start");
+        each!(&mut self.0, auditor => auditor.predictor_mut().use_kernel(index), _ => Err(FIXED))
+    }
+
+    /// The index of the kernel in use.
+    pub fn kernel(&self) -> usize {
+        each!(&self.0, auditor => auditor.predictor().kernel(), _ => 0)
+    }
+
+    /// A feature's weight in the squared distance, the largest being 65535. PLAL has none.
+    pub fn weight(&self, feature: usize) -> Option<u16> {
+        each!(&self.0, auditor => Some(auditor.predictor().weight(feature)), _ => None)
+    }
+
+    /// How many points or nodes are stored, and how many can be.
+    pub fn occupancy(&self) -> (usize, usize) {
+        each!(&self.0, auditor => auditor.predictor().occupancy(), plal => plal.occupancy())
+    }
+
+    /// What has happened so far.
+    pub fn tally(&self) -> Tally {
+        each!(&self.0, any => any.tally())
+    }
+
+    /// The first sample whose answer found one of PLAL's pools full. Up to and including it, PLAL
+    /// has asked exactly what batch PLAL asks.
+    pub fn starved_at(&self) -> Option<u64> {
+        each!(&self.0, _ => None, plal => plal.starved_at())
+    }
+
+    /// After an unclean stop: keeps what was learnt, drops the open questions, and starts the
+    /// promise afresh with a new `seed`. See [`Auditor::reopen`].
+    pub fn reopen(&mut self, seed: u64) {
+        each!(&mut self.0, any => any.reopen(seed));
+    }
+
+    /// Saves what the promise needs, for a deep sleep. PLAL has no ledger: its tree is its promise.
+    pub fn save_ledger(&self) -> Option<SavedLedger> {
+        each!(&self.0, auditor => Some(auditor.save_ledger()), _ => None)
+    }
+
+    /// Carries on the promise of a [`save_ledger`](Self::save_ledger). Open questions are dropped.
+    pub fn restore_ledger(&mut self, saved: &SavedLedger) -> Result<(), SnapshotError> {
+        each!(&mut self.0, auditor => auditor.restore_ledger(saved), _ => Err(SnapshotError::Settings))
+    }
+}
+
+impl Persist for Labeler<'_> {
+    fn fingerprint(&self) -> u32 {
+        each!(&self.0, any => any.fingerprint())
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        each!(&self.0, any => any.parts(visit));
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        each!(&mut self.0, any => any.parts_mut(visit));
+    }
+}

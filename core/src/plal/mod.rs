@@ -1,0 +1,194 @@
+//! PLAL (Urner, Wulff and Ben-David, *PLAL: Cluster-based Active Learning*) as a stream.
+//!
+//! A point walks down a dyadic tree to its leaf. A certified leaf gives its label; any other asks.
+//! A leaf that has seen two labels splits and hands its answered points down, and one with enough
+//! agreeing answers is certified. While memory lasts this asks exactly what batch PLAL asks, without
+//! storing an unlabelled point. Too little memory costs questions, never the bound.
+
+mod node;
+mod paths;
+mod tree;
+
+use core::f64::consts::LN_2;
+
+use self::{paths::MAX_DEPTH, tree::Tree};
+use crate::{
+    Answered, ConfigError, Decision, Delta, Epsilon, InputError, Label, Settings, StaleTicket,
+    Tally, Ticket,
+    arena::{Arena, WORD},
+    desk::Desk,
+    kernel::Kernels,
+    snapshot::{CRC, Persist},
+};
+
+/// How many agreeing answers certify a cell.
+#[derive(Clone, Copy)]
+struct Quota {
+    epsilon: f64,
+    /// ln(1/δ).
+    confidence: f64,
+    /// What a restarted count must add, in the same unit.
+    handicap: f64,
+}
+
+impl Quota {
+    fn new(epsilon: Epsilon, delta: Delta) -> Self {
+        let epsilon = epsilon.get();
+        // A cell may get a second try from each of its ancestors. This keeps all of those together
+        // within the slack of the first; `docs/promise.md` has the sum.
+        let handicap = libm::log(4.0 * f64::from(MAX_DEPTH) / epsilon);
+        Self { epsilon, confidence: libm::log(1.0 / delta.get()), handicap }
+    }
+
+    /// The paper's q at δ/2, which is what makes its union bound total δ.
+    fn at(&self, depth: u32, restarted: bool) -> u32 {
+        let handicap = if restarted { self.handicap } else { 0.0 };
+        let nats = f64::from(2 * depth + 1) * LN_2 + self.confidence + handicap;
+        libm::ceil(nats / self.epsilon) as u32
+    }
+}
+
+pub(crate) struct Plal<'m> {
+    desk: Desk<'m>,
+    tree: Tree<'m>,
+    fingerprint: u32,
+}
+
+impl<'m> Plal<'m> {
+    pub(crate) fn new(
+        settings: &Settings,
+        kernels: Kernels<'_>,
+        memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        settings.check()?;
+        settings.check_kernels(&kernels)?;
+        let mut arena = Arena::new(memory, settings.words() * WORD)?;
+        Ok(Self {
+            tree: Tree::new(settings, kernels.get(0), Desk::bytes(settings, 0), &mut arena)?,
+            desk: Desk::new(settings, 0, &mut arena, seed)?,
+            fingerprint: settings.fingerprint() ^ CRC.checksum(kernels.as_bytes()),
+        })
+    }
+
+    pub(crate) fn observe(&mut self, point: &[u8], attended: bool) -> Result<Decision, InputError> {
+        self.desk.check(point)?;
+        while let Some(slot) = self.desk.expired() {
+            self.close(slot, None);
+        }
+        Ok(match self.tree.label(point) {
+            Some(label) => self.desk.infer(label),
+            None if attended => self.desk.ask(point, None, [0; 2], |_| ()),
+            None => self.desk.leave(None),
+        })
+    }
+
+    pub(crate) fn answer(
+        &mut self,
+        ticket: Ticket,
+        label: Label,
+    ) -> Result<Answered<'_>, StaleTicket> {
+        let slot = self.desk.find(ticket)?;
+        self.close(slot, Some(label));
+        self.desk.question(slot).map(|question| question.about).ok_or(StaleTicket)
+    }
+
+    pub(crate) fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
+        let slot = self.desk.find(ticket)?;
+        self.close(slot, None);
+        Ok(())
+    }
+
+    /// An outcome waits in its slot for those asked before it. Otherwise an oracle that is slow on
+    /// hard samples would get cells certified on the easy ones.
+    fn close(&mut self, slot: usize, answer: Option<Label>) {
+        self.desk.settle(slot, answer, answer.map_or([0; 2], |label| [1, label.get()]));
+        while let Some(oldest) = self.desk.oldest()
+            && let Some(question) = self.desk.question(oldest).filter(|question| !question.is_open)
+        {
+            let [answered, label] = question.memo;
+            let answer = (answered != 0).then_some(Label::new(label));
+            self.tree.record(question.about.point, answer, question.about.sample);
+            self.desk.release(oldest);
+        }
+    }
+
+    /// Labels given unasked are not a random sample of any cell, so they are only checked.
+    pub(crate) fn teach(&mut self, point: &[u8], _: Label) -> Result<(), InputError> {
+        self.desk.check(point)
+    }
+
+    pub(crate) fn tally(&self) -> Tally {
+        self.desk.tally()
+    }
+
+    pub(crate) fn occupancy(&self) -> (usize, usize) {
+        self.tree.occupancy()
+    }
+
+    pub(crate) fn starved_at(&self) -> Option<u64> {
+        self.tree.starved_at()
+    }
+
+    pub(crate) fn reopen(&mut self, seed: u64) {
+        while let Some(slot) = self.desk.any_open() {
+            self.close(slot, None);
+        }
+        self.desk.renumber(seed);
+    }
+}
+
+impl Persist for Plal<'_> {
+    fn fingerprint(&self) -> u32 {
+        self.fingerprint
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        self.desk.parts(visit);
+        self.tree.parts(visit);
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        self.desk.parts_mut(visit);
+        self.tree.parts_mut(visit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn quota(epsilon: f64, delta: f64) -> Quota {
+        Quota::new(Epsilon::new(epsilon).unwrap(), Delta::new(delta).unwrap())
+    }
+
+    #[test]
+    fn quotas_are_the_papers_at_half_delta() {
+        assert_eq!(
+            [0, 1, 2, 3, 4, 5].map(|k| quota(0.1, 0.1).at(k, false)),
+            [30, 44, 58, 72, 86, 100]
+        );
+        assert_eq!([0, 1, 2].map(|k| quota(0.01, 0.1).at(k, false)), [300, 439, 577]);
+    }
+
+    #[test]
+    fn the_largest_quota_fits_a_node() {
+        assert!(quota(0.0001, 1e-9).at(MAX_DEPTH, true) < node::MAX_COUNT);
+    }
+
+    #[test]
+    fn all_tries_of_all_cells_fail_with_chance_below_delta() {
+        for epsilon in [0.0001, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45, 0.5] {
+            for delta in [1e-9, 0.001, 0.05, 0.1, 0.25, 0.4, 0.5] {
+                let quota = quota(epsilon, delta);
+                let fooled = |q: u32| (1.0 - epsilon).powi(q as i32) + epsilon.powi(q as i32);
+                let level = |k: u32| {
+                    let tries =
+                        fooled(quota.at(k, false)) + f64::from(k) * fooled(quota.at(k, true));
+                    f64::from(k).exp2() * tries
+                };
+                assert!((0..=MAX_DEPTH).map(level).sum::<f64>() <= delta, "{epsilon} {delta}");
+            }
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! A dyadic tree whose leaves split where they miss and merge where they are not visited.
+
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
+
+use super::{Guess, Lesson, Predictor, Risk};
+use crate::{
+    ConfigError, Label, Settings,
+    arena::{Arena, pool_bytes},
+    fixed::{self, Log, OCTAVE, q8, scale},
+    kernel::Kernels,
+    snapshot::{CRC, Persist},
+};
+
+const LEAST_NODES: usize = 15;
+/// No path is longer, whatever a restored state holds.
+const MAX_DEPTH: usize = 128;
+/// How many nodes one search for leaves to merge looks at.
+const MERGE_WINDOW: usize = 24;
+/// What an answer adds to a leaf's hits or misses. Older ones fade by `KEEP`.
+const ANSWER: i32 = 16;
+const KEEP: i32 = q8(0.985);
+/// The hits and misses that every leaf has to begin with.
+const PRIOR_HITS: i32 = 16;
+const PRIOR_MISSES: i32 = 6;
+/// A leaf splits at a miss that brings its misses to this.
+const SPLIT_MISSES: i32 = 16;
+/// The share of a leaf's hits that each child inherits.
+const INHERIT: i32 = q8(0.3);
+/// The risk is the leaf's share of misses to this power.
+const SHARPNESS: i32 = q8(1.3);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Node {
+    /// A branch's children are the nodes `first` and `first + 1`. Zero in a leaf.
+    first: u16,
+    /// A branch sends a point up if its coordinate on `axis` has the bit `mask`. A leaf keeps its
+    /// label in `axis`, and in `mask` whether it was visited since the last search for a merge.
+    axis: u8,
+    mask: u8,
+    hits: u16,
+    misses: u16,
+}
+
+impl Node {
+    fn leaf(label: Label, hits: i32, misses: i32) -> Self {
+        Self { first: 0, axis: label.get(), mask: 1, hits: hits as u16, misses: misses as u16 }
+    }
+
+    fn label(&self) -> Label {
+        Label::new(self.axis)
+    }
+
+    fn child(&self, point: &[u8]) -> usize {
+        let up = point.get(usize::from(self.axis)).is_some_and(|x| x & self.mask != 0);
+        usize::from(self.first) + usize::from(up)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Axis {
+    /// −log₂ of the kernel's weight, in eighths.
+    lightness: u8,
+    /// How often the path being split halves this axis. Zero between lessons.
+    cuts: u8,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct State {
+    /// Nodes in use, which is zero until the first lesson.
+    len: u16,
+    /// Where the next search for leaves to merge starts.
+    hand: u16,
+    kernel: u16,
+}
+
+/// The predictor of [`Method::Dyadic`](crate::Method::Dyadic), made by
+/// [`Auditor::dyadic`](crate::Auditor::dyadic).
+///
+/// A prediction walks one path of the tree. A lesson walks it twice, and looks at each axis and at a
+/// few dozen nodes.
+pub struct Dyadic<'m> {
+    state: State,
+    nodes: &'m mut [Node],
+    axes: &'m mut [Axis],
+    kernels: Kernels<'m>,
+}
+
+impl<'m> Dyadic<'m> {
+    pub(crate) fn new(
+        settings: &Settings,
+        kernels: Kernels<'m>,
+        spent: usize,
+        arena: &mut Arena<'m>,
+    ) -> Result<Self, ConfigError> {
+        settings.check_kernels(&kernels)?;
+        let features = usize::from(settings.features);
+        let fixed = spent + pool_bytes::<Axis>(features);
+        let room = settings.room(fixed, pool_bytes::<Node>(LEAST_NODES))?;
+        let mut tree = Self {
+            state: State::zeroed(),
+            nodes: arena.take((room / size_of::<Node>()).min(u16::MAX.into()))?,
+            axes: arena.take(features)?,
+            kernels,
+        };
+        if !kernels.is_empty() {
+            tree.use_kernel(0)?;
+        }
+        Ok(tree)
+    }
+
+    /// From now on, splits the side that is longest under this one of the kernels. The tree stays.
+    pub fn use_kernel(&mut self, index: usize) -> Result<(), ConfigError> {
+        let kernel = self.kernels.get(index).ok_or(ConfigError::NO_SUCH_KERNEL)?;
+        for (feature, axis) in self.axes.iter_mut().enumerate() {
+            let weight = u32::from(kernel.axis_weight(feature)) + 1;
+            axis.lightness = (-fixed::log2_q16(weight) / (OCTAVE / 8)) as u8;
+        }
+        self.state.kernel = index as u16;
+        Ok(())
+    }
+
+    /// The index of the kernel in use.
+    pub fn kernel(&self) -> usize {
+        self.state.kernel.into()
+    }
+
+    /// A feature's weight in the squared distance, roughly, the largest being 65535.
+    pub fn weight(&self, feature: usize) -> u16 {
+        let weight = |axis: &Axis| fixed::exp2(-Log::from(axis.lightness) * (OCTAVE / 8));
+        self.axes.get(feature).map_or(0, |axis| weight(axis).saturating_sub(1) as u16)
+    }
+
+    /// How many nodes are in use, and how many can be.
+    pub fn occupancy(&self) -> (usize, usize) {
+        (self.state.len.into(), self.nodes.len())
+    }
+
+    /// The index of the point's leaf. `passing` is shown each branch on the way.
+    fn walk(nodes: &[Node], point: &[u8], mut passing: impl FnMut(&Node)) -> Option<usize> {
+        let mut index = 0;
+        for _ in 0..=MAX_DEPTH {
+            let node = nodes.get(index)?;
+            if node.first == 0 {
+                return Some(index);
+            }
+            passing(node);
+            index = node.child(point);
+        }
+        None
+    }
+
+    /// The axis and bit that halve the longest side of the point's leaf, if it can be halved.
+    fn longest_side(&mut self, point: &[u8]) -> Option<(u8, u8)> {
+        let mut depth = 0;
+        Self::walk(self.nodes, point, |branch| {
+            depth += 1;
+            if let Some(axis) = self.axes.get_mut(usize::from(branch.axis)) {
+                axis.cuts = axis.cuts.saturating_add(1);
+            }
+        });
+        let mut longest = (u32::MAX, None);
+        for (axis, index) in self.axes.iter_mut().zip(0..=u8::MAX) {
+            let cuts = u32::from(core::mem::take(&mut axis.cuts));
+            // Each cut quarters the squared side.
+            let shortness = u32::from(axis.lightness) + 16 * cuts;
+            if shortness < longest.0 && cuts < u8::BITS {
+                longest = (shortness, Some((index, 0x80 >> cuts)));
+            }
+        }
+        longest.1.filter(|_| depth < MAX_DEPTH)
+    }
+
+    /// The first of two free nodes. When the pool is full, two sibling leaves that were not visited
+    /// since the last look are merged. The leaf being split was, so it stays.
+    fn free_pair(&mut self) -> Option<u16> {
+        let len = self.state.len;
+        if usize::from(len) + 2 <= self.nodes.len() {
+            self.state.len += 2;
+            return Some(len);
+        }
+        for _ in 0..MERGE_WINDOW {
+            let index = if self.state.hand < len { self.state.hand } else { 0 };
+            self.state.hand = index + 1;
+            let first = self.nodes.get(usize::from(index))?.first;
+            let children =
+                self.nodes.get_mut(usize::from(first)..).and_then(<[_]>::first_chunk_mut);
+            let Some([low, high]) = children.filter(|[a, b]| first != 0 && a.first | b.first == 0)
+            else {
+                continue;
+            };
+            if core::mem::take(&mut low.mask) | core::mem::take(&mut high.mask) != 0 {
+                continue;
+            }
+            let (mut major, minor) =
+                if low.hits >= high.hits { (*low, *high) } else { (*high, *low) };
+            let agree = major.label() == minor.label();
+            major.misses =
+                major.misses.saturating_add(if agree { minor.misses } else { minor.hits });
+            *self.nodes.get_mut(usize::from(index))? = major;
+            return Some(first);
+        }
+        None
+    }
+
+    fn try_learn(&mut self, point: &[u8], label: Label) -> Option<()> {
+        let index = Self::walk(self.nodes, point, |_| ())?;
+        let leaf = self.nodes.get_mut(index)?;
+        if self.state.len == 0 {
+            (*leaf, self.state.len) = (Node::leaf(label, 0, 0), 1);
+        }
+        let old = leaf.label();
+        let (hits, misses) = (scale(leaf.hits.into(), KEEP), scale(leaf.misses.into(), KEEP));
+        if old == label {
+            *leaf = Node::leaf(old, hits + ANSWER, misses);
+            return Some(());
+        }
+        let misses = misses + ANSWER;
+        *leaf = if misses > hits {
+            Node::leaf(label, misses, hits)
+        } else {
+            Node::leaf(old, hits, misses)
+        };
+        if misses < SPLIT_MISSES {
+            return Some(());
+        }
+        let (axis, mask) = self.longest_side(point)?;
+        let branch = Node { first: self.free_pair()?, axis, mask, hits: 0, misses: 0 };
+        let (inherited, taken) = (scale(hits, INHERIT), branch.child(point));
+        *self.nodes.get_mut(index)? = branch;
+        *self.nodes.get_mut(taken)? = if inherited > ANSWER {
+            Node::leaf(old, inherited, ANSWER)
+        } else {
+            Node::leaf(label, ANSWER, inherited)
+        };
+        // The other child is the other of `first` and `first + 1`.
+        let other = 2 * usize::from(branch.first) + 1 - taken;
+        *self.nodes.get_mut(other)? = Node::leaf(old, inherited, scale(misses - ANSWER, INHERIT));
+        Some(())
+    }
+}
+
+impl Predictor for Dyadic<'_> {
+    fn predict(&mut self, point: &[u8]) -> Option<Guess> {
+        let index = Self::walk(self.nodes, point, |_| ()).filter(|_| self.state.len > 0)?;
+        let leaf = self.nodes.get_mut(index)?;
+        leaf.mask = 1;
+        let misses = u32::from(leaf.misses) + PRIOR_MISSES as u32;
+        let total = misses + u32::from(leaf.hits) + PRIOR_HITS as u32;
+        let risk = scale(fixed::log2(misses) - fixed::log2(total), SHARPNESS);
+        Some(Guess::new(leaf.label(), Risk::from_log(risk)))
+    }
+
+    fn learn(&mut self, lesson: &Lesson<'_>) {
+        // A leaf that cannot split has still counted the answer.
+        let _ = self.try_learn(lesson.point, lesson.label);
+    }
+}
+
+impl Persist for Dyadic<'_> {
+    fn fingerprint(&self) -> u32 {
+        CRC.checksum(self.kernels.as_bytes())
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        visit(bytes_of(&self.state));
+        visit(must_cast_slice(self.axes));
+        visit(must_cast_slice(self.nodes));
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        visit(bytes_of_mut(&mut self.state));
+        visit(must_cast_slice_mut(self.axes));
+        visit(must_cast_slice_mut(self.nodes));
+    }
+}

@@ -1,0 +1,108 @@
+//! What an [`Auditor`](crate::Auditor) audits: anything that guesses a label and says how unsure it is.
+
+mod dyadic;
+mod nearest;
+
+pub use dyadic::Dyadic;
+pub use nearest::Nearest;
+
+use crate::{
+    Label,
+    fixed::{self, Log, OCTAVE},
+};
+
+/// A classifier that may learn from answers.
+///
+/// Nothing that it does can break the promise. Good guesses with honest risks only save questions.
+///
+/// ```
+/// use askless_core::{Label, predictor::{Guess, Predictor, Risk}};
+///
+/// struct Threshold;
+///
+/// impl Predictor for Threshold {
+///     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
+///         let x = *point.first()?;
+///         let risk = Risk::from_counts(1, 2 + u32::from(x.abs_diff(128)).pow(2));
+///         Some(Guess::new(Label::new(u8::from(x >= 128)), risk))
+///     }
+/// }
+/// ```
+pub trait Predictor {
+    /// How many bytes to keep with each open question, for [`write_note`](Self::write_note).
+    const NOTE_BYTES: u8 = 0;
+
+    /// Guesses the label of the stream's next sample. Without a guess, the sample is asked.
+    fn predict(&mut self, point: &[u8]) -> Option<Guess>;
+
+    /// The sample just predicted is being asked. What is written here comes back in its [`Lesson`].
+    fn write_note(&self, note: &mut [u8]) {
+        let _ = note;
+    }
+
+    /// Takes a true label. Answers may come late and out of order.
+    fn learn(&mut self, lesson: &Lesson<'_>) {
+        let _ = lesson;
+    }
+}
+
+/// A label and the chance that it is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Guess {
+    /// The likeliest class.
+    pub label: Label,
+    /// The chance that the oracle would say otherwise.
+    pub risk: Risk,
+}
+
+impl Guess {
+    /// A guess of `label`.
+    pub const fn new(label: Label, risk: Risk) -> Self {
+        Self { label, risk }
+    }
+}
+
+/// The estimated chance that a guess is wrong (ρ), from 2⁻¹⁶ to 1, held as a logarithm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Risk(i16);
+
+impl Risk {
+    /// The risk nearest to `chance`. NaN counts as 1.
+    pub fn new(chance: f32) -> Self {
+        let chance = if chance < 1.0 { chance } else { 1.0 };
+        Self::from_log(fixed::log2_q16((chance * fixed::ONE as f32) as u32))
+    }
+
+    /// `misses` out of `total`, without floating point.
+    pub fn from_counts(misses: u32, total: u32) -> Self {
+        match (misses, total) {
+            (0, 1..) => Self::from_log(Log::MIN),
+            _ => Self::from_log(fixed::log2(misses) - fixed::log2(total)),
+        }
+    }
+
+    pub(crate) fn from_log(log: Log) -> Self {
+        Self(log.clamp(-16 * OCTAVE, 0) as i16)
+    }
+
+    pub(crate) fn log(self) -> Log {
+        self.0.into()
+    }
+}
+
+/// A sample with its true label.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Lesson<'a> {
+    /// The sample.
+    pub point: &'a [u8],
+    /// Its label.
+    pub label: Label,
+    /// What was guessed when it was asked.
+    pub guess: Option<Label>,
+    /// How many samples have been predicted since, or `None` if the label was given unasked.
+    pub age: Option<u32>,
+    /// What [`Predictor::write_note`] wrote. Empty if the label was given unasked.
+    pub note: &'a [u8],
+}

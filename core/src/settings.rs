@@ -1,0 +1,155 @@
+//! What defines a labeler.
+
+use crate::{
+    AnswerRate, ConfigError, Delta, Epsilon, MAX_FEATURES, arena::WORD, kernel::Kernels,
+    snapshot::CRC,
+};
+
+/// How labels are inferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Method {
+    /// A memory of nearest neighbours, audited. It asks least.
+    Nearest,
+    /// A dyadic tree, audited. It computes least, and suits a handful of features.
+    Dyadic,
+    /// PLAL as published. Its bound holds only if samples come in random order.
+    Plal,
+}
+
+/// What an auditor promises of the W wrong labels among the n given so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Promise {
+    /// With probability 1 − δ, W ≤ εn at every moment, for ever.
+    Sure,
+    /// E\[W\] ≤ ε E\[n\] at every moment. One run can exceed ε, and far fewer questions are asked.
+    Average,
+}
+
+/// A labeler's settings. Start from [`Settings::new`] and change what you need.
+///
+/// ```
+/// use askless_core::{Promise, Settings};
+///
+/// const SETTINGS: Settings = {
+///     let mut settings = Settings::new(6);
+///     settings.promise = Promise::Average;
+///     settings.memory = 4096;
+///     settings
+/// };
+/// let memory = [0u64; SETTINGS.words()];
+/// assert!(size_of_val(&memory) < 4096);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Settings {
+    /// The number of coordinates in a point, from 1 to [`MAX_FEATURES`].
+    pub features: u16,
+    /// How labels are inferred. The default is [`Method::Nearest`].
+    pub method: Method,
+    /// The auditor's promise, which PLAL ignores. The default is [`Promise::Sure`].
+    pub promise: Promise,
+    /// The share of labels that may be wrong. The default is 0.05.
+    pub epsilon: Epsilon,
+    /// The chance that [`Promise::Sure`], or PLAL's bound, fails. The default is 0.05.
+    pub delta: Delta,
+    /// Without a rate, which is the default, an audit that gets no answer counts as a catch.
+    pub answer_rate: Option<AnswerRate>,
+    /// Bytes for all of the labeler's state: the value itself and the memory lent to it.
+    /// The default is 8 KiB.
+    pub memory: u32,
+    /// How many questions can be open at once. Each holds its point. The default is 4.
+    pub tickets: u16,
+    /// How many more samples may pass before a question expires. The default is 1,000.
+    pub patience: u32,
+    /// Whether the nearest-neighbour memory learns a weight for each feature. It does by default.
+    pub adapt_weights: bool,
+}
+
+/// The part of [`Settings::memory`] that is set aside for the labeler's own value. It is the same
+/// on every target, so that capacities are too.
+pub(crate) const HEADER_BYTES: usize = 640;
+
+impl Settings {
+    /// The defaults for points of `features` coordinates.
+    pub const fn new(features: u16) -> Self {
+        Self {
+            features,
+            method: Method::Nearest,
+            promise: Promise::Sure,
+            epsilon: Epsilon::DEFAULT,
+            delta: Delta::DEFAULT,
+            answer_rate: None,
+            memory: 8192,
+            tickets: 4,
+            patience: 1000,
+            adapt_weights: true,
+        }
+    }
+
+    /// The length of the `[u64]` to lend to a labeler with these settings.
+    pub const fn words(&self) -> usize {
+        (self.memory as usize).saturating_sub(HEADER_BYTES) / WORD
+    }
+
+    pub(crate) const fn check(&self) -> Result<(), ConfigError> {
+        if self.features == 0 || self.features as usize > MAX_FEATURES {
+            Err(ConfigError::Invalid("there must be from 1 to 256 features"))
+        } else if self.tickets == 0 {
+            Err(ConfigError::Invalid("there must be at least one ticket"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) const fn check_kernels(&self, kernels: &Kernels<'_>) -> Result<(), ConfigError> {
+        if kernels.is_empty() || kernels.features() == self.features as usize {
+            Ok(())
+        } else {
+            Err(ConfigError::Invalid("the kernels are for another number of features"))
+        }
+    }
+
+    /// The bytes left for pools after `fixed` more are spent, if that is `least` or more.
+    pub(crate) const fn room(&self, fixed: usize, least: usize) -> Result<usize, ConfigError> {
+        let lent = self.words() * WORD;
+        if fixed + least <= lent {
+            Ok(lent - fixed)
+        } else {
+            let needed = HEADER_BYTES + (fixed + least).next_multiple_of(WORD);
+            Err(ConfigError::Memory { needed, available: self.memory as usize })
+        }
+    }
+
+    /// Tells apart settings whose saved states must not be mixed up.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let fields = [
+            self.features.into(),
+            self.method as u32,
+            self.promise as u32,
+            self.epsilon.ppb(),
+            self.delta.ppb(),
+            self.answer_rate.map_or(0, AnswerRate::ppb),
+            self.memory,
+            self.tickets.into(),
+            self.patience,
+            self.adapt_weights.into(),
+        ];
+        CRC.checksum(bytemuck::bytes_of(&fields))
+    }
+}
