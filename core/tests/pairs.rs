@@ -27,7 +27,12 @@ fn settings(points: u16, sampling: Sampling) -> CounterSettings {
     settings
 }
 
-fn counted(settings: &CounterSettings, kernels: Kernels<'static>, task: &Task, seed: u64) -> Counters<'static> {
+fn counted(
+    settings: &CounterSettings,
+    kernels: Kernels<'static>,
+    task: &Task,
+    seed: u64,
+) -> Counters<'static> {
     let memory = vec![u64::MAX; settings.words(kernels.len(), kernels.features())].leak();
     let mut counters = Counters::new(settings, kernels, 0, memory, seed).unwrap();
     for (time, (point, class)) in (0..).zip(task) {
@@ -113,7 +118,8 @@ proptest! {
 
 #[test]
 fn counters_of_another_profile_refuse_to_merge() {
-    let (own, kernel, task) = (settings(8, Sampling::Window), linear(&[&[1.0]]), line(&[(0, 0), (9, 1)]));
+    let (own, kernel, task) =
+        (settings(8, Sampling::Window), linear(&[&[1.0]]), line(&[(0, 0), (9, 1)]));
     let mut counters = counted(&own, kernel, &task, 0);
     let before = encoded(&counters);
     let mut with_gap = own;
@@ -165,7 +171,9 @@ fn damaged_encodings_are_refused_or_harmless() {
         let (body, checksum) = bytes.split_last_chunk_mut::<4>().unwrap();
         *checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(body).to_le_bytes();
         accepted += usize::from(counters.merge_encoded(&bytes).is_ok());
-        assert!(counters.shares(0).all(|share| share.different <= share.close && share.close <= 1.0));
+        assert!(
+            counters.shares(0).all(|share| share.different <= share.close && share.close <= 1.0)
+        );
         assert!(counters.disagreement(0).is_none_or(|share| share <= 1.0));
     }
     assert!(accepted > 100, "{accepted}");
@@ -175,7 +183,8 @@ fn damaged_encodings_are_refused_or_harmless() {
 /// Φ(λ) = λ⁴/12. Its kernel makes the 256 coordinates span that interval.
 fn example(points: usize, random: &mut Random) -> Task {
     let draw = |_| {
-        let (class, size) = (random.random::<bool>(), (random.random::<f64>().sqrt() * 128.0) as u8);
+        let (class, size) =
+            (random.random::<bool>(), (random.random::<f64>().sqrt() * 128.0) as u8);
         (vec![if class { 128 + size } else { 127 - size }], class.into())
     };
     (0..points).map(draw).collect()
@@ -227,7 +236,8 @@ fn intervals_cover_the_truth_in_a_window_and_across_unequal_tasks() {
             for &size in sizes {
                 counters.merge(&of(&example(size, &mut random))).unwrap();
             }
-            let interval = |squared| confidence.kl(phi(&counters, squared), counters.evidence().unwrap());
+            let interval =
+                |squared| confidence.kl(phi(&counters, squared), counters.evidence().unwrap());
             misses += usize::from(scales.iter().any(|&(at, truth)| !interval(at).contains(truth)));
             widest = widest.max(interval(0.25).hi);
         }

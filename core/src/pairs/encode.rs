@@ -1,15 +1,18 @@
-//! The bytes in which counts travel between devices. `docs/kernels.md` has the layout.
+//! The bytes in which counts are saved, and travel between devices.
+//! `docs/kernels.md` has the layout.
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use bytemuck::{bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
 use super::{CounterSettings, Counters, MergeError, Sums, Tasks, average::WHOLE};
-use crate::kernel::Kernels;
+use crate::{
+    kernel::Kernels,
+    snapshot::{CRC, Persist},
+};
 
 const MAGIC: [u8; 4] = *b"ALPC";
 const VERSION: u8 = 1;
 /// Magic, version, kernels, scales, a zero, identity, tasks, least pairs and points.
 const HEADER: usize = 28;
-const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
 /// A checksum of all that gives counts their meaning.
 pub(super) fn identity(settings: &CounterSettings, kernels: Kernels<'_>, scaling: u32) -> u32 {
@@ -98,5 +101,27 @@ impl Counters<'_> {
             return Err(MergeError::Damaged);
         }
         self.add(tasks, sums())
+    }
+}
+
+impl Persist for Counters<'_> {
+    fn fingerprint(&self) -> u32 {
+        self.identity ^ u32::from(self.settings.across_tasks)
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        visit(bytes_of(&self.state));
+        visit(must_cast_slice(self.bins));
+        visit(must_cast_slice(self.sums));
+        visit(self.store.records);
+        visit(must_cast_slice(self.store.times));
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        visit(bytes_of_mut(&mut self.state));
+        visit(must_cast_slice_mut(self.bins));
+        visit(must_cast_slice_mut(self.sums));
+        visit(self.store.records);
+        visit(must_cast_slice_mut(self.store.times));
     }
 }

@@ -1,7 +1,278 @@
-//! From a sensor's readings to decisions.
+//! From a sensor's readings to decisions, as a [`Profile`] describes.
+//!
+//! ```text
+//! readings -> Window -> Scaler -> point -> Labeler -> Decision
+//!                                             ^          |
+//!                                             +- kernel <- Counters <- answer
+//! ```
+//!
+//! The host and the firmware both run a [`Pipeline`], which is why they agree bit for bit.
+//!
+//! ```
+//! use askless_core::pipeline::{Pipeline, Profile, Range};
+//! use askless_core::{Decision, Label, Settings};
+//!
+//! const PROFILE: Profile<'_> = Profile::new(Settings::new(1), &[Range::new(-20.0, 40.0)]);
+//! let mut memory = [0; PROFILE.words()];
+//! let mut pipeline = Pipeline::new(&PROFILE, &mut memory, 7)?;
+//! for celsius in (-15..35).map(|degrees| degrees as f32).cycle().take(5_000) {
+//!     if let Decision::Ask(ticket) = pipeline.observe(&[celsius])? {
+//!         pipeline.answer(ticket, Label::new(u8::from(celsius < 0.0)))?;
+//!     }
+//! }
+//! assert!(pipeline.labeler().tally().asked < 1_000);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod profile;
 mod scale;
 mod window;
 
+pub use profile::Profile;
 pub use scale::{Range, Scaler};
 pub use window::{Window, WindowShape};
+
+use crate::{
+    Answered, ConfigError, Decision, InputError, Label, Labeler, Method, SavedLedger, StaleTicket,
+    Ticket,
+    arena::{Arena, WORD},
+    pairs::{Counters, MergeError},
+    snapshot::{CRC, Persist, SnapshotError},
+};
+
+/// Keeps the reservoir's draws apart from the labeler's coins.
+const COUNTER_STREAM: u64 = 0x7061_6972_7321;
+
+/// Adds up the time spent in the labeler, by a clock that the caller may lend.
+#[derive(Debug, Default)]
+struct Stopwatch {
+    clock: Option<fn() -> u32>,
+    ticks: u32,
+}
+
+impl Stopwatch {
+    fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let start = self.clock.map(|clock| clock());
+        let result = work();
+        if let (Some(clock), Some(start)) = (self.clock, start) {
+            self.ticks = self.ticks.wrapping_add(clock().wrapping_sub(start));
+        }
+        result
+    }
+}
+
+/// A labeler with all that feeds it.
+pub struct Pipeline<'m> {
+    window: Option<Window<'m>>,
+    scaler: Scaler<'m>,
+    point: &'m mut [u8],
+    labeler: Labeler<'m>,
+    counters: Option<Counters<'m>>,
+    /// PLAL's tree cannot change its axes, so it keeps the first kernel.
+    can_switch: bool,
+    switches: u64,
+    scaling: u32,
+    attended: bool,
+    stopwatch: Stopwatch,
+}
+
+impl<'m> Pipeline<'m> {
+    /// A pipeline in [`Profile::words`] of memory that has been taught the profile's warm points.
+    pub fn new(
+        profile: &Profile<'m>,
+        mut memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        profile.check()?;
+        let needed = profile.words().saturating_mul(WORD);
+        let no_room = ConfigError::Memory { needed, available: size_of_val(memory) };
+        let [labeler, counters, window, point] =
+            profile.layout().map(|words| memory.split_off_mut(..words));
+        let (Some(labeler), Some(counters), Some(window), Some(point)) =
+            (labeler, counters, window, point)
+        else {
+            return Err(no_room);
+        };
+        let (features, scaling) = (profile.ranges.len(), profile.scaling());
+        let window = profile.window.map(|shape| Window::new(shape, profile.axes(), window));
+        let counters = profile.counters.map(|settings| {
+            Counters::new(&settings, profile.kernels, scaling, counters, seed ^ COUNTER_STREAM)
+        });
+        let mut pipeline = Self {
+            window: window.transpose()?,
+            scaler: Scaler::new(profile.ranges)?,
+            point: Arena::new(point, features)?.take(features)?,
+            labeler: Labeler::new(&profile.settings, profile.kernels, labeler, seed)?,
+            counters: counters.transpose()?,
+            can_switch: profile.settings.method != Method::Plal,
+            switches: 0,
+            scaling,
+            attended: true,
+            stopwatch: Stopwatch::default(),
+        };
+        for (point, label) in profile.warm_points() {
+            pipeline.teach_point(point, label).map_err(|_| profile::WARM_WIDTH)?;
+        }
+        Ok(pipeline)
+    }
+
+    /// Takes one raw reading, and decides on the window that it ends, if any. Without a window
+    /// every reading is a sample. An error changes nothing.
+    pub fn push(&mut self, reading: &[f32]) -> Result<Option<Decision>, InputError> {
+        let features = match &mut self.window {
+            Some(window) => window.push(reading)?,
+            None => Some(reading),
+        };
+        let Some(features) = features else { return Ok(None) };
+        self.scaler.scale(features, self.point)?;
+        self.decide().map(Some)
+    }
+
+    /// Decides on a sample whose features are already made. An error changes nothing.
+    pub fn observe(&mut self, features: &[f32]) -> Result<Decision, InputError> {
+        self.scaler.scale(features, self.point)?;
+        self.decide()
+    }
+
+    fn decide(&mut self) -> Result<Decision, InputError> {
+        let (labeler, point) = (&mut self.labeler, &*self.point);
+        self.stopwatch.time(|| match self.attended {
+            true => labeler.observe(point),
+            false => labeler.observe_unattended(point),
+        })
+    }
+
+    /// Gives the oracle's answer to the labeler and to the counters, and then hands the labeler the
+    /// kernel that the counters prefer. Returns the number of the answered sample, from 0.
+    pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<u64, StaleTicket> {
+        let Answered { point, sample, .. } =
+            self.stopwatch.time(|| self.labeler.answer(ticket, label))?;
+        if let Some(counters) = &mut self.counters
+            && counters.record_answer(point, label, sample).is_ok()
+        {
+            self.follow_counters();
+        }
+        Ok(sample)
+    }
+
+    /// Tells the labeler that a question will get no answer.
+    pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
+        self.stopwatch.time(|| self.labeler.decline(ticket))
+    }
+
+    /// Learns from a label that was not asked for. It counts towards no promise.
+    pub fn teach(&mut self, features: &[f32], label: Label) -> Result<(), InputError> {
+        self.scaler.scale(features, self.point)?;
+        self.labeler.teach(self.point, label)?;
+        if let Some(counters) = &mut self.counters {
+            counters.record_answer(self.point, label, self.labeler.tally().samples)?;
+            self.follow_counters();
+        }
+        Ok(())
+    }
+
+    /// Learns a scaled point of an earlier task, as a profile's warm points are learnt. The
+    /// counters do not see it, since their pairs lie within one task.
+    pub fn teach_point(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
+        self.labeler.teach(point, label)
+    }
+
+    /// Tells the counters that a new task begins, such as another wearer.
+    pub fn end_task(&mut self) -> Result<(), MergeError> {
+        self.counters.as_mut().map_or(Ok(()), Counters::end_task)
+    }
+
+    /// Adds another device's [encoded counts](Counters::encode_at) to those that choose the kernel.
+    pub fn merge_counters(&mut self, encoded: &[u8]) -> Result<(), MergeError> {
+        self.counters.as_mut().ok_or(MergeError::OtherProfile)?.merge_encoded(encoded)?;
+        self.follow_counters();
+        Ok(())
+    }
+
+    fn follow_counters(&mut self) {
+        let Some(counters) = self.counters.as_ref().filter(|_| self.can_switch) else { return };
+        let in_use = self.labeler.kernel();
+        if let Some(chosen) = counters.choose(counters.settings().rule, Some(in_use))
+            && chosen != in_use
+            && self.labeler.use_kernel(chosen).is_ok()
+        {
+            self.switches = self.switches.saturating_add(1);
+        }
+    }
+
+    /// Says whether an oracle is there. While none is, samples go to
+    /// [`Labeler::observe_unattended`]. A snapshot does not hold this.
+    pub fn set_attended(&mut self, attended: bool) {
+        self.attended = attended;
+    }
+
+    /// Lends a rising, wrapping clock by which to count [`labeler_ticks`](Self::labeler_ticks).
+    pub fn set_stopwatch(&mut self, clock: fn() -> u32) {
+        self.stopwatch.clock = Some(clock);
+    }
+
+    /// The wrapping sum of the ticks that the labeler alone has spent on samples and answers.
+    pub fn labeler_ticks(&self) -> u32 {
+        self.stopwatch.ticks
+    }
+
+    /// After an unclean stop: [`Labeler::reopen`], and the window starts afresh.
+    pub fn reopen(&mut self, seed: u64) {
+        self.labeler.reopen(seed);
+        self.window.iter_mut().for_each(Window::reset);
+    }
+
+    /// See [`Labeler::restore_ledger`].
+    pub fn restore_ledger(&mut self, ledger: &SavedLedger) -> Result<(), SnapshotError> {
+        self.labeler.restore_ledger(ledger)
+    }
+
+    /// The labeler.
+    pub fn labeler(&self) -> &Labeler<'m> {
+        &self.labeler
+    }
+
+    /// The pair counters, if the profile has them.
+    pub fn counters(&self) -> Option<&Counters<'m>> {
+        self.counters.as_ref()
+    }
+
+    /// How often the counters have changed the labeler's kernel.
+    pub fn switches(&self) -> u64 {
+        self.switches
+    }
+
+    /// How many values have been out of their range.
+    pub fn clipped(&self) -> u64 {
+        self.scaler.clipped()
+    }
+
+    /// The point that the latest sample was scaled to.
+    pub fn point(&self) -> &[u8] {
+        self.point
+    }
+}
+
+impl Persist for Pipeline<'_> {
+    fn fingerprint(&self) -> u32 {
+        let counters = self.counters.as_ref().map_or(0, Counters::fingerprint);
+        let parts = [self.scaling, self.labeler.fingerprint(), counters];
+        CRC.checksum(bytemuck::bytes_of(&parts))
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        visit(bytemuck::bytes_of(&self.scaler.clipped));
+        visit(bytemuck::bytes_of(&self.switches));
+        self.window.iter().for_each(|window| window.parts(visit));
+        self.labeler.parts(visit);
+        self.counters.iter().for_each(|counters| counters.parts(visit));
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        visit(bytemuck::bytes_of_mut(&mut self.scaler.clipped));
+        visit(bytemuck::bytes_of_mut(&mut self.switches));
+        self.window.iter_mut().for_each(|window| window.parts_mut(visit));
+        self.labeler.parts_mut(visit);
+        self.counters.iter_mut().for_each(|counters| counters.parts_mut(visit));
+    }
+}

@@ -3,11 +3,12 @@
 //! The stream is cut into panes of one hop. A window is some whole panes and the start of the
 //! next, so a reading updates one pane, and a window merges a few.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
 use crate::{
     ConfigError, InputError, MAX_FEATURES,
     arena::{Arena, WORD, pool_bytes},
+    snapshot::{CRC, Persist},
 };
 
 /// Readings are clipped to this size, so that no sum of squares can overflow.
@@ -172,5 +173,21 @@ impl<'m> Window<'m> {
             }
         }
         self.features
+    }
+}
+
+impl Persist for Window<'_> {
+    fn fingerprint(&self) -> u32 {
+        CRC.checksum(bytes_of(&[self.shape.length, self.shape.hop, self.axes as u16]))
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        visit(bytes_of(&self.cursor));
+        visit(must_cast_slice(self.panes));
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        visit(bytes_of_mut(&mut self.cursor));
+        visit(must_cast_slice_mut(self.panes));
     }
 }

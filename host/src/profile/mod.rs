@@ -1,1 +1,167 @@
-//! A labeler's definition as a file to read and edit.
+//! Profiles: all that defines a labeler, as TOML to read and edit. `docs/profile.md` has the format.
+//!
+//! ```
+//! use askless::profile::Profile;
+//! use askless_core::pipeline::Range;
+//!
+//! let profile = Profile::new(vec!["celsius".into()], vec![Range::new(-20.0, 40.0)]);
+//! assert_eq!(Profile::from_toml(&profile.to_toml(), "example")?, profile);
+//! # Ok::<(), askless::Error>(())
+//! ```
+
+mod kernels;
+mod read;
+mod rust;
+mod write;
+
+use std::{fs::File, io::Read, path::Path};
+
+use askless_core::{
+    Delta, Epsilon, Settings,
+    pairs::{CounterSettings, Counters, Rule},
+    pipeline::{self, Range, WindowShape},
+};
+
+pub(crate) use kernels::family_name;
+pub use kernels::{Candidate, Candidates};
+
+use crate::{Error, Result};
+
+/// The version of the format that is written. Every earlier one can be read.
+const VERSION: i64 = 1;
+/// No profile comes near this size, and a log given by mistake should not be read whole.
+const LARGEST_FILE: u64 = 16 << 20;
+
+/// A [`pipeline::Profile`] that owns its parts and knows their names.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The log's columns that are read, in order. With a window each gives four features.
+    pub features: Vec<String>,
+    /// The names of the first classes, by number.
+    pub classes: Vec<String>,
+    /// The range of each feature.
+    pub ranges: Vec<Range>,
+    /// How readings become features, unless the columns are the features.
+    pub window: Option<WindowShape>,
+    /// The labeler's settings.
+    pub settings: Settings,
+    /// The candidate kernels. The labeler starts with the first.
+    pub kernels: Candidates,
+    /// The counters that choose among the kernels.
+    pub counters: Option<CounterSettings>,
+    /// Points of earlier tasks to start from: for each, its class's number and its coordinates.
+    pub warm: Vec<u8>,
+}
+
+impl Profile {
+    /// The default labeler for these columns. With a window, set it too: `ranges` has a range for
+    /// each of the window's features.
+    pub fn new(features: Vec<String>, ranges: Vec<Range>) -> Self {
+        Self {
+            features,
+            classes: Vec::new(),
+            settings: Settings::new(u16::try_from(ranges.len()).unwrap_or(u16::MAX)),
+            ranges,
+            window: None,
+            kernels: Candidates::default(),
+            counters: None,
+            warm: Vec::new(),
+        }
+    }
+
+    /// Reads a profile's file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_toml(&read_text(path)?, &path.display().to_string())
+    }
+
+    /// Reads a profile's text. Errors call it `origin` and give the line and the column.
+    pub fn from_toml(text: &str, origin: &str) -> Result<Self> {
+        read::profile(text, origin)
+    }
+
+    /// The profile as commented TOML.
+    pub fn to_toml(&self) -> String {
+        write::Toml(self).to_string()
+    }
+
+    /// Rust source that declares the profile as `pub const PROFILE`, for firmware.
+    pub fn to_rust(&self) -> String {
+        rust::Source(self).to_string()
+    }
+
+    /// The profile as the core takes it.
+    pub fn core(&self) -> Result<pipeline::Profile<'_>> {
+        let mut profile = pipeline::Profile::new(self.settings, &self.ranges);
+        profile.window = self.window;
+        profile.kernels = self.kernels.core();
+        profile.counters = self.counters;
+        profile.warm = &self.warm;
+        profile.check()?;
+        Ok(profile)
+    }
+
+    /// The name of each feature: the columns, or with a window `ax_mean` and so on.
+    pub fn feature_names(&self) -> Vec<String> {
+        let columns = &self.features;
+        let of = |statistic| columns.iter().map(move |column| format!("{column}_{statistic}"));
+        match self.window {
+            Some(_) => WindowShape::STATISTICS.iter().flat_map(of).collect(),
+            None => columns.clone(),
+        }
+    }
+}
+
+/// Reads the `[[kernel]]` tables of a file, which may be a whole profile.
+pub fn load_kernels(path: &Path, features: usize) -> Result<Candidates> {
+    read::kernels_only(&read_text(path)?, &path.display().to_string(), features)
+}
+
+/// The content of a counters file, which `askless tune` reads.
+pub fn encode_counters(counters: &Counters<'_>) -> Vec<u8> {
+    let mut bytes = vec![0; counters.encoded_len()];
+    counters.encode_at(0, &mut bytes);
+    bytes
+}
+
+/// The file's bytes, unless it is too large to be a profile or counters.
+pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+        .map_err(Error::file(path))?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(Error::input(format!("{}: over 16 MiB; is this a log?", path.display())));
+    }
+    Ok(bytes)
+}
+
+/// Editors on Windows save with a byte-order mark, or as UTF-16.
+fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_small(path)?;
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if damaged {
+        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
+        let path = path.display();
+        return Err(Error::input(format!("{path}, line {line}: not text; save it as UTF-8")));
+    }
+    Ok(text.into_owned())
+}
+
+/// The rules for choosing a kernel, by name. Rule 24's exponent is three times the dimension unless
+/// it is given.
+pub fn rules(
+    epsilon: Epsilon,
+    delta: Delta,
+    dimension: u16,
+    exponent: Option<u16>,
+) -> [(&'static str, Rule); 4] {
+    let (growth, exponent) = (dimension, exponent.unwrap_or(dimension.saturating_mul(3)));
+    [
+        ("equal-share", Rule::EqualShare),
+        ("18", Rule::Nearest { epsilon, delta, dimension }),
+        ("24", Rule::KnownExponent { epsilon, growth, exponent }),
+        ("27", Rule::UnknownExponent { epsilon, growth }),
+    ]
+}

@@ -1,0 +1,96 @@
+//! All that defines a pipeline, borrowed.
+
+use super::{Range, Scaler, WindowShape};
+use crate::{
+    ConfigError, Label, Settings,
+    arena::{WORD, pool_bytes},
+    kernel::Kernels,
+    pairs::CounterSettings,
+    snapshot::CRC,
+};
+
+pub(super) const WARM_WIDTH: ConfigError =
+    ConfigError::Invalid("a warm point needs a class and a coordinate for each feature");
+
+/// All that defines a [`Pipeline`](super::Pipeline). `askless tune --rust` writes one as a `const`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Profile<'a> {
+    /// The labeler's settings.
+    pub settings: Settings,
+    /// The range of each feature.
+    pub ranges: &'a [Range],
+    /// How raw readings become features, unless they are features already.
+    pub window: Option<WindowShape>,
+    /// The candidate kernels. The labeler starts with the first.
+    pub kernels: Kernels<'a>,
+    /// The counters that choose among the kernels. Without them the first one stays.
+    pub counters: Option<CounterSettings>,
+    /// Points of earlier tasks to start from: for each, its class's number and its coordinates.
+    pub warm: &'a [u8],
+}
+
+impl<'a> Profile<'a> {
+    /// A profile with no window, kernels, counters or warm points.
+    pub const fn new(settings: Settings, ranges: &'a [Range]) -> Self {
+        Self { settings, ranges, window: None, kernels: Kernels::NONE, counters: None, warm: &[] }
+    }
+
+    /// The words of memory that a pipeline needs.
+    pub const fn words(&self) -> usize {
+        let [labeler, counters, window, point] = self.layout();
+        labeler.saturating_add(counters).saturating_add(window).saturating_add(point)
+    }
+
+    /// The values in a reading that [`push`](super::Pipeline::push) takes.
+    pub const fn axes(&self) -> usize {
+        self.ranges.len() / if self.window.is_some() { WindowShape::STATISTICS.len() } else { 1 }
+    }
+
+    /// A checksum of the way in which readings become points, for
+    /// [`Counters::new`](crate::pairs::Counters::new).
+    pub fn scaling(&self) -> u32 {
+        let window = self.window.map_or([0; 2], |shape| [shape.length, shape.hop]);
+        let mut digest = CRC.digest();
+        digest.update(bytemuck::bytes_of(&window));
+        digest.update(bytemuck::must_cast_slice(self.ranges));
+        digest.finalize()
+    }
+
+    /// Checks that the parts suit each other. The labeler checks its own settings when it is made.
+    pub fn check(&self) -> Result<(), ConfigError> {
+        let features = usize::from(self.settings.features);
+        Scaler::new(self.ranges)?;
+        self.counters.as_ref().map_or(Ok(()), CounterSettings::check)?;
+        if self.ranges.len() != features {
+            Err(ConfigError::Invalid("there must be one range for each feature"))
+        } else if self.window.is_some() && WindowShape::features(self.axes()) != features {
+            Err(ConfigError::Invalid("a window gives four features for each axis"))
+        } else if !self.kernels.is_empty() && self.kernels.features() != features {
+            Err(ConfigError::Invalid("the kernels are for another number of features"))
+        } else if !self.warm.len().is_multiple_of(features + 1) {
+            Err(WARM_WIDTH)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The warm points with their classes.
+    pub fn warm_points(&self) -> impl Iterator<Item = (&'a [u8], Label)> + use<'a> {
+        let records = self.warm.chunks_exact(usize::from(self.settings.features) + 1);
+        records.filter_map(<[u8]>::split_first).map(|(&class, point)| (point, Label::new(class)))
+    }
+
+    /// The words of the labeler, the counters, the window and the latest point.
+    pub(super) const fn layout(&self) -> [usize; 4] {
+        let counters = match &self.counters {
+            Some(counters) => counters.words(self.kernels.len(), self.ranges.len()),
+            None => 0,
+        };
+        let window = match &self.window {
+            Some(window) => window.words(self.axes()),
+            None => 0,
+        };
+        [self.settings.words(), counters, window, pool_bytes::<u8>(self.ranges.len()) / WORD]
+    }
+}

@@ -1,0 +1,341 @@
+//! Reads a profile's TOML, and says where it is wrong.
+
+use std::{collections::HashSet, fmt::Display, ops};
+
+use askless_core::{
+    AnswerRate, ConfigError, Delta, Epsilon, Label, Method, Promise, Settings,
+    kernel::Family,
+    pairs::{CounterSettings, Rule, Sampling},
+    pipeline::{Pipeline, Range, WindowShape},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+use toml::Spanned;
+
+use super::{
+    Candidate, Candidates, Profile, VERSION,
+    kernels::{TermSpec, family_named},
+};
+use crate::{Error, Result};
+
+pub(super) const METHODS: [(&str, Method); 3] =
+    [("nearest", Method::Nearest), ("dyadic", Method::Dyadic), ("plal", Method::Plal)];
+pub(super) const PROMISES: [(&str, Promise); 2] =
+    [("sure", Promise::Sure), ("average", Promise::Average)];
+pub(super) const SAMPLINGS: [(&str, Sampling); 2] =
+    [("window", Sampling::Window), ("reservoir", Sampling::Reservoir)];
+
+/// Up to this much labeler memory, a pipeline is built to see that the core takes the profile.
+const TRIED_MEMORY: u32 = 1 << 20;
+
+/// Read first and alone, since a later version may have keys that this one does not know.
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<Spanned<i64>>,
+}
+
+#[derive(Deserialize)]
+struct KernelsFile {
+    #[serde(default)]
+    kernel: Vec<Spanned<KernelTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: i64,
+    features: Spanned<Vec<Spanned<String>>>,
+    ranges: Spanned<Vec<Spanned<Vec<f64>>>>,
+    #[serde(default)]
+    classes: Vec<Spanned<String>>,
+    window: Option<Spanned<WindowTable>>,
+    labeler: Option<Spanned<LabelerTable>>,
+    #[serde(default)]
+    kernel: Vec<Spanned<KernelTable>>,
+    counters: Option<Spanned<CountersTable>>,
+    warm: Option<WarmTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WindowTable {
+    length: u16,
+    hop: u16,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LabelerTable {
+    method: Option<Spanned<String>>,
+    promise: Option<Spanned<String>>,
+    epsilon: Option<Spanned<f64>>,
+    delta: Option<Spanned<f64>>,
+    answer_rate: Option<Spanned<f64>>,
+    memory: Option<u32>,
+    tickets: Option<u16>,
+    patience: Option<u32>,
+    adapt_weights: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KernelTable {
+    name: Option<String>,
+    family: Option<Spanned<String>>,
+    share: Option<f64>,
+    weights: Option<Vec<f64>>,
+    rows: Option<Vec<Spanned<Vec<f64>>>>,
+    #[serde(default)]
+    term: Vec<Spanned<KernelTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CountersTable {
+    points: Option<u16>,
+    scales: Option<u8>,
+    sampling: Option<Spanned<String>>,
+    gap: Option<u32>,
+    across_tasks: Option<bool>,
+    rule: Option<Spanned<String>>,
+    epsilon: Option<Spanned<f64>>,
+    delta: Option<Spanned<f64>>,
+    dimension: Option<u16>,
+    exponent: Option<u16>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WarmTable {
+    points: Vec<Spanned<WarmPoint>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WarmPoint {
+    class: String,
+    at: Vec<u8>,
+}
+
+pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
+    let text = Text { text, origin };
+    if text.version()?.is_none() {
+        return Err(
+            text.error(0..0, "not a profile: it has no `version`; `askless tune` writes one")
+        );
+    }
+    let file: File = text.parse()?;
+    let columns = text.distinct(file.features.get_ref(), "column")?;
+    let ranges = file.ranges.get_ref().iter().map(|range| text.range(range));
+    let mut profile = Profile::new(columns, ranges.collect::<Result<_>>()?);
+    if let Some(window) = &file.window {
+        let WindowTable { length, hop } = *window.get_ref();
+        if length == 0 || hop == 0 {
+            return Err(text.error(window.span(), "`length` and `hop` must be at least 1"));
+        }
+        profile.window = Some(WindowShape { length, hop });
+    }
+    let (features, found) = (profile.feature_names().len(), profile.ranges.len());
+    if found != features {
+        let message = format!("{found} ranges for {features} features; give one for each");
+        return Err(text.error(file.ranges.span(), message));
+    }
+    profile.core().map_err(|error| text.error(file.features.span(), error))?;
+
+    profile.classes = text.distinct(&file.classes, "class")?;
+    if let Some(extra) = file.classes.get(Label::COUNT) {
+        return Err(text.error(extra.span(), "there can be at most 256 classes"));
+    }
+    if let Some(labeler) = &file.labeler {
+        text.labeler(labeler.get_ref(), &mut profile.settings)?;
+    }
+    profile.kernels = text.kernels(&file.kernel, features)?;
+    if let Some(counters) = &file.counters {
+        if file.kernel.is_empty() {
+            return Err(text.error(counters.span(), "counters need a `[[kernel]]` to count for"));
+        }
+        profile.counters = Some(text.counters(counters, &profile.settings)?);
+    }
+    try_out(&profile)
+        .map_err(|error| text.error(file.labeler.map_or(0..0, |l| l.span()), error))?;
+    for point in file.warm.iter().flat_map(|warm| &warm.points) {
+        text.warm_point(point, &mut profile)?;
+    }
+    Ok(profile)
+}
+
+pub(super) fn kernels_only(text: &str, origin: &str, features: usize) -> Result<Candidates> {
+    let text = Text { text, origin };
+    text.version()?;
+    match text.parse::<KernelsFile>()?.kernel.as_slice() {
+        [] => Err(text.error(0..0, "no kernel here; add a `[[kernel]]` table")),
+        tables => text.kernels(tables, features),
+    }
+}
+
+/// Only the labeler knows which settings it can work with, so one is made.
+fn try_out(profile: &Profile) -> Result<()> {
+    let mut core = profile.core()?;
+    (core.counters, core.window) = (None, None);
+    if core.settings.memory <= TRIED_MEMORY {
+        Pipeline::new(&core, &mut vec![0; core.words()], 0)?;
+    }
+    Ok(())
+}
+
+struct Text<'a> {
+    text: &'a str,
+    origin: &'a str,
+}
+
+impl Text<'_> {
+    fn error(&self, span: ops::Range<usize>, message: impl Display) -> Error {
+        let before = &self.text[..self.text.floor_char_boundary(span.start)];
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        // The parser's messages quote the file, which may hold anything.
+        let message = message.to_string().replace(char::is_control, " ");
+        Error::input(format!("{}, line {line}, column {column}: {message}", self.origin))
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(self.text).map_err(|e| self.error(e.span().unwrap_or(0..0), e.message()))
+    }
+
+    fn version(&self) -> Result<Option<i64>> {
+        let Some(version) = self.parse::<Versioned>()?.version else { return Ok(None) };
+        match *version.get_ref() {
+            known @ 1..=VERSION => Ok(Some(known)),
+            other => Err(self.error(
+                version.span(),
+                format!("this askless reads profiles of version {VERSION}, not {other}; update it"),
+            )),
+        }
+    }
+
+    fn distinct(&self, names: &[Spanned<String>], what: &str) -> Result<Vec<String>> {
+        let mut seen = HashSet::new();
+        match names.iter().find(|name| !seen.insert(name.get_ref())) {
+            Some(name) => {
+                Err(self.error(name.span(), format!("{what} {:?} is named twice", name.get_ref())))
+            }
+            None => Ok(names.iter().map(|name| name.get_ref().clone()).collect()),
+        }
+    }
+
+    fn range(&self, range: &Spanned<Vec<f64>>) -> Result<Range> {
+        let ends = <[f64; 2]>::try_from(range.get_ref().as_slice()).ok();
+        ends.map(|[lo, hi]| Range::new(lo as f32, hi as f32)).filter(Range::is_valid).ok_or_else(
+            || self.error(range.span(), "a range is two finite numbers, the lower one first"),
+        )
+    }
+
+    fn word<T: Copy>(
+        &self,
+        word: &Option<Spanned<String>>,
+        words: &[(&str, T)],
+    ) -> Result<Option<T>> {
+        let Some(word) = word else { return Ok(None) };
+        words.iter().find(|entry| entry.0 == word.get_ref()).map(|entry| Some(entry.1)).ok_or_else(
+            || {
+                let known: Vec<&str> = words.iter().map(|entry| entry.0).collect();
+                self.error(word.span(), format!("{:?} is not one of {known:?}", word.get_ref()))
+            },
+        )
+    }
+
+    fn share<T>(
+        &self,
+        share: &Option<Spanned<f64>>,
+        new: fn(f64) -> Result<T, ConfigError>,
+    ) -> Result<Option<T>> {
+        let check = |s: &Spanned<f64>| new(*s.get_ref()).map_err(|e| self.error(s.span(), e));
+        share.as_ref().map(check).transpose()
+    }
+
+    fn labeler(&self, table: &LabelerTable, settings: &mut Settings) -> Result<()> {
+        settings.method = self.word(&table.method, &METHODS)?.unwrap_or(settings.method);
+        settings.promise = self.word(&table.promise, &PROMISES)?.unwrap_or(settings.promise);
+        settings.epsilon = self.share(&table.epsilon, Epsilon::new)?.unwrap_or(settings.epsilon);
+        settings.delta = self.share(&table.delta, Delta::new)?.unwrap_or(settings.delta);
+        settings.answer_rate = self.share(&table.answer_rate, AnswerRate::new)?;
+        settings.memory = table.memory.unwrap_or(settings.memory);
+        settings.tickets = table.tickets.unwrap_or(settings.tickets);
+        settings.patience = table.patience.unwrap_or(settings.patience);
+        settings.adapt_weights = table.adapt_weights.unwrap_or(settings.adapt_weights);
+        Ok(())
+    }
+
+    fn kernels(&self, tables: &[Spanned<KernelTable>], features: usize) -> Result<Candidates> {
+        let mut list = Vec::new();
+        for (number, spanned) in (1..).zip(tables) {
+            let table = spanned.get_ref();
+            let alone = table.term.is_empty();
+            if !alone && (table.weights.is_some() || table.rows.is_some() || table.family.is_some())
+            {
+                return Err(self.error(spanned.span(), "a mixture has only a name and its terms"));
+            }
+            let terms = if alone { std::slice::from_ref(spanned) } else { &table.term };
+            let candidate = Candidate {
+                name: table.name.clone().unwrap_or_else(|| format!("kernel {number}")),
+                terms: terms.iter().map(|term| self.term(term, features)).collect::<Result<_>>()?,
+            };
+            list.push(candidate);
+            Candidates::new(list.clone(), features).map_err(|e| self.error(spanned.span(), e))?;
+        }
+        Candidates::new(list, features)
+    }
+
+    fn term(&self, spanned: &Spanned<KernelTable>, features: usize) -> Result<TermSpec> {
+        let table = spanned.get_ref();
+        let Some(family) = table.family.as_ref().filter(|_| table.term.is_empty()) else {
+            return Err(self.error(spanned.span(), "give a `family` here, such as \"linear\""));
+        };
+        let family = family_named(family.get_ref()).map_err(|e| self.error(family.span(), e))?;
+        let coefficients = match (family == Family::Projection, &table.weights, &table.rows) {
+            (true, None, Some(rows)) => {
+                if let Some(row) = rows.iter().find(|row| row.get_ref().len() != features) {
+                    return Err(self.error(row.span(), format!("a row needs {features} entries")));
+                }
+                rows.iter().flat_map(|row| row.get_ref()).copied().collect()
+            }
+            (false, weights, None) => weights.clone().unwrap_or_else(|| vec![1.0]),
+            _ => {
+                let message = "a projection has `rows`, and the other families have `weights`";
+                return Err(self.error(spanned.span(), message));
+            }
+        };
+        Ok(TermSpec { family, share: table.share.unwrap_or(1.0), coefficients })
+    }
+
+    fn counters(&self, spanned: &Spanned<CountersTable>, of: &Settings) -> Result<CounterSettings> {
+        let (table, mut settings) = (spanned.get_ref(), CounterSettings::new());
+        settings.points = table.points.unwrap_or(settings.points);
+        settings.scales = table.scales.unwrap_or(settings.scales);
+        settings.sampling = self.word(&table.sampling, &SAMPLINGS)?.unwrap_or(settings.sampling);
+        settings.gap = table.gap.unwrap_or(settings.gap);
+        settings.across_tasks = table.across_tasks.unwrap_or(settings.across_tasks);
+        let rules = super::rules(
+            self.share(&table.epsilon, Epsilon::new)?.unwrap_or(of.epsilon),
+            self.share(&table.delta, Delta::new)?.unwrap_or(of.delta),
+            table.dimension.unwrap_or(of.features),
+            table.exponent,
+        );
+        settings.rule = self.word(&table.rule, &rules)?.unwrap_or(Rule::EqualShare);
+        settings.check().map_err(|error| self.error(spanned.span(), error))?;
+        Ok(settings)
+    }
+
+    fn warm_point(&self, spanned: &Spanned<WarmPoint>, profile: &mut Profile) -> Result<()> {
+        let (WarmPoint { class, at }, features) = (spanned.get_ref(), profile.ranges.len());
+        let Some(number) = profile.classes.iter().position(|name| name == class) else {
+            return Err(self.error(spanned.span(), format!("add {class:?} to `classes`")));
+        };
+        if at.len() != features {
+            return Err(self.error(spanned.span(), format!("a point needs {features} coordinates")));
+        }
+        profile.warm.push(number as u8);
+        profile.warm.extend(at);
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! The outcome of tuning as text, JSON, a report and a profile's opening comment.
+
+use std::fmt::{self, Display, Formatter};
+
+use askless_core::Method;
+use serde_json::{Value, json};
+
+use super::{Choice, Standing, Trial, Tuned};
+use crate::{
+    curve::columns,
+    output::printable,
+    profile::Profile,
+    report::{
+        Bars, Page, Table,
+        number::{count, percent, rounded},
+    },
+};
+
+const STANDINGS: &str = "Different labels among each kernel's closest pairs, and among each \
+    point's three nearest neighbours; lower is better.";
+
+fn standings(kernels: &[Standing]) -> Vec<Vec<String>> {
+    let cell = |share: Option<f64>| share.map_or("-".into(), percent);
+    let row = |kernel: &Standing| {
+        vec![printable(&kernel.name).into(), cell(kernel.equal_share), cell(kernel.neighbours)]
+    };
+    let header = ["kernel", "closest pairs", "neighbours"].map(String::from).to_vec();
+    [header].into_iter().chain(kernels.iter().map(row)).collect()
+}
+
+fn trials<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Vec<Vec<String>> {
+    let row = |trial: &Trial| {
+        let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
+        vec![trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" ")]
+    };
+    let header = ["on held-out data", "asked", "wrong", "asked by fold"].map(String::from).to_vec();
+    [header].into_iter().chain(trials.into_iter().map(row)).collect()
+}
+
+fn table(rows: Vec<Vec<String>>) -> Table {
+    Table::new(&rows[0]).rows(&rows[1..])
+}
+
+/// Each feature's weight under the first kernel, the largest being 1.
+fn weights(profile: &Profile) -> Vec<(String, f64)> {
+    let first = profile.kernels.core().get(0);
+    let weight = |axis| first.map_or(1.0, |kernel| f64::from(kernel.axis_weight(axis)) / 65535.0);
+    profile
+        .feature_names()
+        .into_iter()
+        .enumerate()
+        .map(|(axis, name)| (name, weight(axis)))
+        .collect()
+}
+
+fn with_profile(page: Page, kernels: &[Standing], profile: &Profile) -> Page {
+    let bar =
+        |bars: Bars, (name, weight): (String, f64)| bars.bar(name, weight, rounded(weight, 2));
+    page.section("Kernels")
+        .text(STANDINGS)
+        .table(table(standings(kernels)))
+        .bars(weights(profile).into_iter().fold(Bars::new("Weight of each feature"), bar))
+        .section("Profile")
+        .code(Profile { warm: Vec::new(), ..profile.clone() }.to_toml())
+}
+
+impl Tuned {
+    /// The outcome in a sentence, with nothing in it from the log.
+    pub fn headline(&self) -> String {
+        let held_out = if self.held_out_tasks { "held-out tasks" } else { "held-out stretches" };
+        let (before, after) = (percent(self.defaults.asked), percent(self.best.asked));
+        if self.kept_defaults {
+            return format!(
+                "The defaults were kept: on {held_out} they asked {before} of the samples, and \
+                 nothing that was tried asked clearly less throughout (at best {after})."
+            );
+        }
+        format!(
+            "On {held_out} tuning asked {after} of the samples and the defaults {before}: {} {} \
+             questions (standard error {}).",
+            percent(self.saved.abs()),
+            if self.saved < 0.0 { "more" } else { "fewer" },
+            percent(self.saved_error),
+        )
+    }
+
+    fn method(&self) -> String {
+        format!(
+            "{} labelled samples in {} task{}; {} of them replayed in {} folds, none by a profile \
+             that had seen it.",
+            count(self.samples as u64),
+            self.tasks,
+            if self.tasks == 1 { "" } else { "s" },
+            count(self.held_out_samples as u64),
+            self.defaults.folds.len(),
+        )
+    }
+
+    fn contents(&self) -> String {
+        let profile = &self.profile;
+        let kernel = profile.kernels.as_slice().first().map(|kernel| printable(kernel.name()));
+        let mut parts = vec![format!("kernel: {}", kernel.unwrap_or("euclidean".into()))];
+        if profile.counters.is_some() {
+            parts.push(format!("the device chooses among {}", profile.kernels.as_slice().len()));
+        }
+        if profile.settings.method == Method::Nearest {
+            let adapts = profile.settings.adapt_weights;
+            parts.push(if adapts { "weights go on adapting" } else { "weights stay fixed" }.into());
+        }
+        if !profile.warm.is_empty() {
+            parts.push(format!("{} warm points", profile.warm.len() / (profile.ranges.len() + 1)));
+        }
+        if !self.dropped.is_empty() {
+            parts.push(format!("does without {}", printable(&self.dropped.join(", "))));
+        }
+        format!("The profile's {}.", parts.join("; "))
+    }
+
+    /// Every field, with the profile's main choices.
+    pub fn json(&self) -> Value {
+        let (mut value, profile) = (json!(self), &self.profile);
+        value["kernel"] = json!(profile.kernels.as_slice().first().map(|kernel| kernel.name()));
+        value["weights"] = weights(profile).into_iter().map(|(name, w)| (name, json!(w))).collect();
+        value["adapt_weights"] = json!(profile.settings.adapt_weights);
+        value["warm_points"] = json!(profile.warm.len() / (profile.ranges.len() + 1));
+        value
+    }
+
+    /// A report on the log called `name`.
+    pub fn page(&self, name: &str) -> Page {
+        let bar =
+            |bars: Bars, trial: &Trial| bars.bar(&trial.name, trial.asked, percent(trial.asked));
+        let all = [&self.defaults].into_iter().chain(&self.trials);
+        let page = Page::new(format!("Tuning on {name}"), self.headline())
+            .figure(percent(self.defaults.asked), "asked by the defaults")
+            .figure(percent(self.best.asked), "asked by the best recipe")
+            .figure(percent(self.best.wrong), "wrong with it")
+            .section("Questions on held-out data")
+            .text(format!("{} {}", self.method(), self.contents()))
+            .table(table(trials([&self.defaults, &self.best])))
+            .bars(all.fold(Bars::new("Every recipe, during the search"), bar));
+        with_profile(page, &self.kernels, &self.profile)
+    }
+}
+
+impl Display for Tuned {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n", self.method())?;
+        writeln!(f, "{}\n", columns(&trials([&self.defaults, &self.best]), 1))?;
+        writeln!(f, "{STANDINGS}\n\n{}\n", columns(&standings(&self.kernels), 1))?;
+        write!(f, "{}\n{}", self.headline(), self.contents())
+    }
+}
+
+impl Choice {
+    /// The outcome in a sentence, with nothing in it from the profile.
+    pub fn headline(&self) -> String {
+        let outcome = match self.chosen {
+            Some(_) => "The first kernel was chosen",
+            None => "No kernel passed the rule, so their order was kept,",
+        };
+        format!(
+            "{outcome} from the counters of {} answers in {} task{}. Counters hold no samples to \
+             replay, so the questions saved were not measured.",
+            count(self.samples),
+            self.tasks,
+            if self.tasks == 1 { "" } else { "s" },
+        )
+    }
+
+    /// A report.
+    pub fn page(&self) -> Page {
+        with_profile(Page::new("Tuning on counters", self.headline()), &self.kernels, &self.profile)
+    }
+}
+
+impl Display for Choice {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{STANDINGS}\n\n{}\n", columns(&standings(&self.kernels), 1))?;
+        if let Some(name) = &self.chosen {
+            writeln!(f, "The profile now starts with {}.", printable(name))?;
+        }
+        write!(f, "{}", self.headline())
+    }
+}
