@@ -1,1 +1,90 @@
 //! Boards, real and emulated.
+//!
+//! A [`Port`] is a line to a board: a serial device, or an [`Emulator`] of one of the stock
+//! [`Board`]s. A [`Device`] talks to the firmware over it. [`Twin`] checks a device against the
+//! core, and [`Recording`] takes down what a device's sensor sees.
+
+mod build;
+mod classes;
+mod device;
+mod emulator;
+mod link;
+mod port;
+mod record;
+mod twin;
+
+use std::fmt;
+
+pub use classes::Classes;
+pub use device::Device;
+pub use emulator::Emulator;
+pub use port::Port;
+pub use record::{Question, Recorded, Recording};
+pub use twin::{Comparison, Cost, Twin};
+
+/// A board that the stock firmware runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Board {
+    /// BBC micro:bit v1: Cortex-M0, 16 KiB of RAM, flash, LED and buttons
+    Microbit,
+    /// Arm MPS2 AN386: Cortex-M4F, 4 MiB of RAM, I2C thermometer
+    Mps2,
+    /// SiFive HiFive1: RV32IMAC, 16 KiB of RAM
+    Sifive,
+}
+
+/// How to build for a board and emulate it.
+struct Facts {
+    /// Of the board, and of its program and its feature in `firmware/`.
+    name: &'static str,
+    target: &'static str,
+    architecture: object::Architecture,
+    qemu: &'static str,
+    machine: &'static [&'static str],
+    /// How fast the firmware's stopwatch runs under QEMU.
+    ticks_per_second: f64,
+}
+
+impl Board {
+    fn facts(self) -> Facts {
+        match self {
+            Self::Microbit => Facts {
+                name: "microbit",
+                target: "thumbv6m-none-eabi",
+                architecture: object::Architecture::Arm,
+                qemu: "qemu-system-arm",
+                machine: &["-machine", "microbit"],
+                ticks_per_second: 16e6,
+            },
+            Self::Mps2 => Facts {
+                name: "mps2",
+                target: "thumbv7em-none-eabihf",
+                architecture: object::Architecture::Arm,
+                qemu: "qemu-system-arm",
+                machine: &[
+                    "-machine",
+                    "mps2-an386",
+                    "-device",
+                    "tmp105,id=sensor,bus=i2c,address=0x48",
+                ],
+                ticks_per_second: 25e6,
+            },
+            Self::Sifive => Facts {
+                name: "sifive",
+                target: "riscv32imac-unknown-none-elf",
+                architecture: object::Architecture::Riscv32,
+                qemu: "qemu-system-riscv32",
+                machine: &["-machine", "sifive_e"],
+                // QEMU's `minstret` counts emulated nanoseconds.
+                ticks_per_second: 1e9,
+            },
+        }
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.facts().name)
+    }
+}

@@ -1,1 +1,7 @@
-//! The firmware on emulated boards.
+//! The firmware on emulated boards. These tests fail where QEMU or a target is missing.
+
+mod device;
+mod lab;
+mod minimal;
+mod power;
+mod verify;

@@ -1,12 +1,194 @@
 //! `askless device`.
 
-use std::process::ExitCode;
+mod connect;
+mod person;
+mod record;
 
-use askless::{Error, Result};
+use std::{path::PathBuf, process::ExitCode};
 
+use askless::{
+    Error, Result,
+    board::Device,
+    output::{AtomicFile, printable},
+    profile::Profile,
+};
+use askless_core::wire::{Abilities, Oracle, Origin, Setup, Source, Status};
+pub(crate) use connect::BoardArgs;
+use serde_json::json;
+
+use crate::terminal;
+
+/// A quarter of an hour: see the write rate in `docs/firmware.md`.
+const SAVE_SECONDS: u32 = 900;
+
+/// Configure a board, answer its questions, and read its status and counters
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Examples:
+  askless device configure --port /dev/ttyACM0 --profile watch.toml
+  askless device run walk.csv --port /dev/ttyACM0 --profile watch.toml --out labelled.csv
+  askless device status --port /dev/ttyACM0")]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    board: BoardArgs,
+}
 
-pub(crate) fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::input("this version has no `device` command"))
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Start a new labeler on the board, in place of what it has learnt
+    Configure {
+        /// The profile, from `askless tune`
+        #[arg(long, value_name = "FILE")]
+        profile: PathBuf,
+        #[command(flatten)]
+        setup: SetupArgs,
+    },
+    /// Show what the board has and how its labeler is doing
+    Status {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Answer the board's questions at the terminal, and record the labelled stream
+    Run(Box<record::Args>),
+    /// Save the board's pair counters, for `askless tune`
+    Counters {
+        /// Where to write them
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Save the labeler to the board's flash now, as before turning it off
+    Save,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "What the board does")]
+struct SetupArgs {
+    /// Read the board's sensor every MS milliseconds [default: samples come from the host]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
+    sensor: Option<u32>,
+    /// Ask with the LED and the buttons, and wait so many seconds [default: ask the host]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    buttons: Option<u32>,
+    /// Save to flash at most this often [default: 900, on a board with flash]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    save_every: Option<u32>,
+    /// Keep the labeler in RAM only, and leave the flash as it is
+    #[arg(long, conflicts_with = "save_every")]
+    no_save: bool,
+    /// Seed the labeler's coin [default: a fresh seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl SetupArgs {
+    fn configure(&self, device: &mut Device, profile: &Profile) -> Result<Setup> {
+        let mut setup = Setup::TETHERED;
+        if let Some(period_millis) = self.sensor {
+            setup.source = Source::Sensor { period_millis };
+        }
+        if let Some(seconds) = self.buttons {
+            setup.oracle = Oracle::Buttons { timeout_millis: seconds * 1000 };
+        }
+        let can_save = device.abilities().flash && !self.no_save;
+        setup.save_seconds = self.save_every.or(can_save.then_some(SAVE_SECONDS));
+        device.configure(&profile.core()?, setup, self.seed)?;
+        if self.save_every.is_some_and(|seconds| seconds < SAVE_SECONDS / 10) {
+            terminal::warn("saves this frequent can wear the flash out within months");
+        }
+        Ok(setup)
+    }
+}
+
+pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
+    let connect = || board.connect(false)?.ok_or_else(BoardArgs::missing);
+    match action {
+        Action::Configure { profile, setup } => {
+            let profile = Profile::load(profile)?;
+            let mut device = connect()?;
+            setup.configure(&mut device, &profile)?;
+            if board.is_emulated() {
+                terminal::note("the profile runs; the emulated board ends with this command");
+            }
+            terminal::print(describe(&mut device)?)?;
+        }
+        Action::Status { json: false } => terminal::print(describe(&mut connect()?)?)?,
+        Action::Status { json: true } => {
+            let mut device = connect()?;
+            let (labeler, footprint) = (device.status()?, device.footprint()?);
+            let (board, abilities) = (device.name(), device.abilities());
+            terminal::print_json(&json!({
+                "board": board, "abilities": abilities, "footprint": footprint, "labeler": labeler,
+            }))?;
+        }
+        Action::Run(args) => record::run(*args, connect)?,
+        Action::Counters { out } => AtomicFile::save(&out, &connect()?.counters()?)?,
+        Action::Save => {
+            let mut device = connect()?;
+            if !device.abilities().flash {
+                return Err(Error::input(format!(
+                    "{} has no flash to save to",
+                    printable(device.name())
+                )));
+            }
+            device.save()?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(device: &mut Device) -> Result<String> {
+    let Abilities { memory, sensor_axes, buttons, flash, random, .. } = device.abilities();
+    let mut has = vec![format!("{memory} bytes for a profile")];
+    has.extend((sensor_axes > 0).then(|| format!("a {sensor_axes}-axis sensor")));
+    has.extend((buttons > 0).then(|| format!("{buttons} buttons")));
+    has.extend(flash.then(|| "flash".to_owned()));
+    has.extend(random.then(|| "a random generator".to_owned()));
+    let mut lines =
+        vec![("board", format!("{}, with {}", printable(device.name()), has.join(", ")))];
+    match device.status()? {
+        Some(status) => lines.extend(describe_labeler(&status)),
+        None => lines.push(("labeler", "none; start one with `askless device configure`".into())),
+    }
+    let lines: Vec<_> = lines.iter().map(|(name, text)| format!("{name:<10}{text}")).collect();
+    Ok(lines.join("\n"))
+}
+
+fn describe_labeler(status: &Status) -> Vec<(&'static str, String)> {
+    let Status { setup, tally, .. } = status;
+    let origin = match status.origin {
+        Origin::Resumed => "resumed from a save",
+        Origin::Reopened => "restarted from an earlier save, with a new ledger",
+        _ => "started from its profile",
+    };
+    let source = match setup.source {
+        Source::Sensor { period_millis } => {
+            format!("its sensor, every {period_millis} ms; {} readings missed", status.missed)
+        }
+        _ => "the host".into(),
+    };
+    let oracle = match setup.oracle {
+        Oracle::Buttons { timeout_millis } => {
+            format!("its buttons, within {} s", timeout_millis / 1000)
+        }
+        _ => "the host".into(),
+    };
+    let saves = match setup.save_seconds {
+        Some(seconds) => format!("at most every {seconds} s; {} so far", status.saves),
+        None => "none; the labeler is lost at a reset".into(),
+    };
+    let counts = format!(
+        "{}: {} asked ({} answered), {} inferred, {} unlabeled; {} values clipped",
+        tally.samples, tally.asked, tally.answered, tally.inferred, tally.unlabeled, status.clipped
+    );
+    let mut lines = vec![
+        ("labeler", format!("{origin}; kernel {}", status.kernel)),
+        ("source", source),
+        ("oracle", oracle),
+        ("saves", saves),
+        ("samples", counts),
+    ];
+    lines.extend(status.starved_at.map(|sample| ("memory", format!("full since sample {sample}"))));
+    lines
 }

@@ -1,0 +1,44 @@
+//! Links only if taking a sample or an answer cannot panic, for any method, state and input.
+//!
+//! The panic handler calls a function that does not exist, so the link fails if the optimiser
+//! leaves any path to it. The arguments come from outside, so it can assume nothing of them.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use askless_core::{Label, Labeler, Ticket, pipeline::Pipeline};
+
+/// The linker keeps what its entry point reaches. Nothing ever runs this.
+#[unsafe(no_mangle)]
+fn _start(
+    labeler: &mut Labeler<'_>,
+    pipeline: &mut Pipeline<'_>,
+    (point, values): (&[u8], &[f32]),
+    (ticket, label): (Ticket, Label),
+) {
+    black_box(&labeler.observe(point));
+    black_box(&labeler.observe_unattended(point));
+    black_box(&labeler.answer(ticket, label));
+    black_box(&labeler.decline(ticket));
+    black_box(&labeler.teach(point, label));
+
+    black_box(&pipeline.push(values));
+    black_box(&pipeline.observe(values));
+    black_box(&pipeline.answer(ticket, label));
+    black_box(&pipeline.decline(ticket));
+    black_box(&pipeline.teach(values, label));
+
+    // The test command links once with this, to show that the check can fail.
+    #[cfg(feature = "link-check-control")]
+    black_box(point[3]);
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn a_path_to_a_panic_remains() -> !;
+    }
+    a_path_to_a_panic_remains()
+}

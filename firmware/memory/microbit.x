@@ -1,0 +1,11 @@
+/* nRF51822 QFAA: 256 KiB of flash, 16 KiB of RAM. The link fails if the code outgrows 96 KiB. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x00000000, LENGTH = 96K
+  STORE : ORIGIN = 0x00020000, LENGTH = 128K
+  STACK : ORIGIN = 0x20000000, LENGTH = 4K
+  RAM   : ORIGIN = 0x20001000, LENGTH = 12K
+}
+
+_store_start = ORIGIN(STORE);
+_store_end = ORIGIN(STORE) + LENGTH(STORE);

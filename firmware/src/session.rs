@@ -1,0 +1,333 @@
+//! A running labeler, with its sensor, its oracle and its saves.
+
+use askless_core::{
+    ConfigError, Decision, InputError, Label, Ticket,
+    pipeline::Pipeline,
+    snapshot::Snapshot,
+    wire::{
+        self, Abilities, Event, Image, Oracle, Origin, Refusal, Reply, Request, Setup, Source,
+        Status, Values,
+    },
+};
+
+use crate::{
+    app::{LONGEST_SLEEP_MILLIS, Parts},
+    link::Replies,
+    outbox::Outbox,
+    panel::{Panel, SCAN_MILLIS},
+    sampler::Sampler,
+};
+
+type Refusable<T> = Result<T, Refusal<'static>>;
+
+/// Memory cut up for an image, apart from the pipeline's share.
+pub(crate) struct Layout<'m> {
+    pub(crate) image: Image<'m>,
+    image_bytes: &'m [u8],
+    values: &'m mut [f32],
+    spare: &'m mut [u8],
+}
+
+impl<'m> Layout<'m> {
+    /// Cuts up `memory`, which starts with an image of `length` bytes.
+    #[inline(never)]
+    pub(crate) fn cut(
+        memory: &'m mut [u64],
+        length: usize,
+        board: &Abilities,
+    ) -> Refusable<(Self, &'m mut [u64])> {
+        let available = size_of_val(memory);
+        let short = |needed| Refusal::from(ConfigError::Memory { needed, available });
+        let words = |bytes: usize| bytes.div_ceil(size_of::<u64>());
+
+        let (head, rest) = memory.split_at_mut_checked(words(length)).ok_or(short(length))?;
+        let image_bytes = bytemuck::must_cast_slice(head).get(..length).unwrap_or_default();
+        let image = Image::parse(image_bytes)?;
+        image.check(board)?;
+        let needed = image.memory();
+        let features = usize::from(image.profile.settings.features);
+        let (values, rest) =
+            rest.split_at_mut_checked(words(features * size_of::<f32>())).ok_or(short(needed))?;
+        let (pool, spare) =
+            rest.split_at_mut_checked(image.profile.words()).ok_or(short(needed))?;
+        let values = bytemuck::must_cast_slice_mut(values);
+        Ok((Self { image, image_bytes, values, spare: bytemuck::must_cast_slice_mut(spare) }, pool))
+    }
+}
+
+pub(crate) struct Session<'a, 'm> {
+    pipeline: &'a mut Pipeline<'m>,
+    image: &'m [u8],
+    setup: Setup,
+    origin: Origin,
+    /// The width of a sample, and of a raw reading.
+    features: usize,
+    axes: usize,
+    /// The sample in hand.
+    values: &'a mut [f32],
+    outbox: Outbox<'a>,
+    sampler: Option<Sampler>,
+    panel: Option<Panel>,
+    /// Whether the newest save holds this very state, with a ledger that a reset would restore.
+    is_saved: bool,
+    /// Whether a label has come in since the last save.
+    has_learnt: bool,
+    /// When the last save was tried, or the session began: resets cannot raise the write rate.
+    saved_at: u64,
+}
+
+impl<'a, 'm> Session<'a, 'm> {
+    pub(crate) fn new(
+        layout: &'a mut Layout<'m>,
+        pipeline: &'a mut Pipeline<'m>,
+        origin: Origin,
+        now: u64,
+    ) -> Self {
+        let (profile, setup) = (&layout.image.profile, layout.image.setup);
+        let mut session = Self {
+            pipeline,
+            image: layout.image_bytes,
+            setup,
+            origin,
+            features: profile.settings.features.into(),
+            axes: profile.axes(),
+            values: layout.values,
+            outbox: Outbox::new(layout.spare),
+            sampler: None,
+            panel: None,
+            is_saved: origin == Origin::Resumed,
+            has_learnt: false,
+            saved_at: now,
+        };
+        if let Source::Sensor { period_millis } = setup.source {
+            session.sampler = Some(Sampler::new(period_millis, now));
+        }
+        if let Oracle::Buttons { timeout_millis } = setup.oracle {
+            session.panel = Some(Panel::new(timeout_millis));
+        }
+        session
+    }
+
+    /// Does what is due, and says for how many milliseconds nothing more will be.
+    #[inline(never)]
+    pub(crate) fn tick(&mut self, parts: &mut Parts<'_>) -> u32 {
+        let now = parts.system.millis();
+        self.scan_buttons(parts, now);
+        self.read_sensor(parts, now);
+        let is_due = |seconds| now - self.saved_at >= u64::from(seconds) * 1000;
+        if self.has_learnt && self.setup.save_seconds.is_some_and(is_due) {
+            // A failure is logged, and the next period tries other pages.
+            let _ = self.save(parts);
+        }
+
+        let mut idle = LONGEST_SLEEP_MILLIS;
+        if self.panel.as_ref().is_some_and(Panel::is_lit) {
+            idle = SCAN_MILLIS;
+        }
+        match &self.sampler {
+            Some(sampler) => idle.min(sampler.millis_until_due(parts.system.millis())),
+            None => idle,
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn handle(
+        &mut self,
+        request: Request<'_>,
+        replies: &mut Replies,
+        parts: &mut Parts<'_>,
+    ) {
+        let before = self.pipeline.labeler_ticks();
+        let ticks = |session: &Self| session.pipeline.labeler_ticks().wrapping_sub(before);
+        let reply = match request {
+            Request::Observe(values) | Request::Push(values) => self
+                .take_sample(values, matches!(request, Request::Push(_)), parts)
+                .map(|decision| Reply::Decided { decision, ticks: ticks(self) }),
+            Request::Answer(ticket, label) => self
+                .settle(ticket, Some(label), parts)
+                .map(|()| Reply::Settled { ticks: ticks(self) }),
+            Request::Decline(ticket) => {
+                self.settle(ticket, None, parts).map(|()| Reply::Settled { ticks: ticks(self) })
+            }
+            Request::Teach(point, label) => self.teach(point, label, parts).map(|()| Reply::Done),
+            Request::Save => self.save(parts).map(|()| Reply::Done),
+            Request::Status => return self.report(replies, parts),
+            Request::Poll => return self.outbox.pop(replies, parts.system.millis()),
+            Request::Counters(offset) => return self.read_counters(offset as usize, replies),
+            Request::Upload(_) | Request::Start { .. } => Err(Refusal::Running),
+            other => {
+                if matches!(other, Request::Hello) {
+                    self.outbox.clear();
+                }
+                parts.describe(other).ok_or(Refusal::Unknown)
+            }
+        };
+        replies.push(&reply.unwrap_or_else(Reply::Refused));
+    }
+
+    /// Winds up, so that nothing learnt is lost to the next image.
+    pub(crate) fn stop(&mut self, parts: &mut Parts<'_>) {
+        if let Some(controls) = &mut parts.controls {
+            controls.light(false);
+        }
+        if self.setup.save_seconds.is_some() {
+            let _ = self.save(parts);
+        }
+    }
+
+    /// Comes before every change of state: once a saved ledger moves on, it must never return.
+    fn leave_save(&mut self, parts: &mut Parts<'_>) -> Refusable<()> {
+        if self.is_saved
+            && let Some(store) = &mut parts.store
+        {
+            store.mark_used().map_err(|_| Refusal::Flash)?;
+            self.is_saved = false;
+        }
+        Ok(())
+    }
+
+    fn take_sample(
+        &mut self,
+        values: Values<'_>,
+        is_raw: bool,
+        parts: &mut Parts<'_>,
+    ) -> Refusable<Option<Decision>> {
+        let (expected, found) = (self.width(is_raw), values.iter().len());
+        if found != expected {
+            return Err(Refusal::Sample(InputError::Width { expected, found }));
+        }
+        self.values.iter_mut().zip(values.iter()).for_each(|(to, from)| *to = from);
+        self.decide(is_raw, true, parts)
+    }
+
+    fn width(&self, is_raw: bool) -> usize {
+        if is_raw { self.axes } else { self.features }
+    }
+
+    /// Passes on the sample in hand. `reaches_host` says whether a question over the link would.
+    #[inline(never)]
+    fn decide(
+        &mut self,
+        is_raw: bool,
+        reaches_host: bool,
+        parts: &mut Parts<'_>,
+    ) -> Refusable<Option<Decision>> {
+        self.leave_save(parts)?;
+        let can_ask = |panel: &Panel| panel.can_ask(parts.system.millis());
+        self.pipeline.set_attended(self.panel.as_ref().map_or(reaches_host, can_ask));
+        let values = self.values.get(..self.width(is_raw)).unwrap_or_default();
+        let decision = if is_raw {
+            self.pipeline.push(values)
+        } else {
+            self.pipeline.observe(values).map(Some)
+        }
+        .map_err(Refusal::Sample)?;
+        if let Some(Decision::Ask(ticket)) = decision
+            && let (Some(panel), Some(controls)) = (&mut self.panel, &mut parts.controls)
+        {
+            panel.ask(ticket, *controls, parts.system.millis());
+        }
+        Ok(decision)
+    }
+
+    #[inline(never)]
+    fn settle(
+        &mut self,
+        ticket: Ticket,
+        label: Option<Label>,
+        parts: &mut Parts<'_>,
+    ) -> Refusable<()> {
+        self.leave_save(parts)?;
+        match label {
+            Some(label) => self.pipeline.answer(ticket, label).map(|_| self.has_learnt = true),
+            None => self.pipeline.decline(ticket),
+        }
+        .map_err(|_| Refusal::Stale)
+    }
+
+    #[inline(never)]
+    fn teach(&mut self, point: &[u8], label: Label, parts: &mut Parts<'_>) -> Refusable<()> {
+        self.leave_save(parts)?;
+        self.pipeline.teach_point(point, label).map_err(Refusal::Sample)?;
+        self.has_learnt = true;
+        Ok(())
+    }
+
+    fn scan_buttons(&mut self, parts: &mut Parts<'_>, now: u64) {
+        let (Some(panel), Some(controls)) = (&mut self.panel, &mut parts.controls) else { return };
+        let (ticket, label) = match panel.scan(*controls, now) {
+            Some(Event::Answered(ticket, label)) => (ticket, Some(label)),
+            Some(Event::TimedOut(ticket)) => (ticket, None),
+            _ => return,
+        };
+        // A press that comes after its ticket has expired is no answer.
+        let event = match (self.settle(ticket, label, parts), label) {
+            (Ok(()), Some(label)) => Event::Answered(ticket, label),
+            _ => Event::TimedOut(ticket),
+        };
+        self.outbox.push(&event, now);
+    }
+
+    fn read_sensor(&mut self, parts: &mut Parts<'_>, now: u64) {
+        let Some(index) = self.sampler.as_mut().and_then(|sampler| sampler.take(now)) else {
+            return;
+        };
+        let values = self.values.get_mut(..self.axes).unwrap_or_default();
+        let reaches_host = self.outbox.can_deliver(self.axes, now);
+        if parts.sensor.as_mut().is_some_and(|sensor| sensor.read(values))
+            && let Ok(decision) = self.decide(true, reaches_host, parts)
+        {
+            let values = Values::new(self.values.get(..self.axes).unwrap_or_default());
+            if reaches_host {
+                self.outbox.push(&Event::Reading { index, values, decision }, now);
+            }
+        } else if let Some(sampler) = &mut self.sampler {
+            sampler.miss(1);
+        }
+    }
+
+    #[inline(never)]
+    fn save(&mut self, parts: &mut Parts<'_>) -> Refusable<()> {
+        let store = parts.store.as_mut().ok_or(Refusal::Flash)?;
+        if self.is_saved {
+            return Ok(());
+        }
+        self.saved_at = parts.system.millis();
+        let snapshot = Snapshot::new(self.pipeline);
+        let saved = store.save(self.image, snapshot.size(), &|offset, bytes| {
+            snapshot.read_at(offset, bytes);
+        });
+        log!(info, "saved: {=bool}", saved.is_ok());
+        saved.map_err(|_| Refusal::Flash)?;
+        (self.is_saved, self.has_learnt) = (true, false);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn report(&self, replies: &mut Replies, parts: &Parts<'_>) {
+        replies.push(&Reply::Status(Status {
+            setup: self.setup,
+            origin: self.origin,
+            tally: self.pipeline.labeler().tally(),
+            starved_at: self.pipeline.labeler().starved_at(),
+            image_checksum: wire::checksum(self.image),
+            state_checksum: Snapshot::new(self.pipeline).checksum(),
+            kernel: self.pipeline.labeler().kernel() as u8,
+            clipped: self.pipeline.clipped(),
+            missed: self.sampler.as_ref().map_or(0, Sampler::missed),
+            saves: parts.store.as_ref().map_or(0, |store| store.saves()),
+        }));
+    }
+
+    #[inline(never)]
+    fn read_counters(&self, offset: usize, replies: &mut Replies) {
+        let mut chunk = [0; Reply::CHUNK];
+        replies.push(&match self.pipeline.counters() {
+            Some(counters) => {
+                let length = counters.encode_at(offset, &mut chunk);
+                Reply::Bytes(chunk.get(..length).unwrap_or_default())
+            }
+            None => Reply::Refused(Refusal::Invalid("its profile has no pair counters")),
+        });
+    }
+}

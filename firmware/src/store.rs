@@ -1,0 +1,257 @@
+//! Saves in flash; `docs/firmware.md` gives their layout.
+//!
+//! Records follow one another round the flash, each on pages of its own, so all pages wear alike.
+//! A record's header is written last and its CRC covers everything, and the newest sound record
+//! is never erased: a power cut leaves the old state or the new one.
+//!
+//! `sequential-storage` would need an item to fit both a page and a buffer; a record fits neither.
+
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use crc::{CRC_32_ISO_HDLC, Crc, Digest};
+use embedded_storage::nor_flash::NorFlash;
+
+static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
+/// The last byte is the layout's version.
+const MAGIC: [u8; 4] = *b"ask\x01";
+
+/// Every access is a whole number of these, and none is written twice between erasures.
+const UNIT: u32 = 16;
+const MARK_AT: u32 = size_of::<Header>() as u32;
+const PAYLOAD_AT: u32 = MARK_AT + UNIT;
+const ERASED: u8 = 0xFF;
+
+type Unit = [u8; UNIT as usize];
+
+/// The flash failed, or has no room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FlashError;
+
+/// NOR flash. Every `embedded-storage` driver whose words divide 16 bytes is one.
+pub trait Flash {
+    /// The bytes in a page.
+    fn page(&self) -> u32;
+
+    /// The bytes in all.
+    fn size(&self) -> u32;
+
+    /// Reads 16 bytes.
+    fn load(&mut self, at: u32) -> Result<[u8; 16], FlashError>;
+
+    /// Writes 16 bytes that are erased.
+    fn program(&mut self, at: u32, bytes: &[u8; 16]) -> Result<(), FlashError>;
+
+    /// Erases whole pages.
+    fn wipe(&mut self, pages: Range<u32>) -> Result<(), FlashError>;
+}
+
+impl<T: NorFlash> Flash for T {
+    fn page(&self) -> u32 {
+        const { assert!(16 % T::READ_SIZE == 0 && 16 % T::WRITE_SIZE == 0) };
+        T::ERASE_SIZE as u32
+    }
+
+    fn size(&self) -> u32 {
+        self.capacity() as u32
+    }
+
+    fn load(&mut self, at: u32) -> Result<Unit, FlashError> {
+        let mut bytes = Unit::default();
+        self.read(at, &mut bytes).map(|()| bytes).map_err(|_| FlashError)
+    }
+
+    fn program(&mut self, at: u32, bytes: &Unit) -> Result<(), FlashError> {
+        self.write(at, bytes).map_err(|_| FlashError)
+    }
+
+    fn wipe(&mut self, pages: Range<u32>) -> Result<(), FlashError> {
+        self.erase(pages.start, pages.end).map_err(|_| FlashError)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    facts: Facts,
+    /// Over the facts and the payload, padding included.
+    crc: u32,
+    reserved: [u8; 12],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Facts {
+    magic: [u8; 4],
+    sequence: u32,
+    image_bytes: u32,
+    snapshot_bytes: u32,
+}
+
+/// A record in flash.
+#[derive(Clone, Copy)]
+pub(crate) struct Record {
+    at: u32,
+    facts: Facts,
+}
+
+impl Record {
+    /// Where the image lies.
+    pub(crate) fn image(&self) -> Range<u32> {
+        let start = self.at + PAYLOAD_AT;
+        start..start.saturating_add(self.facts.image_bytes)
+    }
+
+    /// Where the snapshot lies.
+    pub(crate) fn snapshot(&self) -> Range<u32> {
+        let start = round_up(self.image().end, UNIT);
+        start..start.saturating_add(self.facts.snapshot_bytes)
+    }
+
+    fn end(&self) -> u32 {
+        self.snapshot().end
+    }
+
+    fn digest(&self) -> Digest<'static, u32> {
+        let mut digest = CRC.digest();
+        digest.update(bytemuck::bytes_of(&self.facts));
+        digest
+    }
+}
+
+fn round_up(bytes: u32, multiple: u32) -> u32 {
+    bytes.checked_next_multiple_of(multiple).unwrap_or(u32::MAX)
+}
+
+fn units(bytes: Range<u32>) -> impl Iterator<Item = u32> {
+    bytes.step_by(UNIT as usize)
+}
+
+pub(crate) struct Store<'a> {
+    flash: &'a mut dyn Flash,
+    newest: Option<Record>,
+    /// Where to try the next record. It moves on even after a failure, past a worn page.
+    next: u32,
+}
+
+impl<'a> Store<'a> {
+    /// Finds the newest sound record. The flash may hold anything.
+    #[inline(never)]
+    pub(crate) fn open(flash: &'a mut dyn Flash) -> Self {
+        let mut store = Self { flash, newest: None, next: 0 };
+        let page = store.flash.page();
+        for at in (0..store.flash.size() / page.max(1)).map(|index| index * page) {
+            if let Some(record) = store.newer_record(at) {
+                store.newest = Some(record);
+                store.next = round_up(record.end(), page);
+            }
+        }
+        store
+    }
+
+    pub(crate) fn newest(&self) -> Option<Record> {
+        self.newest
+    }
+
+    /// How many saves there have ever been.
+    pub(crate) fn saves(&self) -> u32 {
+        self.newest.map_or(0, |record| record.facts.sequence)
+    }
+
+    /// Hands `take` the bytes in a part of a record, a few at a time.
+    pub(crate) fn read(
+        &mut self,
+        part: Range<u32>,
+        take: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), FlashError> {
+        units(part.clone()).try_for_each(|at| {
+            let unit = self.flash.load(at)?;
+            take(unit.get(..(part.end - at) as usize).unwrap_or(&unit));
+            Ok(())
+        })
+    }
+
+    /// Whether the newest record's ledger may have been spent. One programmed bit says so.
+    pub(crate) fn is_used(&mut self) -> bool {
+        self.newest.is_none_or(|record| self.flash.load(record.at + MARK_AT) != Ok([ERASED; _]))
+    }
+
+    /// Sees to it that the newest record's ledger is never restored.
+    pub(crate) fn mark_used(&mut self) -> Result<(), FlashError> {
+        let Some(Record { at, .. }) = self.newest else { return Ok(()) };
+        if self.flash.load(at + MARK_AT)? == [ERASED; _] {
+            self.flash.program(at + MARK_AT, &[0; _])?;
+        }
+        // A mark that did not take would let the ledger be spent twice.
+        if self.flash.load(at + MARK_AT)? == [ERASED; _] { Err(FlashError) } else { Ok(()) }
+    }
+
+    /// Adds a record. `snapshot` fills a buffer with its bytes from an offset on.
+    pub(crate) fn save(
+        &mut self,
+        image: &[u8],
+        snapshot_bytes: usize,
+        snapshot: &dyn Fn(usize, &mut [u8]),
+    ) -> Result<(), FlashError> {
+        let record = self.make_room(Facts {
+            magic: MAGIC,
+            sequence: self.saves().checked_add(1).ok_or(FlashError)?,
+            image_bytes: image.len() as u32,
+            snapshot_bytes: snapshot_bytes as u32,
+        })?;
+        let mut digest = record.digest();
+        let mut write = |part: Range<u32>, fill: &dyn Fn(usize, &mut [u8])| {
+            units(part.clone()).try_for_each(|at| {
+                let mut unit = [ERASED; _];
+                fill((at - part.start) as usize, &mut unit);
+                digest.update(&unit);
+                self.flash.program(at, &unit)
+            })
+        };
+        write(record.image(), &|offset, unit| {
+            unit.iter_mut().zip(image.iter().skip(offset)).for_each(|(to, from)| *to = *from);
+        })?;
+        write(record.snapshot(), snapshot)?;
+
+        // Should the new record ever rot, the old one comes back, and its ledger must not.
+        self.mark_used()?;
+        let header = Header { facts: record.facts, crc: digest.finalize(), reserved: [ERASED; _] };
+        let [facts, crc]: [Unit; 2] = bytemuck::must_cast(header);
+        self.flash.program(record.at, &facts)?;
+        self.flash.program(record.at + UNIT, &crc)?;
+        self.newest = Some(self.newer_record(record.at).ok_or(FlashError)?);
+        Ok(())
+    }
+
+    /// Erases the pages for a record: the next ones that are clear of the newest.
+    fn make_room(&mut self, facts: Facts) -> Result<Record, FlashError> {
+        let page = self.flash.page();
+        let end = |at| round_up(Record { at, facts }.end(), page);
+        let kept = self.newest.map_or(0..0, |newest| newest.at..round_up(newest.end(), page));
+        let fits =
+            |&at: &u32| end(at) <= self.flash.size() && (end(at) <= kept.start || at >= kept.end);
+        let at = [self.next, 0, kept.end].into_iter().find(fits).ok_or(FlashError)?;
+        self.next = end(at);
+        self.flash.wipe(at..self.next)?;
+        Ok(Record { at, facts })
+    }
+
+    /// The record at `at`, if it is sound and newer than the newest so far.
+    fn newer_record(&mut self, at: u32) -> Option<Record> {
+        let header = [self.flash.load(at).ok()?, self.flash.load(at + UNIT).ok()?];
+        let Header { facts, crc, .. } = bytemuck::must_cast(header);
+        let record = Record { at, facts };
+        if facts.magic != MAGIC
+            || facts.sequence <= self.saves()
+            || record.end() > self.flash.size()
+        {
+            return None;
+        }
+        let mut digest = record.digest();
+        for at in units(record.image().start..record.end()) {
+            digest.update(&self.flash.load(at).ok()?);
+        }
+        (digest.finalize() == crc).then_some(record)
+    }
+}

@@ -1,0 +1,8 @@
+//! The application on the host, over mock drivers and a clock that the tests turn.
+
+mod bench;
+mod buttons;
+mod flash;
+mod link;
+mod power;
+mod sensor;

@@ -1,0 +1,67 @@
+//! The flags that say which board to talk to.
+
+use std::{path::PathBuf, time::Duration};
+
+use askless::{
+    Error, Result,
+    board::{Board, Device, Emulator, Port},
+};
+use indicatif::ProgressBar;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Which board")]
+pub(crate) struct BoardArgs {
+    /// Build the firmware for this board and run it under QEMU
+    #[arg(long, global = true, value_enum, value_name = "NAME")]
+    board: Option<Board>,
+    /// With --board: run this ELF file and build nothing
+    #[arg(long, global = true, value_name = "ELF")]
+    firmware: Option<PathBuf>,
+    /// The serial port of a running board, such as /dev/ttyACM0
+    #[arg(long, global = true, value_name = "DEV")]
+    port: Option<String>,
+    /// With --port: its speed [default: 115200]
+    #[arg(long, global = true, value_name = "RATE", value_parser = clap::value_parser!(u32).range(1..))]
+    baud: Option<u32>,
+}
+
+impl BoardArgs {
+    pub(crate) fn missing() -> Error {
+        Error::input(
+            "say which board: --port DEV for a running one, or --board NAME to emulate one",
+        )
+    }
+
+    pub(crate) fn is_emulated(&self) -> bool {
+        self.board.is_some()
+    }
+
+    /// The board that the flags name, if any. An emulator can count instructions or keep real time.
+    pub(crate) fn connect(&self, counts_instructions: bool) -> Result<Option<Device>> {
+        // Checked here, since clap does not relate flags on both sides of a subcommand.
+        let port = match (self.board, &self.port) {
+            (Some(_), Some(_)) => return Err(Error::input("give --board or --port, not both")),
+            (None, _) if self.firmware.is_some() => {
+                return Err(Error::input("--firmware needs --board, to say what to emulate"));
+            }
+            (_, None) if self.baud.is_some() => return Err(Error::input("--baud needs --port")),
+            (None, None) => return Ok(None),
+            (None, Some(path)) => Port::serial(path, self.baud.unwrap_or(Port::BAUD))?,
+            (Some(board), None) => {
+                let firmware = self.firmware.clone().map_or_else(|| build(board), Ok)?;
+                let emulator = Emulator::new(board, firmware);
+                if counts_instructions { emulator.counting_instructions() } else { emulator }
+                    .start()?
+            }
+        };
+        Device::connect(port).map(Some)
+    }
+}
+
+fn build(board: Board) -> Result<PathBuf> {
+    let spinner = ProgressBar::new_spinner().with_message(format!("building the {board} firmware"));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let firmware = board.build();
+    spinner.finish_and_clear();
+    firmware
+}

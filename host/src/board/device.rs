@@ -1,0 +1,242 @@
+//! The stock firmware, seen from the host.
+
+use askless_core::{
+    Decision, Label, Ticket,
+    pipeline::Profile,
+    wire::{self, Abilities, Footprint, Image, Refusal, Reply, Request, Setup, Status, Values},
+};
+
+use super::{Port, link::Link};
+use crate::{Error, Result};
+
+/// About as many short replies as a board has room for; more requests would be sent twice.
+const REQUESTS_PER_FRAME: usize = 12;
+
+const COUNTER_TRIES: usize = 5;
+
+/// A board that runs the askless firmware.
+pub struct Device {
+    link: Link,
+    name: String,
+    abilities: Abilities,
+}
+
+impl Device {
+    /// Greets the board, which disturbs nothing that it is doing.
+    pub fn connect(port: Port) -> Result<Self> {
+        let abilities = Abilities { longest_body: 1, ..Abilities::default() };
+        let mut device = Self { link: Link::new(port)?, name: String::new(), abilities };
+        (device.name, device.abilities) = device.ask(Request::Hello, |reply| match reply {
+            Reply::Identity { name, abilities } => Some((name.to_owned(), abilities)),
+            _ => None,
+        })?;
+        Ok(device)
+    }
+
+    /// The name that the board gives itself.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the board has.
+    pub fn abilities(&self) -> Abilities {
+        self.abilities
+    }
+
+    /// How many frames have had to be sent again.
+    pub fn retries(&self) -> u64 {
+        self.link.retries
+    }
+
+    /// Starts a new labeler in place of the running one, and saves it if `setup` says to save.
+    ///
+    /// Without a seed it gets a fresh one. What the board cannot run is refused before the running
+    /// labeler is touched.
+    pub fn configure(
+        &mut self,
+        profile: &Profile<'_>,
+        setup: Setup,
+        seed: Option<u64>,
+    ) -> Result<()> {
+        let image = Image { profile: *profile, setup };
+        image.check(&self.abilities).map_err(|refusal| self.refused(refusal))?;
+        let seed = match seed {
+            None if !self.abilities.random => {
+                Some(getrandom::u64().map_err(|error| self.link.port.fault(error))?)
+            }
+            seed => seed,
+        };
+
+        let bytes = encode(&image);
+        let mut requests = vec![Request::Stop];
+        requests.extend(
+            bytes.chunks(self.longest_body().saturating_sub(4).max(1)).map(Request::Upload),
+        );
+        requests.push(Request::Start { seed });
+        self.order(&requests)?;
+        let warm: Vec<_> =
+            profile.warm_points().map(|(point, label)| Request::Teach(point, label)).collect();
+        self.order(&warm)?;
+        if setup.save_seconds.is_some() { self.save() } else { Ok(()) }
+    }
+
+    /// The board's setup, if it runs this profile.
+    pub fn runs(&mut self, profile: &Profile<'_>) -> Result<Option<Setup>> {
+        let checksum = |setup| wire::checksum(&encode(&Image { profile: *profile, setup }));
+        let status =
+            self.status()?.filter(|status| status.image_checksum == checksum(status.setup));
+        Ok(status.map(|status| status.setup))
+    }
+
+    /// How the labeler is doing, if one is running.
+    pub fn status(&mut self) -> Result<Option<Status>> {
+        self.ask(Request::Status, |reply| match reply {
+            Reply::Status(status) => Some(Some(status)),
+            Reply::Refused(Refusal::Stopped) => Some(None),
+            _ => None,
+        })
+    }
+
+    /// The memory that the firmware takes.
+    pub fn footprint(&mut self) -> Result<Footprint> {
+        self.ask(Request::Footprint, |reply| match reply {
+            Reply::Footprint(footprint) => Some(footprint),
+            _ => None,
+        })
+    }
+
+    /// Sends one sample's features.
+    pub fn observe(&mut self, features: &[f32]) -> Result<Decision> {
+        self.ask(Request::Observe(Values::new(features)), |reply| match reply {
+            Reply::Decided { decision, .. } => decision,
+            _ => None,
+        })
+    }
+
+    /// Answers a question, or declines it, and says whether it was still open.
+    pub fn answer(&mut self, ticket: Ticket, label: Option<Label>) -> Result<bool> {
+        let request =
+            label.map_or(Request::Decline(ticket), |label| Request::Answer(ticket, label));
+        self.ask(request, |reply| match reply {
+            Reply::Settled { .. } => Some(true),
+            Reply::Refused(Refusal::Stale) => Some(false),
+            _ => None,
+        })
+    }
+
+    /// Saves the labeler to flash. If it then sees no sample, a reset resumes it exactly.
+    pub fn save(&mut self) -> Result<()> {
+        self.order(&[Request::Save])
+    }
+
+    /// The pair counters, as the file that `askless tune` reads.
+    pub fn counters(&mut self) -> Result<Vec<u8>> {
+        // The board does not stop for this, and an answer that it takes meanwhile mixes two states.
+        let mut last = self.read_counters()?;
+        for _ in 0..COUNTER_TRIES {
+            let again = self.read_counters()?;
+            if again == last {
+                return Ok(last);
+            }
+            last = again;
+        }
+        Err(self.link.port.fault("its counters keep changing; read them while nobody answers"))
+    }
+
+    pub(super) fn ticks_per_instruction(&self) -> Option<f64> {
+        self.link.port.ticks_per_instruction
+    }
+
+    fn longest_body(&self) -> usize {
+        self.abilities.longest_body.into()
+    }
+
+    fn read_counters(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let chunk = self.ask(Request::Counters(bytes.len() as u32), |reply| match reply {
+                Reply::Bytes(chunk) => Some(chunk.to_vec()),
+                _ => None,
+            })?;
+            if chunk.is_empty() {
+                return Ok(bytes);
+            }
+            bytes.extend(chunk);
+            // Twice its memory leaves room for any header, and stops a board that never ends.
+            if bytes.len() > 2 * self.abilities.memory as usize + 1024 {
+                return Err(self.link.port.fault("it sends more counters than it has memory"));
+            }
+        }
+    }
+
+    /// Makes requests that have nothing to tell.
+    fn order(&mut self, requests: &[Request<'_>]) -> Result<()> {
+        self.call(requests, |reply| (reply == Reply::Done).then_some(())).map(drop)
+    }
+
+    fn ask<T>(
+        &mut self,
+        request: Request<'_>,
+        read: impl FnMut(Reply<'_>) -> Option<T>,
+    ) -> Result<T> {
+        Ok(self.call(&[request], read)?.swap_remove(0))
+    }
+
+    /// Makes requests in order, several to a frame. A reply that `read` does not take is an error.
+    pub(super) fn call<T>(
+        &mut self,
+        requests: &[Request<'_>],
+        mut read: impl FnMut(Reply<'_>) -> Option<T>,
+    ) -> Result<Vec<T>> {
+        let mut results = Vec::with_capacity(requests.len());
+        let mut body = vec![0; self.longest_body()];
+        while let waiting @ [_, ..] = &requests[results.len()..] {
+            let mut length = 0;
+            let mut put =
+                |request| wire::put(request, &mut body[length..]).map(|bytes| length += bytes);
+            let sent = waiting.iter().take(REQUESTS_PER_FRAME).map_while(&mut put).count();
+            if sent == 0 {
+                let most = self.longest_body().saturating_sub(3) / size_of::<f32>();
+                return Err(self
+                    .link
+                    .port
+                    .fault(format!("it takes at most {most} values a sample over the link")));
+            }
+            let replies = self.link.exchange(&body[..length])?;
+            let mut replies = &replies[..];
+            for _ in 0..sent {
+                let reply = wire::take(&mut replies);
+                results.push(reply.and_then(&mut read).ok_or_else(|| match reply {
+                    Some(Reply::Refused(refusal)) => self.refused(refusal),
+                    _ => {
+                        self.link.port.fault(
+                            "its reply makes no sense; check that it runs the askless firmware",
+                        )
+                    }
+                })?);
+                if replies.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(results)
+    }
+
+    fn refused(&self, refusal: Refusal<'_>) -> Error {
+        let advice = match refusal {
+            Refusal::Memory { .. } => {
+                "; lower the memory, or use fewer kernels or a shorter window"
+            }
+            Refusal::Stopped => "; send one with `askless device configure`",
+            _ => "",
+        };
+        self.link.port.fault(format!("{}{advice}", crate::output::printable(&refusal.to_string())))
+    }
+}
+
+fn encode(image: &Image<'_>) -> Vec<u8> {
+    let mut bytes = vec![0; image.size()];
+    let length = image.write(&mut bytes).unwrap_or(0);
+    bytes.truncate(length);
+    bytes
+}

@@ -1,0 +1,158 @@
+//! An emulated board on a pseudo-terminal, with QEMU's controls at hand.
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    os::unix::net::UnixStream,
+    path::Path,
+    sync::mpsc::{self, Sender, TryRecvError},
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use askless::{
+    board::{Board, Device, Emulator, Port},
+    profile::Profile,
+};
+use askless_core::pipeline::Range;
+use serde_json::{Value, json};
+use serialport::{SerialPort, TTYPort};
+
+use crate::support::Scratch;
+
+/// What the line does to a frame on its way to the board (`true`) or from it.
+pub(super) trait Fault: FnMut(Vec<u8>, bool) -> Vec<u8> + Send + 'static {}
+impl<F: FnMut(Vec<u8>, bool) -> Vec<u8> + Send + 'static> Fault for F {}
+
+pub(super) struct Lab {
+    pub(super) scratch: Scratch,
+    /// The name of the board's serial port.
+    pub(super) port: String,
+    relay: Option<(Sender<()>, JoinHandle<()>)>,
+    /// Held open, or the line would hang up between two commands.
+    _terminal: TTYPort,
+}
+
+impl Lab {
+    pub(super) fn new(board: Board) -> Self {
+        Self::with_fault(board, |frame, _| frame)
+    }
+
+    pub(super) fn with_fault(board: Board, fault: impl Fault) -> Self {
+        let scratch = Scratch::new();
+        let socket = |name| format!("unix:{},server=on,wait=off", scratch.path(name).display());
+        let board = Emulator::new(board, board.build().unwrap())
+            .arguments(["-qmp", &socket("qmp"), "-gdb", &socket("gdb")])
+            .arguments(["-accel", "tcg", "-qtest", &socket("qtest"), "-qtest-log", "none"])
+            .start()
+            .unwrap();
+        let (cable, terminal) = TTYPort::pair().unwrap();
+        let (stop, stopped) = mpsc::channel();
+        let is_on = move || stopped.try_recv() == Err(TryRecvError::Empty);
+        let relay = Some((stop, thread::spawn(move || relay(cable, board, fault, is_on))));
+        Self { scratch, port: terminal.name().unwrap(), relay, _terminal: terminal }
+    }
+
+    pub(super) fn device(&self) -> Device {
+        Device::connect(Port::serial(&self.port, Port::BAUD).unwrap()).unwrap()
+    }
+
+    /// `arguments` for the command, with this board's port.
+    pub(super) fn on(&self, arguments: &str) -> String {
+        format!("{arguments} --port {}", self.port)
+    }
+
+    pub(super) fn status(&self) -> Value {
+        self.scratch.json(&self.on("device status"))["labeler"].take()
+    }
+
+    /// One of QEMU's controls. They are there once the board has replied to anything.
+    pub(super) fn control(&self, name: &str) -> Control {
+        Control::new(&self.scratch.path(name))
+    }
+
+    /// Runs one command of QEMU's machine protocol.
+    pub(super) fn qmp(&self, command: &str, arguments: Value) {
+        let mut qmp = self.control("qmp");
+        for command in [
+            json!({"execute": "qmp_capabilities"}),
+            json!({"execute": command, "arguments": arguments}),
+        ] {
+            qmp.send(&format!("{command}\n"));
+            let mut lines = std::iter::repeat_with(|| qmp.until(b'\n'));
+            let reply =
+                lines.find(|line| line.contains("\"return\"") || line.contains("\"error\""));
+            assert!(reply.as_ref().is_some_and(|reply| reply.contains("\"return\"")), "{reply:?}");
+        }
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        if let Some((stop, relay)) = self.relay.take() {
+            drop(stop);
+            assert!(relay.join().is_ok() || thread::panicking());
+        }
+    }
+}
+
+/// Carries whole frames each way, through `fault`.
+fn relay(mut cable: TTYPort, mut board: Port, mut fault: impl Fault, is_on: impl Fn() -> bool) {
+    let (mut to_board, mut to_host) = (Vec::new(), Vec::new());
+    let mut bytes = [0; 512];
+    let mut awaits_board = false;
+    while is_on() {
+        // Only one side speaks at a time, so the wait goes to that side.
+        let wait = |is_expected: bool| Duration::from_millis(2 * u64::from(is_expected));
+        cable.set_timeout(wait(!awaits_board)).unwrap();
+        let count = cable.read(&mut bytes).unwrap_or(0);
+        to_board.extend(&bytes[..count]);
+        while let Some(frame) = take_frame(&mut to_board) {
+            board.send(&fault(frame, true)).unwrap();
+            awaits_board = true;
+        }
+        to_host.extend(board.receive(wait(awaits_board)).unwrap());
+        while let Some(frame) = take_frame(&mut to_host) {
+            cable.set_timeout(Duration::from_secs(1)).unwrap();
+            cable.write_all(&fault(frame, false)).unwrap();
+            awaits_board = false;
+        }
+    }
+}
+
+fn take_frame(bytes: &mut Vec<u8>) -> Option<Vec<u8>> {
+    let end = bytes.windows(2).position(|pair| pair[0] != 0 && pair[1] == 0)? + 2;
+    Some(bytes.drain(..end).collect())
+}
+
+/// A socket of QEMU's that speaks text.
+pub(super) struct Control(BufReader<UnixStream>);
+
+impl Control {
+    fn new(path: &Path) -> Self {
+        let stream = UnixStream::connect(path).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        Self(BufReader::new(stream))
+    }
+
+    pub(super) fn send(&mut self, text: &str) {
+        self.0.get_mut().write_all(text.as_bytes()).unwrap();
+    }
+
+    /// The text up to the next `end`.
+    pub(super) fn until(&mut self, end: u8) -> String {
+        let mut bytes = Vec::new();
+        self.0.read_until(end, &mut bytes).unwrap();
+        assert_eq!(bytes.pop(), Some(end), "QEMU has hung up");
+        String::from_utf8(bytes).unwrap()
+    }
+}
+
+/// A profile of one column, `celsius`, from 0 to 40.
+pub(super) fn thermometer() -> Profile {
+    Profile::new(vec!["celsius".into()], vec![Range::new(0.0, 40.0)])
+}
+
+/// Temperatures that cover the thermometer's range evenly.
+pub(super) fn temperatures() -> impl Iterator<Item = f32> {
+    (0..).map(|index| (index * 247 % 400) as f32 / 10.0)
+}
