@@ -98,22 +98,28 @@ impl<'m> Pipeline<'m> {
         let counters = profile.counters.map(|settings| {
             Counters::new(&settings, profile.kernels, scaling, counters, seed ^ COUNTER_STREAM)
         });
-        let mut pipeline = Self {
-            window: window.transpose()?,
-            scaler: Scaler::new(profile.ranges)?,
-            point: Arena::new(point, features)?.take(features)?,
-            labeler: Labeler::new(&profile.settings, profile.kernels, labeler, seed)?,
-            counters: counters.transpose()?,
+        let (window, counters) = (window.transpose()?, counters.transpose()?);
+        let scaler = Scaler::new(profile.ranges)?;
+        let point = Arena::new(point, features)?.take(features)?;
+        let mut labeler = Labeler::new(&profile.settings, profile.kernels, labeler, seed);
+        if let Ok(labeler) = &mut labeler {
+            for (point, label) in profile.warm_points() {
+                labeler.teach(point, label).map_err(|_| profile::WARM_WIDTH)?;
+            }
+        }
+        // Not unwrapped with `?`: each move of the labeler leaves a copy of it on a small stack.
+        labeler.map(|labeler| Self {
+            window,
+            scaler,
+            point,
+            labeler,
+            counters,
             can_switch: profile.settings.method != Method::Plal,
             switches: 0,
             scaling,
             attended: true,
             stopwatch: Stopwatch::default(),
-        };
-        for (point, label) in profile.warm_points() {
-            pipeline.teach_point(point, label).map_err(|_| profile::WARM_WIDTH)?;
-        }
-        Ok(pipeline)
+        })
     }
 
     /// Takes one raw reading, and decides on the window that it ends, if any. Without a window
