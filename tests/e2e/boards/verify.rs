@@ -1,1 +1,1 @@
-//! x
+//! `askless verify` with a board.
