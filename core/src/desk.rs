@@ -67,6 +67,10 @@ impl<'m> Desk<'m> {
         pool_bytes::<Slot>(tickets) + pool_bytes::<u8>(tickets.saturating_mul(paper))
     }
 
+    pub(crate) const fn ticket_bytes(settings: &Settings, note_bytes: u8) -> usize {
+        size_of::<Slot>() + settings.features as usize + note_bytes as usize
+    }
+
     pub(crate) fn new(
         settings: &Settings,
         note_bytes: u8,
@@ -155,6 +159,11 @@ impl<'m> Desk<'m> {
     pub(crate) fn find(&self, ticket: Ticket) -> Result<usize, StaleTicket> {
         let is_it = |slot: &Slot| slot.ticket == ticket.get() && slot.is_open();
         self.slots.iter().position(is_it).ok_or(StaleTicket)
+    }
+
+    /// The guess behind an open question.
+    pub(crate) fn guess(&self, ticket: Ticket) -> Option<Label> {
+        self.question(self.find(ticket).ok()?)?.about.guess
     }
 
     /// The slot of an open question that the next sample would make too old.

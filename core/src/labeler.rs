@@ -64,11 +64,18 @@ impl<'m> Labeler<'m> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        Ok(Self(match settings.method {
-            Method::Nearest => Inner::Nearest(Auditor::nearest(settings, kernels, memory, seed)?),
-            Method::Dyadic => Inner::Dyadic(Auditor::dyadic(settings, kernels, memory, seed)?),
-            Method::Plal => Inner::Plal(Plal::new(settings, kernels, memory, seed)?),
-        }))
+        // Unlike `?`, `map` builds the value in place, which halves the stack that this takes.
+        match settings.method {
+            Method::Nearest => {
+                Auditor::nearest(settings, kernels, memory, seed).map(|it| Self(Inner::Nearest(it)))
+            }
+            Method::Dyadic => {
+                Auditor::dyadic(settings, kernels, memory, seed).map(|it| Self(Inner::Dyadic(it)))
+            }
+            Method::Plal => {
+                Plal::new(settings, kernels, memory, seed).map(|it| Self(Inner::Plal(it)))
+            }
+        }
     }
 
     /// Decides about the next sample at once, in bounded work. See [`Auditor::observe`].
@@ -85,6 +92,11 @@ impl<'m> Labeler<'m> {
     /// Takes the oracle's answer to an open question, whenever it comes.
     pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
         each!(&mut self.0, any => any.answer(ticket, label))
+    }
+
+    /// See [`Auditor::guess`]. PLAL does not guess.
+    pub fn guess(&self, ticket: Ticket) -> Option<Label> {
+        each!(&self.0, auditor => auditor.guess(ticket), _ => None)
     }
 
     /// Gives up on an open question. Its sample stays without a label.

@@ -1,7 +1,11 @@
 //! What defines a labeler.
 
 use crate::{
-    AnswerRate, ConfigError, Delta, Epsilon, MAX_FEATURES, arena::WORD, kernel::Kernels,
+    AnswerRate, ConfigError, Delta, Epsilon, MAX_FEATURES,
+    arena::WORD,
+    desk::Desk,
+    kernel::Kernels,
+    predictor::{Nearest, Predictor},
     snapshot::CRC,
 };
 
@@ -105,6 +109,11 @@ impl Settings {
     /// The length of the `[u64]` to lend to a labeler with these settings.
     pub const fn words(&self) -> usize {
         (self.memory as usize).saturating_sub(HEADER_BYTES) / WORD
+    }
+
+    /// The most bytes of [`memory`](Self::memory) that each of the [`tickets`](Self::tickets) takes.
+    pub const fn ticket_bytes(&self) -> u32 {
+        Desk::ticket_bytes(self, Nearest::NOTE_BYTES) as u32
     }
 
     pub(crate) const fn check(&self) -> Result<(), ConfigError> {

@@ -190,6 +190,11 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         Ok(about)
     }
 
+    /// The guess behind an open question. Keep it from the oracle, or the audits will be biased.
+    pub fn guess(&self, ticket: Ticket) -> Option<Label> {
+        self.desk.guess(ticket)
+    }
+
     /// Gives up on an open question. Its sample stays without a label.
     pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
         let slot = self.desk.find(ticket)?;

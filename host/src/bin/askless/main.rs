@@ -1,9 +1,13 @@
 //! The `askless` command. Each subcommand has a file that parses, calls the library and prints.
 
+mod completions;
 mod curve;
+mod demo;
 mod device;
 mod input;
 mod label;
+mod labeler;
+mod replay;
 mod reproduce;
 mod terminal;
 mod tune;
@@ -23,20 +27,26 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
+    Replay(replay::Args),
     Label(label::Args),
     Curve(curve::Args),
     Tune(tune::Args),
     Device(device::Args),
     Reproduce(reproduce::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Demo(args) => demo::run(args),
+        Command::Replay(args) => replay::run(args),
         Command::Label(args) => label::run(args),
         Command::Curve(args) => curve::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Device(args) => device::run(args),
         Command::Reproduce(args) => reproduce::run(args),
+        Command::Completions(args) => completions::run(args),
     };
     match result {
         Ok(status) => status,
