@@ -1,0 +1,184 @@
+"""Times the `askless` on PATH beside river and SciPy, and prints Markdown tables.
+
+askless is timed as a whole process, which starts, reads its CSV file and prints. A peer
+is timed on data that is already in memory. Each figure is the quickest of a few runs.
+"""
+
+import csv
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from river import active, neighbors
+from scipy.spatial.distance import cdist, pdist
+
+WATCH = Path(__file__).resolve().parents[2] / "host/data/watch.csv"
+ROUNDS = 3
+STORED = 256
+POINTS, FEATURES, CLASSES = 20_000, 16, 10
+# With equal steps NumPy computes each distance's bin, which is its quickest way.
+SCALES = np.arange(1, 13) / 4
+
+Result = dict[str, Any]
+Stream = list[tuple[dict[str, float], str]]
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    cpu_seconds: float
+    result: Result
+
+
+def cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(work: Callable[[], Result]) -> Run:
+    start, cpu_start = time.perf_counter(), cpu_time()
+    result = work()
+    return Run(time.perf_counter() - start, cpu_time() - cpu_start, result)
+
+
+def race(entrants: dict[str, Callable[[], Result]]) -> dict[str, Run]:
+    """Each one's quickest run. They take turns, so that load falls on all alike."""
+    rounds = [{n: timed(work) for n, work in entrants.items()} for _ in range(ROUNDS)]
+    return {n: min((r[n] for r in rounds), key=lambda r: r.seconds) for n in entrants}
+
+
+def askless(*arguments: str | Path) -> Result:
+    done = subprocess.run(["askless", *arguments, "--json"], capture_output=True)
+    if done.returncode != 0:
+        sys.exit(done.stderr.decode())
+    result: Result = json.loads(done.stdout)
+    return result
+
+
+def read_watch() -> Stream:
+    """The recording, scaled to the unit cube as askless scales it."""
+    with WATCH.open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    names = [name for name in rows[0] if name not in ("task", "label")]
+    values = np.array([[float(row[name]) for name in names] for row in rows])
+    low, high = np.percentile(values, [0.5, 99.5], axis=0)
+    scaled = np.clip((values - low) / (high - low), 0, 1).tolist()
+    return [(dict(zip(names, x)), row["label"]) for x, row in zip(scaled, rows)]
+
+
+def river_labels(stream: Stream, engine: Callable[[], Any]) -> Result:
+    classifier = neighbors.KNNClassifier(engine=engine())
+    sampler = active.EntropySampler(classifier, seed=1)
+    asked = wrong = 0
+    for index, (features, label) in enumerate(stream):
+        guess, ask = sampler.predict_one(features)
+        # A sampler that knows one class is never in doubt, so it is given every label
+        # until its memory is full, and then a few.
+        if ask or index < STORED or index % 100 == 0:
+            sampler.learn_one(features, label)
+            asked += 1
+        else:
+            wrong += guess != label
+    return {"samples": len(stream), "asked": asked, "wrong": wrong}
+
+
+def scipy_pairs(points: NDArray[np.float64], labels: NDArray[np.int64]) -> Result:
+    """Class by class, which spares SciPy a mask over 200 million pairs."""
+
+    def histogram(distances: NDArray[np.float64]) -> NDArray[np.int64]:
+        return np.histogram(distances, len(SCALES), (0, SCALES[-1]))[0]
+
+    same, different = np.zeros((2, len(SCALES)), np.int64)
+    for label in range(CLASSES):
+        own = points[labels == label]
+        same += histogram(pdist(own))
+        different += histogram(cdist(own, points[labels > label]))
+    close = same + different
+    return {"close": close.cumsum().tolist(), "different": different.cumsum().tolist()}
+
+
+def askless_pairs(log: Path) -> Result:
+    scales = ",".join(map(str, SCALES))
+    result = askless("curve", log, "--raw", "--lambda", scales)
+    curve, pairs = result["kernels"][0], result["pairs"]
+    return {
+        "close": [round(share * pairs) for share in curve["close"]],
+        "different": [round(share * pairs) for share in curve["pairwise"]],
+    }
+
+
+def print_table(
+    title: str, runs: dict[str, Run], columns: dict[str, Callable[[Run], str]]
+) -> None:
+    ours = next(iter(runs.values()))
+    columns = columns | {
+        "seconds": lambda run: f"{run.seconds:.3f}",
+        "over askless": lambda run: f"{run.seconds / ours.seconds:.1f}",
+        "CPU seconds": lambda run: f"{run.cpu_seconds:.3f}",
+        "CPU over askless": lambda run: f"{run.cpu_seconds / ours.cpu_seconds:.1f}",
+    }
+    print(f"\n| {title} | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")
+    for name, run in runs.items():
+        print(f"| {name} | {' | '.join(cell(run) for cell in columns.values())} |")
+
+
+def compare_labeling() -> None:
+    def share(key: str, run: Run) -> str:
+        return f"{run.result[key] / run.result['samples']:.1%}"
+
+    river = partial(river_labels, read_watch())
+    exact = partial(neighbors.LazySearch, window_size=STORED)
+    graph = partial(neighbors.SWINN, maxlen=STORED, warm_up=STORED // 2, seed=1)
+    runs = race(
+        {
+            "`askless replay`": partial(askless, "replay", WATCH),
+            "river, `LazySearch`": partial(river, exact),
+            "river, `SWINN` (its default)": partial(river, graph),
+        }
+    )
+    columns: dict[str, Callable[[Run], str]] = {
+        "asked": partial(share, "asked"),
+        "wrong": partial(share, "wrong"),
+        "samples a second": lambda run: f"{run.result['samples'] / run.seconds:,.0f}",
+    }
+    print_table("labeling watch", runs, columns)
+
+
+def compare_pair_counts() -> None:
+    random = np.random.default_rng(1)
+    labels = random.integers(CLASSES, size=POINTS)
+    centres = random.random((CLASSES, FEATURES))
+    points = centres[labels] + random.normal(0, 0.2, (POINTS, FEATURES))
+    # askless reads single precision, and both must get the very same numbers.
+    points = points.astype(np.float32).astype(np.float64)
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "points.csv"
+        header = ",".join([*(f"x{axis}" for axis in range(FEATURES)), "label"])
+        rows = np.column_stack([points, labels])
+        np.savetxt(log, rows, "%.9g", ",", header=header, comments="")
+        runs = race(
+            {
+                "`askless curve`": partial(askless_pairs, log),
+                "SciPy and a histogram": partial(scipy_pairs, points, labels),
+            }
+        )
+    ours, theirs = (run.result for run in runs.values())
+    if ours != theirs:
+        sys.exit(f"the counts differ:\naskless {ours}\nSciPy {theirs}")
+    title = f"pairs of {POINTS:,} × {FEATURES} at {len(SCALES)} scales, equal counts"
+    print_table(title, runs, {})
+
+
+if __name__ == "__main__":
+    compare_pair_counts()
+    compare_labeling()
