@@ -34,7 +34,6 @@ use serde::Serialize;
 pub use check::{CounterCheck, check_counters};
 pub use exact::{Labelled, PairCounts, count_pairs};
 pub(crate) use metric::Metric;
-pub(crate) use show::columns;
 
 use crate::{
     Error, Result,

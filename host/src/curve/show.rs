@@ -20,24 +20,10 @@ const LEGEND: &str = "pairwise: share of pairs that are closer than λ and diffe
 const NOT_INDEPENDENT: &str = "The labels come in runs, so the samples are not independent and \
     the intervals are too narrow. `--gap N` leaves out pairs that are near in time.";
 
-/// Rows of cells in aligned columns, the first `left` of them to the left.
-pub(crate) fn columns(rows: &[Vec<String>], left: usize) -> String {
-    let length = |cell: &String| console::measure_text_width(cell);
-    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(length).max();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, cell)| {
-            let padding = " ".repeat(width(column).unwrap_or(0) - length(cell));
-            if column < left { format!("  {cell}{padding}") } else { format!("  {padding}{cell}") }
-        });
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
 impl Curve {
-    fn rows(&self) -> impl Iterator<Item = Vec<String>> {
-        (0..self.lambda.len()).map(|at| {
-            vec![
+    fn table(&self) -> Table {
+        Table::new(HEADER).rows((0..self.lambda.len()).map(|at| {
+            [
                 rounded(self.lambda[at], 4),
                 rounded(self.pairwise[at], 3),
                 format!("{} to {}", rounded(self.low[at], 2), rounded(self.high[at], 2)),
@@ -46,7 +32,7 @@ impl Curve {
                 rounded(self.unary[at], 3),
                 format!("{:.0}", self.cover[at]),
             ]
-        })
+        }))
     }
 
     fn bound(&self, points: usize) -> String {
@@ -143,8 +129,7 @@ impl Curves {
         }
         page = page.text(self.legend());
         self.kernels.iter().fold(page, |page, curve| {
-            let table = Table::new(HEADER).rows(curve.rows());
-            page.section(&curve.name).table(table).text(curve.bound(self.covered))
+            page.section(&curve.name).table(curve.table()).text(curve.bound(self.covered))
         })
     }
 }
@@ -153,10 +138,8 @@ impl Display for Curves {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
         for curve in &self.kernels {
-            let rows: Vec<_> =
-                [HEADER.map(String::from).to_vec()].into_iter().chain(curve.rows()).collect();
             let (name, bound) = (printable(&curve.name), curve.bound(self.covered));
-            writeln!(f, "\n{name}\n{}\n  {bound}", columns(&rows, 0))?;
+            writeln!(f, "\n{name}\n{}\n{bound}", curve.table())?;
         }
         write!(f, "\n{}", self.legend().replace(". ", ".\n"))
     }

@@ -13,7 +13,7 @@ const FAMILIES: [(Family, &str); 4] = [
     (Family::Laplacian, "laplacian"),
 ];
 
-pub(crate) fn family_name(family: Family) -> &'static str {
+pub(super) fn family_name(family: Family) -> &'static str {
     FAMILIES.iter().find(|entry| entry.0 == family).map_or("unknown", |entry| entry.1)
 }
 

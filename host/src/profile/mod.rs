@@ -18,11 +18,10 @@ use std::{fs::File, io::Read, path::Path};
 
 use askless_core::{
     Delta, Epsilon, Settings,
-    pairs::{CounterSettings, Counters, Rule},
-    pipeline::{self, Range, WindowShape},
+    pairs::{CounterSettings, Rule},
+    pipeline::{self, Pipeline, Range, WindowShape},
 };
 
-pub(crate) use kernels::family_name;
 pub use kernels::{Candidate, Candidates};
 
 use crate::{Error, Result};
@@ -31,6 +30,11 @@ use crate::{Error, Result};
 const VERSION: i64 = 1;
 /// No profile comes near this size, and a log given by mistake should not be read whole.
 const LARGEST_FILE: u64 = 16 << 20;
+/// Up to this much labeler memory, a pipeline is built to see that the core takes a profile.
+const TRIED_MEMORY: u32 = 1 << 20;
+
+/// The names of the rules for choosing a kernel: the default, and the paper's by their numbers.
+pub const RULES: [&str; 4] = ["equal-share", "18", "24", "27"];
 
 /// A [`pipeline::Profile`] that owns its parts and knows their names.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +106,17 @@ impl Profile {
         Ok(profile)
     }
 
+    /// Refuses a profile with which no labeler can start, as with too little memory.
+    pub fn check(&self) -> Result<()> {
+        let mut core = self.core()?;
+        (core.counters, core.window) = (None, None);
+        // Only the labeler knows which settings it can work with, so one is made.
+        if core.settings.memory <= TRIED_MEMORY {
+            Pipeline::new(&core, &mut vec![0; core.words()], 0)?;
+        }
+        Ok(())
+    }
+
     /// The name of each feature: the columns, or with a window `ax_mean` and so on.
     pub fn feature_names(&self) -> Vec<String> {
         let columns = &self.features;
@@ -116,13 +131,6 @@ impl Profile {
 /// Reads the `[[kernel]]` tables of a file, which may be a whole profile.
 pub fn load_kernels(path: &Path, features: usize) -> Result<Candidates> {
     read::kernels_only(&read_text(path)?, &path.display().to_string(), features)
-}
-
-/// The content of a counters file, which `askless tune` reads.
-pub fn encode_counters(counters: &Counters<'_>) -> Vec<u8> {
-    let mut bytes = vec![0; counters.encoded_len()];
-    counters.encode_at(0, &mut bytes);
-    bytes
 }
 
 /// The file's bytes, unless it is too large to be a profile or counters.
@@ -149,19 +157,20 @@ fn read_text(path: &Path) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// The rules for choosing a kernel, by name. Rule 24's exponent is three times the dimension unless
-/// it is given.
-pub fn rules(
+/// One of the [`RULES`]. Rule 24's exponent is three times the dimension unless it is given.
+pub fn rule(
+    name: &str,
     epsilon: Epsilon,
     delta: Delta,
     dimension: u16,
     exponent: Option<u16>,
-) -> [(&'static str, Rule); 4] {
+) -> Result<Rule> {
     let (growth, exponent) = (dimension, exponent.unwrap_or(dimension.saturating_mul(3)));
-    [
-        ("equal-share", Rule::EqualShare),
-        ("18", Rule::Nearest { epsilon, delta, dimension }),
-        ("24", Rule::KnownExponent { epsilon, growth, exponent }),
-        ("27", Rule::UnknownExponent { epsilon, growth }),
-    ]
+    match name {
+        "equal-share" => Ok(Rule::EqualShare),
+        "18" => Ok(Rule::Nearest { epsilon, delta, dimension }),
+        "24" => Ok(Rule::KnownExponent { epsilon, growth, exponent }),
+        "27" => Ok(Rule::UnknownExponent { epsilon, growth }),
+        _ => Err(Error::input(format!("{name:?} is not one of {RULES:?}"))),
+    }
 }

@@ -3,10 +3,10 @@
 use std::{collections::HashSet, fmt::Display, ops};
 
 use askless_core::{
-    AnswerRate, ConfigError, Delta, Epsilon, Label, Method, Promise, Settings,
+    AnswerRate, ConfigError, Delta, Epsilon, Label, Settings,
     kernel::Family,
-    pairs::{CounterSettings, Rule, Sampling},
-    pipeline::{Pipeline, Range, WindowShape},
+    pairs::{CounterSettings, Sampling},
+    pipeline::{Range, WindowShape},
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use toml::Spanned;
@@ -15,17 +15,13 @@ use super::{
     Candidate, Candidates, Profile, VERSION,
     kernels::{TermSpec, family_named},
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    run::{METHODS, PROMISES},
+};
 
-pub(super) const METHODS: [(&str, Method); 3] =
-    [("nearest", Method::Nearest), ("dyadic", Method::Dyadic), ("plal", Method::Plal)];
-pub(super) const PROMISES: [(&str, Promise); 2] =
-    [("sure", Promise::Sure), ("average", Promise::Average)];
 pub(super) const SAMPLINGS: [(&str, Sampling); 2] =
     [("window", Sampling::Window), ("reservoir", Sampling::Reservoir)];
-
-/// Up to this much labeler memory, a pipeline is built to see that the core takes the profile.
-const TRIED_MEMORY: u32 = 1 << 20;
 
 /// Read first and alone, since a later version may have keys that this one does not know.
 #[derive(Deserialize)]
@@ -156,8 +152,7 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
         }
         profile.counters = Some(text.counters(counters, &profile.settings)?);
     }
-    try_out(&profile)
-        .map_err(|error| text.error(file.labeler.map_or(0..0, |l| l.span()), error))?;
+    profile.check().map_err(|error| text.error(file.labeler.map_or(0..0, |l| l.span()), error))?;
     for point in file.warm.iter().flat_map(|warm| &warm.points) {
         text.warm_point(point, &mut profile)?;
     }
@@ -171,16 +166,6 @@ pub(super) fn kernels_only(text: &str, origin: &str, features: usize) -> Result<
         [] => Err(text.error(0..0, "no kernel here; add a `[[kernel]]` table")),
         tables => text.kernels(tables, features),
     }
-}
-
-/// Only the labeler knows which settings it can work with, so one is made.
-fn try_out(profile: &Profile) -> Result<()> {
-    let mut core = profile.core()?;
-    (core.counters, core.window) = (None, None);
-    if core.settings.memory <= TRIED_MEMORY {
-        Pipeline::new(&core, &mut vec![0; core.words()], 0)?;
-    }
-    Ok(())
 }
 
 struct Text<'a> {
@@ -254,8 +239,8 @@ impl Text<'_> {
     }
 
     fn labeler(&self, table: &LabelerTable, settings: &mut Settings) -> Result<()> {
-        settings.method = self.word(&table.method, &METHODS)?.unwrap_or(settings.method);
-        settings.promise = self.word(&table.promise, &PROMISES)?.unwrap_or(settings.promise);
+        settings.method = self.word(&table.method, METHODS)?.unwrap_or(settings.method);
+        settings.promise = self.word(&table.promise, PROMISES)?.unwrap_or(settings.promise);
         settings.epsilon = self.share(&table.epsilon, Epsilon::new)?.unwrap_or(settings.epsilon);
         settings.delta = self.share(&table.delta, Delta::new)?.unwrap_or(settings.delta);
         settings.answer_rate = self.share(&table.answer_rate, AnswerRate::new)?;
@@ -315,13 +300,13 @@ impl Text<'_> {
         settings.sampling = self.word(&table.sampling, &SAMPLINGS)?.unwrap_or(settings.sampling);
         settings.gap = table.gap.unwrap_or(settings.gap);
         settings.across_tasks = table.across_tasks.unwrap_or(settings.across_tasks);
-        let rules = super::rules(
-            self.share(&table.epsilon, Epsilon::new)?.unwrap_or(of.epsilon),
-            self.share(&table.delta, Delta::new)?.unwrap_or(of.delta),
-            table.dimension.unwrap_or(of.features),
-            table.exponent,
-        );
-        settings.rule = self.word(&table.rule, &rules)?.unwrap_or(Rule::EqualShare);
+        let epsilon = self.share(&table.epsilon, Epsilon::new)?.unwrap_or(of.epsilon);
+        let delta = self.share(&table.delta, Delta::new)?.unwrap_or(of.delta);
+        if let Some(name) = &table.rule {
+            let dimension = table.dimension.unwrap_or(of.features);
+            settings.rule = super::rule(name.get_ref(), epsilon, delta, dimension, table.exponent)
+                .map_err(|error| self.error(name.span(), error))?;
+        }
         settings.check().map_err(|error| self.error(spanned.span(), error))?;
         Ok(settings)
     }

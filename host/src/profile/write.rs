@@ -8,10 +8,11 @@ use askless_core::{
 };
 
 use super::{
-    Candidate, Profile, VERSION, family_name,
-    kernels::TermSpec,
-    read::{METHODS, PROMISES, SAMPLINGS},
+    Candidate, Profile, VERSION,
+    kernels::{TermSpec, family_name},
+    read::SAMPLINGS,
 };
+use crate::run::{METHODS, PROMISES, name_in};
 
 pub(super) struct Toml<'a>(pub(super) &'a Profile);
 
@@ -37,10 +38,6 @@ impl Display for Quoted<'_> {
 fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     format!("[{}]", items.join(", "))
-}
-
-fn name_of<T: PartialEq>(value: T, names: &[(&'static str, T)]) -> Quoted<'static> {
-    Quoted(names.iter().find(|entry| entry.1 == value).map_or("", |entry| entry.0))
 }
 
 fn key(f: &mut Formatter<'_>, key: &str, value: impl Display, comment: &str) -> fmt::Result {
@@ -91,8 +88,8 @@ impl Toml<'_> {
     fn labeler(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let settings = &self.0.settings;
         writeln!(f, "\n[labeler]")?;
-        key(f, "method", name_of(settings.method, &METHODS), "nearest, dyadic or plal")?;
-        key(f, "promise", name_of(settings.promise, &PROMISES), "sure or average")?;
+        key(f, "method", Quoted(name_in(METHODS, settings.method)), "nearest, dyadic or plal")?;
+        key(f, "promise", Quoted(name_in(PROMISES, settings.promise)), "sure or average")?;
         key(f, "epsilon", settings.epsilon.get(), "share of labels that may be wrong")?;
         key(f, "delta", settings.delta.get(), "chance that `sure` fails")?;
         if let Some(rate) = settings.answer_rate {
@@ -162,7 +159,7 @@ fn counters(f: &mut Formatter<'_>, settings: &CounterSettings) -> fmt::Result {
     writeln!(f, "[counters]")?;
     key(f, "points", settings.points, "answers stored; the counts are exact up to here")?;
     key(f, "scales", settings.scales, "four to each halving of the distance")?;
-    key(f, "sampling", name_of(settings.sampling, &SAMPLINGS), "window or reservoir")?;
+    key(f, "sampling", Quoted(name_in(&SAMPLINGS, settings.sampling)), "window or reservoir")?;
     key(f, "gap", settings.gap, "pairs fewer samples apart are left out")?;
     key(f, "across_tasks", settings.across_tasks, "whether to keep sums over earlier tasks")?;
     let (name, epsilon, delta, dimension, exponent) = match settings.rule {

@@ -81,7 +81,7 @@ impl Default for Options {
             per_task: false,
             keep_ranges: false,
             keep_features: false,
-            seed: 0,
+            seed: 1,
         }
     }
 }
@@ -103,6 +103,8 @@ pub struct Tuned {
     pub held_out_samples: usize,
     /// Pairs fewer than this many rows apart were left out.
     pub gap: u64,
+    /// The seed of every random draw.
+    pub seed: u64,
     /// Whether the profile has the defaults, because nothing was gained.
     pub kept_defaults: bool,
     /// The share of the defaults' questions that the best recipe saved. It may be negative.
@@ -117,6 +119,8 @@ pub struct Tuned {
     pub trials: Vec<Trial>,
     /// The given kernels, or the learnt one beside the plain distance, on the whole log.
     pub kernels: Vec<Standing>,
+    /// The one of the given kernels that the rule prefers there.
+    pub chosen: Option<String>,
     /// The columns that the profile does without.
     pub dropped: Vec<String>,
 }
@@ -133,6 +137,11 @@ struct Plan<'a> {
 }
 
 impl Plan<'_> {
+    /// Whether the task is to choose a kernel rather than to learn one.
+    fn has_kernels(&self) -> bool {
+        !self.base.kernels.as_slice().is_empty()
+    }
+
     fn widest_pairing(&self) -> Pairing {
         if self.tasks > 1 && !self.options.per_task {
             Pairing::AcrossTasks
@@ -205,12 +214,14 @@ pub fn tune(
     let learner = Learner::new(&plan, &folds::thinned(&table, (0..table.len()).collect()))?;
     let (profile, _) = learner.profile(recipe)?;
     let dropped = plan.base.features.iter().filter(|name| !profile.features.contains(name));
+    let chosen = plan.has_kernels().then(|| learner.kernel(Source::ByRule));
     Ok(Tuned {
         samples: table.len(),
         tasks,
         held_out_tasks,
         held_out_samples: folds.iter().map(|fold| fold.held_out.len()).sum(),
         gap,
+        seed: options.seed,
         kept_defaults,
         saved,
         saved_error,
@@ -218,13 +229,15 @@ pub fn tune(
         best,
         trials,
         kernels: standings(&plan, &learner, recipe)?,
+        chosen: chosen.transpose()?.flatten().map(|kernel| kernel.name),
         dropped: dropped.cloned().collect(),
         profile,
     })
 }
 
 fn check(table: &Table, base: &Profile, options: &Options) -> Result<()> {
-    let (features, samples) = (base.core()?.ranges.len(), table.len());
+    base.check()?;
+    let (features, samples) = (base.ranges.len(), table.len());
     let problem = if features != table.width() {
         format!("the profile has {features} features and the log {}", table.width())
     } else if samples < LEAST_SAMPLES {

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::{Choice, Standing, Trial, Tuned};
 use crate::{
-    curve::columns,
     output::printable,
     profile::Profile,
     report::{
@@ -19,26 +18,14 @@ use crate::{
 const STANDINGS: &str = "Different labels among each kernel's closest pairs, and among each \
     point's three nearest neighbours; lower is better.";
 
-fn standings(kernels: &[Standing]) -> Vec<Vec<String>> {
+fn standings(kernels: &[Standing]) -> Table {
     let cell = |share: Option<f64>| share.map_or("-".into(), percent);
-    let row = |kernel: &Standing| {
-        vec![printable(&kernel.name).into(), cell(kernel.equal_share), cell(kernel.neighbours)]
-    };
-    let header = ["kernel", "closest pairs", "neighbours"].map(String::from).to_vec();
-    [header].into_iter().chain(kernels.iter().map(row)).collect()
+    let row = |it: &Standing| [it.name.clone(), cell(it.equal_share), cell(it.neighbours)];
+    Table::new(["kernel", "closest pairs", "neighbours"]).rows(kernels.iter().map(row))
 }
 
-fn trials<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Vec<Vec<String>> {
-    let row = |trial: &Trial| {
-        let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
-        vec![trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" ")]
-    };
-    let header = ["on held-out data", "asked", "wrong", "asked by fold"].map(String::from).to_vec();
-    [header].into_iter().chain(trials.into_iter().map(row)).collect()
-}
-
-fn table(rows: Vec<Vec<String>>) -> Table {
-    Table::new(&rows[0]).rows(&rows[1..])
+fn tasks(number: u64) -> String {
+    format!("{} task{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// Each feature's weight under the first kernel, the largest being 1.
@@ -58,7 +45,7 @@ fn with_profile(page: Page, kernels: &[Standing], profile: &Profile) -> Page {
         |bars: Bars, (name, weight): (String, f64)| bars.bar(name, weight, rounded(weight, 2));
     page.section("Kernels")
         .text(STANDINGS)
-        .table(table(standings(kernels)))
+        .table(standings(kernels))
         .bars(weights(profile).into_iter().fold(Bars::new("Weight of each feature"), bar))
         .section("Profile")
         .code(Profile { warm: Vec::new(), ..profile.clone() }.to_toml())
@@ -86,14 +73,23 @@ impl Tuned {
 
     fn method(&self) -> String {
         format!(
-            "{} labelled samples in {} task{}; {} of them replayed in {} folds, none by a profile \
-             that had seen it.",
+            "{} labelled samples in {}; {} of them replayed in {} folds, none by a profile that \
+             had seen it. Seed {}.",
             count(self.samples as u64),
-            self.tasks,
-            if self.tasks == 1 { "" } else { "s" },
+            tasks(self.tasks as u64),
             count(self.held_out_samples as u64),
             self.defaults.folds.len(),
+            self.seed,
         )
+    }
+
+    fn comparison(&self) -> Table {
+        let row = |trial: &Trial| {
+            let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
+            [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" ")]
+        };
+        Table::new(["on held-out data", "asked", "wrong", "asked by fold"])
+            .rows([&self.defaults, &self.best].map(row))
     }
 
     fn contents(&self) -> String {
@@ -137,7 +133,7 @@ impl Tuned {
             .figure(percent(self.best.wrong), "wrong with it")
             .section("Questions on held-out data")
             .text(format!("{} {}", self.method(), self.contents()))
-            .table(table(trials([&self.defaults, &self.best])))
+            .table(self.comparison())
             .bars(all.fold(Bars::new("Every recipe, during the search"), bar));
         with_profile(page, &self.kernels, &self.profile)
     }
@@ -146,8 +142,11 @@ impl Tuned {
 impl Display for Tuned {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n", self.method())?;
-        writeln!(f, "{}\n", columns(&trials([&self.defaults, &self.best]), 1))?;
-        writeln!(f, "{STANDINGS}\n\n{}\n", columns(&standings(&self.kernels), 1))?;
+        writeln!(f, "{}\n", self.comparison())?;
+        writeln!(f, "{STANDINGS}\n\n{}\n", standings(&self.kernels))?;
+        if let Some(name) = &self.chosen {
+            writeln!(f, "The rule prefers {}.", printable(name))?;
+        }
         write!(f, "{}\n{}", self.headline(), self.contents())
     }
 }
@@ -160,11 +159,10 @@ impl Choice {
             None => "No kernel passed the rule, so their order was kept,",
         };
         format!(
-            "{outcome} from the counters of {} answers in {} task{}. Counters hold no samples to \
+            "{outcome} from the counters of {} answers in {}. Counters hold no samples to \
              replay, so the questions saved were not measured.",
             count(self.samples),
-            self.tasks,
-            if self.tasks == 1 { "" } else { "s" },
+            tasks(self.tasks.into()),
         )
     }
 
@@ -176,7 +174,7 @@ impl Choice {
 
 impl Display for Choice {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{STANDINGS}\n\n{}\n", columns(&standings(&self.kernels), 1))?;
+        writeln!(f, "{STANDINGS}\n\n{}\n", standings(&self.kernels))?;
         if let Some(name) = &self.chosen {
             writeln!(f, "The profile now starts with {}.", printable(name))?;
         }

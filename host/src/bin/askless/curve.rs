@@ -3,16 +3,18 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use askless::{
-    Error, Result,
+    Result,
     curve::{self, Options},
     log::Labels,
+    output::AtomicFile,
     profile::{self, Candidate, Candidates, Profile},
 };
 use askless_core::Delta;
 
 use crate::{
     input::{self, InputArgs},
-    terminal,
+    labeler::share,
+    outputs, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -20,6 +22,9 @@ Examples:
   askless curve walk.csv
   askless curve walk.csv --kernel linear --kernel laplacian:0.5 --report curve.html
   askless curve walk.csv --raw --lambda 1,1.5 --json";
+
+/// Beyond this many samples in a task, counting all pairs takes long enough to mention.
+const LONG_TASK: usize = 200_000;
 
 /// The steps of a progress bar that is told shares.
 pub(crate) const STEPS: u64 = 1000;
@@ -49,8 +54,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
     sample: Option<u32>,
     /// The chance that any interval misses
-    #[arg(long, default_value_t = 0.05)]
-    delta: f64,
+    #[arg(long, value_name = "SHARE", default_value = "0.05", allow_negative_numbers = true, value_parser = |text: &str| share(text, Delta::new))]
+    delta: Delta,
     /// The seed of every random draw
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -67,7 +72,7 @@ pub(crate) struct Args {
     input: InputArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub(crate) struct KernelArgs {
     /// A kernel, such as linear:1,0,2 or gaussian:4 or 0.3*linear+0.7*laplacian; may be repeated
     #[arg(long, value_name = "KERNEL")]
@@ -99,9 +104,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let profile = args.profile.as_ref().map(Profile::load).transpose()?;
     let layout = profile.as_ref().map(|profile| (profile.features.as_slice(), profile.window));
     let mut log = args.input.open(&args.files, Labels::Sparse, layout)?;
-    if let Some(path) = args.report.as_ref().filter(|path| log.source().holds(path)) {
-        return Err(Error::input(format!("{} is an input; name another report", path.display())));
-    }
+    let inputs = args.profile.iter().chain(&args.kernels.kernels);
+    let summary = outputs::check(&args.report, Some(log.source()), inputs, args.json)?;
+    let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
     let table = input::table(&mut log)?;
     let mut kernels = args.kernels.list(profile.as_ref(), table.width())?;
     if kernels.is_empty() {
@@ -115,9 +120,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         given.or(profile.map(|profile| profile.ranges)).unwrap_or_else(|| table.ranges())
     });
     (options.scales, options.gap, options.seed) = (args.lambda, args.gap, args.seed);
-    options.delta = Delta::new(args.delta)?;
+    options.delta = args.delta;
     options.most_points = args.sample.map_or(usize::MAX, |points| points as usize);
-    if args.sample.is_none() && table.task_indices().iter().any(|task| task.len() > 200_000) {
+    if args.sample.is_none() && table.task_indices().iter().any(|task| task.len() > LONG_TASK) {
         terminal::note("counting all pairs of so long a log is slow; `--sample 50000` is quicker");
     }
     let bar = terminal::progress("counting", STEPS);
@@ -127,13 +132,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     drop(bar);
 
     curves.warning().filter(|_| args.gap == 0).into_iter().for_each(terminal::warn);
-    if let Some(path) = &args.report {
-        curves.page(log.source().name()).save(path)?;
-    }
-    match (args.json, args.csv) {
-        (true, _) => terminal::print_json(&curves.json())?,
-        (_, true) => terminal::print(curves.csv())?,
-        _ => terminal::print(&curves)?,
-    }
+    report.map(|file| curves.page(log.source().name()).save_to(file)).transpose()?;
+    summary.print(if args.csv { curves.csv() } else { curves.to_string() }, &curves.json())?;
     Ok(ExitCode::SUCCESS)
 }

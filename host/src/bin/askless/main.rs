@@ -7,6 +7,7 @@ mod device;
 mod input;
 mod label;
 mod labeler;
+mod outputs;
 mod replay;
 mod reproduce;
 mod terminal;
