@@ -183,9 +183,11 @@ impl<'m> Pipeline<'m> {
         self.labeler.teach(point, label)
     }
 
-    /// Tells the counters that a new task begins, such as another wearer.
+    /// Tells the counters that a new task begins, such as another wearer. Counters that keep no
+    /// sums [across tasks](crate::pairs::CounterSettings::across_tasks) go on as if it had not.
     pub fn end_task(&mut self) -> Result<(), MergeError> {
-        self.counters.as_mut().map_or(Ok(()), Counters::end_task)
+        let counters = self.counters.as_mut().filter(|counters| counters.settings().across_tasks);
+        counters.map_or(Ok(()), Counters::end_task)
     }
 
     /// Adds another device's [encoded counts](Counters::encode_at) to those that choose the kernel.
