@@ -1,1 +1,321 @@
-//! The ledger's integers against exact arithmetic.
+//! The inequalities that `docs/promise.md` asks of the ledger's integers, checked in big integers
+//! with every root rounded against the claim.
+
+use std::{sync::LazyLock, vec::Vec};
+
+use num_bigint::BigUint;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+use super::*;
+use crate::{AnswerRate, Delta, Epsilon};
+
+const BILLION: u32 = 1_000_000_000;
+/// Real numbers are held in units of 2⁻¹²⁸.
+const PRECISION: u32 = 128;
+/// The fraction bits of a rate.
+const RATE_BITS: u32 = 30;
+/// The ends of the range, round figures, and both sides of the steps in which a rate is held.
+const ANSWER_RATES: [u32; 9] = [
+    10_000_000,
+    10_253_906,
+    10_254_336,
+    123_456_789,
+    499_999_999,
+    500_000_000,
+    900_000_000,
+    999_999_999,
+    BILLION,
+];
+
+fn big(value: impl Into<BigUint>) -> BigUint {
+    value.into()
+}
+
+fn one() -> BigUint {
+    big(1u8) << PRECISION
+}
+
+/// 2^(`exponent` / 2^`bits`), rounded down.
+fn power_below(exponent: i128, bits: u32) -> BigUint {
+    static ROOTS: LazyLock<Vec<BigUint>> = LazyLock::new(|| {
+        let halve_exponent = |root: &BigUint| Some((root << PRECISION).sqrt());
+        core::iter::successors(Some(one() * 2u8), halve_exponent).skip(1).take(64).collect()
+    });
+    let places = (0..bits).rev().zip(ROOTS.iter());
+    let roots = places.filter(|(place, _)| (exponent >> place) & 1 == 1);
+    let mantissa = roots.fold(one(), |product, (_, root)| (product * root) >> PRECISION);
+    match (exponent >> bits).clamp(-200, 200) {
+        whole @ 0.. => mantissa << whole,
+        whole => mantissa >> -whole,
+    }
+}
+
+/// 2^(`exponent` / 2^`bits`), rounded up.
+fn power_above(exponent: i128, bits: u32) -> BigUint {
+    (one() << PRECISION) / power_below(-exponent, bits) + 1u8
+}
+
+/// How many of the 2³² coins ask at this level, and how many infer.
+fn coins(level: u8) -> (u64, u64) {
+    let (mut asking, mut inferring) = (0, u32::MAX);
+    assert!(grid::asks(level, asking) && !grid::asks(level, inferring));
+    while inferring - asking > 1 {
+        let middle = asking.midpoint(inferring);
+        *(if grid::asks(level, middle) { &mut asking } else { &mut inferring }) = middle;
+    }
+    (inferring.into(), (1 << 32) - u64::from(inferring))
+}
+
+fn steps() -> core::ops::RangeInclusive<u8> {
+    ACCOUNTS[0].0..=grid::SLOWEST
+}
+
+fn terms(promise: Promise, epsilon: u32, delta: u32, answer_rate: Option<u32>) -> Terms {
+    Terms::new(&Settings {
+        promise,
+        epsilon: Epsilon::from_ppb(epsilon).unwrap(),
+        delta: Delta::from_ppb(delta).unwrap(),
+        answer_rate: answer_rate.map(|ppb| AnswerRate::from_ppb(ppb).unwrap()),
+        ..Settings::new(1)
+    })
+}
+
+/// Numbers from `least` to `most`, some 800 for each factor of two.
+fn sweep(least: u32, most: u32) -> impl Iterator<Item = u32> {
+    core::iter::successors(Some(least), move |&x| (x < most).then(|| most.min(x + 1 + x / 1153)))
+}
+
+#[test]
+fn the_powers_enclose_known_values() {
+    assert_eq!(power_below(3 << 8, 8), one() * 8u8);
+    let (below, above) = (power_below(-5, 3), power_above(-5, 3));
+    assert!(below.pow(8) * 32u8 < one().pow(8) && one().pow(8) < above.pow(8) * 32u8);
+    assert!(above - below < big(100u8));
+}
+
+/// Whether (1 − p) 2^λ + p (1 − R) + p R 2^−c ≤ 1, given 2^λ and R in parts per billion.
+fn is_fair(level: u8, growth: &BigUint, charge: u64, answered: u32) -> bool {
+    let (asking, inferring) = coins(level);
+    let shrinkage = power_above(-i128::from(charge), FRACTION_BITS);
+    let if_asked = one() * (BILLION - answered) + shrinkage * answered;
+    growth * inferring * BILLION + if_asked * asking <= (one() * BILLION) << 32
+}
+
+#[test]
+fn every_charge_is_at_least_the_real_one_and_less_than_twice_it() {
+    for answered in ANSWER_RATES {
+        for step in steps() {
+            let growth = power_above(Reliability::new(answered).rate(step).into(), RATE_BITS);
+            for level in 0..=grid::boldest_under(step).min(grid::BOLDEST.into()) as u8 {
+                let charge = grid::charge(level, step);
+                assert!(is_fair(level, &growth, charge, answered), "{answered} {step} {level}");
+                assert!(
+                    !is_fair(level, &growth, charge / 2, answered),
+                    "{answered} {step} {level}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_level_too_bold_for_its_rate_is_charged_everything() {
+    for step in steps() {
+        assert_eq!(grid::charge(grid::boldest_under(step) as u8 + 1, step), u64::MAX);
+    }
+}
+
+#[test]
+fn every_debit_is_at_least_the_real_one_and_within_a_twentieth_of_it() {
+    for level in 0..=grid::BOLDEST {
+        let (asking, inferring) = coins(level);
+        // The real debit is (1 − p)/(p R), and both sides are multiplied out.
+        let real = (u128::from(inferring) * u128::from(BILLION)) << FRACTION_BITS;
+        for answered in sweep(10_000_000, BILLION).chain(ANSWER_RATES) {
+            let debit = Reliability::new(answered).debit(level);
+            let taken = u128::from(debit) * u128::from(asking) * u128::from(answered);
+            assert!(real <= taken && taken < real + real / 19, "{level} {answered}");
+        }
+    }
+}
+
+#[test]
+fn rates_fall_with_the_step_and_costs_rise_with_the_level() {
+    for reliability in sweep(10_000_000, BILLION).map(Reliability::new) {
+        assert!(steps().rev().map(|step| reliability.rate(step)).is_sorted());
+        assert!((0..=grid::BOLDEST).map(|level| reliability.debit(level)).is_sorted());
+    }
+}
+
+#[test]
+fn no_coin_asks_less_than_one_time_in_500() {
+    assert!((0..=grid::BOLDEST).all(|level| coins(level).0 * 500 > 1 << 32));
+}
+
+#[test]
+fn a_label_never_earns_more_than_epsilon() {
+    for epsilon in sweep(100_000, 500_000_000) {
+        let earning = u64::from(terms(Promise::Sure, epsilon, 1, None).earning);
+        let most = (u64::from(epsilon) << FRACTION_BITS) / u64::from(BILLION);
+        assert!(earning <= most && most <= earning + 1, "{epsilon}");
+    }
+}
+
+#[test]
+fn the_accounts_open_with_at_most_delta_between_them() {
+    for delta in sweep(1, 500_000_000) {
+        let ledger = Ledger::open(&terms(Promise::Sure, 50_000_000, delta, None));
+        let stakes = ledger.charges.map(|bits| power_above(-i128::from(bits), FRACTION_BITS));
+        let (staked, allowed) = (stakes.iter().sum::<BigUint>() * BILLION, one() * delta);
+        assert!(staked <= allowed && staked * 25u8 > allowed * 24u8, "{delta}");
+        assert_eq!(ledger.allowance, 0);
+    }
+}
+
+/// Σ 2^(rate · allowance − charges) over the accounts, rounded down.
+fn real_wealth(terms: &Terms, allowance: u64, charges: &[u64], step: u8) -> BigUint {
+    let account = |(&charges, (first, _)): (&u64, (u8, u8))| {
+        let gain = i128::from(allowance) * i128::from(terms.reliability.rate(step.max(first)));
+        power_below(gain - (i128::from(charges) << RATE_BITS), RATE_BITS + FRACTION_BITS)
+    };
+    charges.iter().zip(ACCOUNTS).map(account).sum()
+}
+
+impl Ledger {
+    /// A ledger that has already earned `allowance`, and spent it all.
+    pub(in crate::auditor) fn aged(terms: &Terms, allowance: u64, step: u8) -> Self {
+        let mut ledger = Self { allowance, step, ..Self::open(terms) };
+        for (charges, (first, _)) in ledger.charges.iter_mut().zip(ACCOUNTS) {
+            let rate = terms.reliability.rate(step.max(first));
+            *charges += match terms.promise {
+                Promise::Sure => ((u128::from(allowance) * u128::from(rate)) >> RATE_BITS) as u64,
+                Promise::Average => allowance,
+            };
+        }
+        ledger
+    }
+
+    /// The allowance at which earning stops.
+    pub(in crate::auditor) const LIMIT: u64 = ALLOWANCE_LIMIT;
+}
+
+#[test]
+fn wealth_is_never_overestimated() {
+    let mut random = Random::seed_from_u64(1);
+    let mut near_one = 0;
+    for answered in ANSWER_RATES.into_iter().cycle().take(20_000) {
+        let terms = terms(Promise::Sure, 50_000_000, 500_000_000, Some(answered));
+        let allowance = random.random_range(0..=ALLOWANCE_LIMIT) >> random.random_range(0..40);
+        let mut ledger = Ledger::aged(&terms, allowance, random.random_range(steps()));
+        for charges in &mut ledger.charges {
+            let change = match random.random_range(0..20) {
+                0 => random.random::<i64>() >> random.random_range(0..36),
+                _ => random.random_range(-2 << FRACTION_BITS..1 << FRACTION_BITS),
+            };
+            *charges = charges.saturating_add_signed(change);
+        }
+        let found = ledger.wealth(&terms, ledger.step).total;
+        let real = real_wealth(&terms, allowance, &ledger.charges, ledger.step);
+        assert!(one() * found <= real * ONE, "{allowance} {:?}", ledger.charges);
+        near_one += u32::from(found.abs_diff(ONE) < ONE / 50);
+    }
+    assert!(near_one > 100, "only {near_one} cases were close");
+}
+
+/// The books as the proofs keep them: every audit is entered at once, and nothing is put off.
+struct Shadow {
+    terms: Terms,
+    labels: u64,
+    charges: [u64; ACCOUNTS.len()],
+    step: u8,
+    /// The last state that was found solvent, which spares most of the big powers.
+    solvent: Option<(u64, [u64; ACCOUNTS.len()], u8)>,
+}
+
+impl Shadow {
+    fn enter(&mut self, audit: Audit, sign: i64) {
+        for (total, (first, _)) in self.charges.iter_mut().zip(ACCOUNTS) {
+            let cost = match self.terms.promise {
+                Promise::Sure => grid::charge(audit.level, audit.step.max(first)),
+                Promise::Average => self.terms.reliability.debit(audit.level),
+            };
+            *total = total.checked_add_signed(sign * i64::try_from(cost).unwrap()).unwrap();
+        }
+    }
+
+    fn check(&mut self, allowance: u64, offer: Audit) {
+        assert!(allowance <= self.labels * u64::from(self.terms.earning));
+        assert!(self.step <= offer.step && offer.step <= grid::SLOWEST);
+        assert!(offer.level <= grid::BOLDEST);
+        self.step = offer.step;
+        let state = Some((allowance, self.charges, self.step));
+        if self.terms.promise == Promise::Average {
+            assert!(self.charges[0] + self.terms.reliability.debit(offer.level) <= allowance);
+        } else {
+            assert!(i32::from(offer.level) <= grid::boldest_under(offer.step));
+            let wealth = || real_wealth(&self.terms, allowance, &self.charges, self.step);
+            assert!(self.solvent == state || wealth() >= one());
+            self.solvent = state;
+        }
+    }
+}
+
+/// Drives a ledger with audits that settle in any order. Gives the number of coins tossed.
+fn toss_and_settle(terms: Terms, random: &mut Random) -> u32 {
+    let mut ledger = Ledger::open(&terms);
+    let (charges, step) = (ledger.charges, ledger.step);
+    let mut shadow = Shadow { terms, labels: 0, charges, step, solvent: None };
+    let (mut open, mut tosses) = (Vec::new(), 0);
+    let (caught, prompt) = (random.random_range(0.0..0.2), random.random_range(0.05..1.0));
+    for _ in 0..10_000 {
+        let offer = ledger.offer(&terms, Risk::from_log(random.random_range(-16 * OCTAVE..0)));
+        if let Some(audit) = offer {
+            shadow.check(ledger.allowance, audit);
+            tosses += 1;
+        }
+        if let Some(audit) = offer.filter(|audit| grid::asks(audit.level, random.random())) {
+            ledger.charge(audit);
+            shadow.enter(audit, 1);
+            open.push(audit);
+        } else {
+            ledger.earn();
+            shadow.labels += 1;
+        }
+        while !open.is_empty() && random.random_bool(prompt) {
+            let audit = open.swap_remove(random.random_range(0..open.len()));
+            if !random.random_bool(caught) {
+                ledger.refund(&terms, audit);
+                shadow.enter(audit, -1);
+            }
+        }
+    }
+    tosses
+}
+
+#[test]
+fn a_coin_is_tossed_only_while_the_books_kept_in_full_are_solvent() {
+    let mut random = Random::seed_from_u64(2);
+    for promise in [Promise::Sure, Promise::Average] {
+        for answer_rate in [None, Some(900_000_000), Some(300_000_000)] {
+            for epsilon in [20_000_000, 50_000_000, 200_000_000, 500_000_000] {
+                let terms = terms(promise, epsilon, 50_000_000, answer_rate);
+                let tosses = toss_and_settle(terms, &mut random);
+                assert!(tosses > 1000, "{promise:?} {answer_rate:?} {epsilon}: {tosses}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_saturated_account_stays_insolvent_after_refunds() {
+    let terms = terms(Promise::Sure, 500_000_000, 500_000_000, None);
+    let mut ledger = Ledger::open(&terms);
+    (ledger.allowance, ledger.charges) = (ALLOWANCE_LIMIT, [u64::MAX; ACCOUNTS.len()]);
+    let dearest = Audit { level: grid::boldest_under(ledger.step) as u8, step: ledger.step };
+    for _ in 0..=u16::MAX {
+        ledger.refund(&terms, dearest);
+        ledger.earn();
+        assert_eq!(ledger.offer(&terms, Risk::from_log(Log::MIN)), None);
+    }
+}

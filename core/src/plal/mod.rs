@@ -11,7 +11,7 @@ mod tree;
 
 use core::f64::consts::LN_2;
 
-use self::{paths::MAX_DEPTH, tree::Tree};
+use self::tree::Tree;
 use crate::{
     Answered, ConfigError, Decision, Delta, Epsilon, InputError, Label, Settings, StaleTicket,
     Tally, Ticket,
@@ -36,7 +36,7 @@ impl Quota {
         let epsilon = epsilon.get();
         // A cell may get a second try from each of its ancestors. This keeps all of those together
         // within the slack of the first; `docs/promise.md` has the sum.
-        let handicap = libm::log(4.0 * f64::from(MAX_DEPTH) / epsilon);
+        let handicap = libm::log(32.0 / epsilon);
         Self { epsilon, confidence: libm::log(1.0 / delta.get()), handicap }
     }
 
@@ -156,7 +156,7 @@ impl Persist for Plal<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{paths::MAX_DEPTH, *};
 
     fn quota(epsilon: f64, delta: f64) -> Quota {
         Quota::new(Epsilon::new(epsilon).unwrap(), Delta::new(delta).unwrap())
