@@ -35,6 +35,31 @@ const MAGIC: [u8; 4] = *b"ASKS";
 const VERSION: u32 = 1;
 
 /// State that can be saved: a fixed sequence of byte strings, any content of which is harmless.
+///
+/// Implement it for your own predictor, and its [`Auditor`](crate::Auditor) can be saved too.
+///
+/// ```
+/// use askless_core::snapshot::{Persist, Snapshot};
+///
+/// struct Thresholds([u8; 4]);
+///
+/// impl Persist for Thresholds {
+///     fn fingerprint(&self) -> u32 {
+///         1 // Change it whenever the bytes change their meaning.
+///     }
+///
+///     fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+///         visit(&self.0);
+///     }
+///
+///     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+///         visit(&mut self.0);
+///     }
+/// }
+///
+/// // A header, the parts and a checksum.
+/// assert_eq!(Snapshot::new(&Thresholds([9, 40, 90, 200])).size(), 16 + 4 + 4);
+/// ```
 pub trait Persist {
     /// A digest of the settings. State is restored only where this is the same.
     fn fingerprint(&self) -> u32;
@@ -117,6 +142,19 @@ impl Header {
 }
 
 /// The saved form of some state, readable in pieces while that state stands still.
+///
+/// ```
+/// # use askless_core::{Labeler, Settings, kernel::Kernels, snapshot::Snapshot};
+/// # const SETTINGS: Settings = Settings::new(2);
+/// # let mut memory = [0; SETTINGS.words()];
+/// # let labeler = Labeler::new(&SETTINGS, Kernels::NONE, &mut memory, 7)?;
+/// let snapshot = Snapshot::new(&labeler);
+/// let mut page = [0; 256];
+/// assert_eq!(snapshot.read_at(0, &mut page), 256);
+/// assert_eq!(snapshot.read_at(snapshot.size() - 4, &mut page), 4);
+/// assert_eq!(page[..4], snapshot.checksum().to_le_bytes());
+/// # Ok::<(), askless_core::ConfigError>(())
+/// ```
 pub struct Snapshot<'a> {
     state: &'a dyn Persist,
     header: Header,
@@ -162,6 +200,18 @@ impl<'a> Snapshot<'a> {
 ///
 /// If the value is a `&mut` and restoring fails, what it points to holds part of the snapshot and
 /// must be built anew.
+///
+/// ```
+/// # use askless_core::{Labeler, Settings, kernel::Kernels};
+/// # use askless_core::snapshot::{Restore, SnapshotError};
+/// # const SETTINGS: Settings = Settings::new(2);
+/// # let mut memory = [0; SETTINGS.words()];
+/// let mut restore = Restore::new(Labeler::new(&SETTINGS, Kernels::NONE, &mut memory, 7)?);
+/// let erased_flash = [0xff; 256];
+/// assert_eq!(restore.write(&erased_flash), Err(SnapshotError::Damaged));
+/// assert!(restore.finish().is_err());
+/// # Ok::<(), askless_core::ConfigError>(())
+/// ```
 pub struct Restore<T> {
     state: T,
     expected: Header,
@@ -197,7 +247,9 @@ impl<T: Persist> Restore<T> {
 
     /// The restored value, if every byte arrived as it was saved.
     pub fn finish(self) -> Result<T, SnapshotError> {
-        self.header.check(&self.expected)?;
+        if self.written >= size_of::<Header>() {
+            self.header.check(&self.expected)?;
+        }
         let whole = self.written == self.expected.snapshot_bytes()
             && Snapshot::new(&self.state).checksum == self.checksum;
         if whole { Ok(self.state) } else { Err(SnapshotError::Damaged) }

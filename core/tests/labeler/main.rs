@@ -1,0 +1,10 @@
+//! The three labelers, through their public interface.
+
+mod answers;
+mod frozen;
+mod learning;
+mod ledger;
+mod limits;
+mod snapshots;
+mod support;
+mod user;
