@@ -4,6 +4,7 @@ mod boards;
 mod input;
 mod kernels;
 mod label;
+mod pty;
 mod reports;
 mod reproduce;
 mod support;

@@ -1,1 +1,53 @@
-//! Labeling a log that has no labels.
+//! Labeling a log that has no labels, with a person or a program as the oracle.
+//!
+//! A [`Session`] streams the log through a labeler and puts its questions to an [`Oracle`]. Each
+//! answer goes to a journal first, so a run can stop at any point and be resumed.
+//!
+//! ```
+//! use askless::{
+//!     label::{Oracle, Plan, Question, Reply, Session},
+//!     log::{Labels, ReadOptions, Source},
+//!     profile::Profile,
+//!     samples::Log,
+//! };
+//! use askless_core::pipeline::Range;
+//!
+//! struct Thermostat;
+//!
+//! impl Oracle for Thermostat {
+//!     fn ask(&mut self, question: &Question) -> askless::Result<Reply> {
+//!         let is_warm = question.row.fields["celsius"].as_f64() > Some(20.0);
+//!         Ok(Reply::Label(if is_warm { "warm" } else { "cold" }.into()))
+//!     }
+//! }
+//!
+//! let text = "celsius\n".to_owned() + &"12\n28\n".repeat(2000);
+//! let log = Log::new(Source::bytes("room.csv", text.into_bytes()), ReadOptions::new(Labels::Given), None);
+//! let plan = Plan::new(Profile::new(vec!["celsius".into()], vec![Range::new(0.0, 40.0)]));
+//! let folder = tempfile::tempdir()?;
+//! let mut session = Session::open(log, plan, &folder.path().join("journal"))?;
+//! let summary = session.run(Some(&mut Thermostat), &folder.path().join("out.csv"))?.unwrap();
+//! assert!(summary.total.inferred > 2000);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod digest;
+mod interview;
+mod journal;
+mod oracle;
+mod program;
+mod progress;
+mod results;
+mod session;
+mod streaming;
+mod summary;
+mod surroundings;
+mod whole;
+
+pub use oracle::{Oracle, Question, Reply, RowFields};
+pub use program::Program;
+pub use progress::Progress;
+pub use results::{ClassCounts, Counts};
+pub use session::{Plan, Session};
+pub use summary::Summary;
+pub use surroundings::{Neighbour, Surroundings};

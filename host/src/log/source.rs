@@ -19,7 +19,7 @@ const EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "log", "dat", "data", "tab"]
 
 /// One or more files that are read as one log. Cheap to clone.
 ///
-/// A source can be read any number of times, unless it is a [streaming](Self::streaming) pipe.
+/// A source can be read any number of times. A pipe's bytes wait in a temporary file for that.
 #[derive(Clone)]
 pub struct Source {
     name: String,
@@ -36,24 +36,17 @@ enum Content {
     Path(PathBuf),
     Memory(Shared),
     Spool(Arc<Mutex<Spool>>),
-    Stream(Mutex<Option<Bytes>>),
 }
 
 impl Source {
-    /// Files, folders of logs, and `-` for standard input. Pipes are copied to a temporary file.
+    /// Files, folders of logs, and `-` for standard input. A pipe is read to its end now.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        Self::gather(paths, |pipe| Ok(Content::Spool(Spool::filled(pipe)?)))
+        Self::gather(paths, Spool::filled)
     }
 
-    /// As [`open`](Self::open), but pipes are read as they come, and so only once.
+    /// As [`open`](Self::open), but a pipe is read as it comes.
     pub fn streaming(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        Self::gather(paths, |pipe| Ok(Content::Stream(Mutex::new(Some(pipe)))))
-    }
-
-    /// As [`streaming`](Self::streaming), but what has come is kept in a temporary file, so that it
-    /// can be read again.
-    pub fn recording(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        Self::gather(paths, |pipe| Ok(Content::Spool(Spool::recording(pipe)?)))
+        Self::gather(paths, Spool::live)
     }
 
     /// A log in memory.
@@ -73,9 +66,14 @@ impl Source {
         self.files.iter().any(SourceFile::is_stream)
     }
 
+    /// Says that one more pass is all that is needed, so that an endless pipe fills no disk.
+    pub fn stop_recording(&self) {
+        self.spools().for_each(|spool| lock(spool).stop_recording());
+    }
+
     /// Whether it can be read more than once.
-    pub fn is_repeatable(&self) -> bool {
-        !self.files.iter().any(|file| matches!(file.content, Content::Stream(_)))
+    pub(crate) fn is_repeatable(&self) -> bool {
+        self.spools().all(|spool| lock(spool).is_repeatable())
     }
 
     /// Whether `path` leads to one of the log's files.
@@ -92,13 +90,20 @@ impl Source {
         self.files.iter().map(|file| file.size().unwrap_or(0)).sum()
     }
 
+    fn spools(&self) -> impl Iterator<Item = &Mutex<Spool>> {
+        self.files.iter().filter_map(|file| match &file.content {
+            Content::Spool(spool) => Some(&**spool),
+            _ => None,
+        })
+    }
+
     pub(super) fn files(&self) -> &[SourceFile] {
         &self.files
     }
 
     fn gather(
         paths: &[impl AsRef<Path>],
-        take_pipe: fn(Bytes) -> io::Result<Content>,
+        take_pipe: fn(Bytes) -> io::Result<Spool>,
     ) -> Result<Self> {
         let mut files = Vec::new();
         for path in paths.iter().map(AsRef::as_ref) {
@@ -115,7 +120,8 @@ impl Source {
                 }
                 Box::new(File::open(path).map_err(Error::io(name_of(path)))?)
             };
-            let content = take_pipe(pipe).map_err(Error::io(name_of(path)))?;
+            let spool = take_pipe(pipe).map_err(Error::io(name_of(path)))?;
+            let content = Content::Spool(Arc::new(Mutex::new(spool)));
             files.push(SourceFile { name: name_of(path), content });
         }
         let name = match paths {
@@ -138,7 +144,7 @@ impl SourceFile {
             Content::Path(_) | Content::Memory(_) => {
                 Path::new(&self.name).file_name()?.to_str()?.split('.').next()
             }
-            Content::Spool(_) | Content::Stream(_) => None,
+            Content::Spool(_) => None,
         }
     }
 
@@ -152,7 +158,6 @@ impl SourceFile {
         match &self.content {
             Content::Path(_) | Content::Memory(_) => false,
             Content::Spool(spool) => lock(spool).is_live(),
-            Content::Stream(_) => true,
         }
     }
 
@@ -161,9 +166,6 @@ impl SourceFile {
             Content::Path(path) => Box::new(File::open(path)?),
             Content::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
             Content::Spool(spool) => Box::new(SpoolReader::new(spool.clone())),
-            Content::Stream(pipe) => {
-                lock(pipe).take().ok_or_else(|| io::Error::other("a pipe can be read only once"))?
-            }
         })
     }
 
@@ -172,7 +174,6 @@ impl SourceFile {
             Content::Path(path) => Some(fs::metadata(path).ok()?.len()),
             Content::Memory(bytes) => Some(bytes.as_ref().len() as u64),
             Content::Spool(spool) => lock(spool).size(),
-            Content::Stream(_) => None,
         }
     }
 }

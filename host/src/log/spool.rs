@@ -14,27 +14,40 @@ pub(super) struct Spool {
     length: u64,
     /// The pipe, if it is still read as the readers need it.
     pipe: Option<Bytes>,
+    /// How many bytes have gone by since the recording stopped, if it has.
+    unrecorded: Option<u64>,
 }
 
 impl Spool {
     /// Copies the whole pipe. An endless line ends the copy: the reader will refuse it.
-    pub(super) fn filled(mut pipe: Bytes) -> io::Result<Arc<Mutex<Self>>> {
+    pub(super) fn filled(mut pipe: Bytes) -> io::Result<Self> {
         const CHUNK: u64 = 4 * MAX_LINE_BYTES as u64;
-        let mut spool = Self { file: tempfile::tempfile()?, length: 0, pipe: None };
-        let mut chunk = Vec::new();
+        let (mut spool, mut chunk) = (Self::new(None)?, Vec::new());
         loop {
             chunk.clear();
             let length = pipe.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
             spool.append(&chunk)?;
             if (length as u64) < CHUNK || memchr::memchr2(b'\n', b'\r', &chunk).is_none() {
-                return Ok(Arc::new(Mutex::new(spool)));
+                return Ok(spool);
             }
         }
     }
 
     /// Copies only what is read.
-    pub(super) fn recording(pipe: Bytes) -> io::Result<Arc<Mutex<Self>>> {
-        Ok(Arc::new(Mutex::new(Self { file: tempfile::tempfile()?, length: 0, pipe: Some(pipe) })))
+    pub(super) fn live(pipe: Bytes) -> io::Result<Self> {
+        Self::new(Some(pipe))
+    }
+
+    fn new(pipe: Option<Bytes>) -> io::Result<Self> {
+        Ok(Self { file: tempfile::tempfile()?, length: 0, pipe, unrecorded: None })
+    }
+
+    pub(super) fn stop_recording(&mut self) {
+        self.unrecorded.get_or_insert(0);
+    }
+
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.pipe.is_none() || self.unrecorded.is_none()
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -53,13 +66,19 @@ impl Spool {
     }
 
     fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        if let Some(pipe) = self.pipe.as_mut().filter(|_| offset == self.length) {
-            let length = pipe.read(buffer)?;
-            self.append(&buffer[..length])?;
-            return Ok(length);
+        let Some(pipe) = self.pipe.as_mut().filter(|_| offset >= self.length) else {
+            self.file.seek(SeekFrom::Start(offset))?;
+            return self.file.read(buffer);
+        };
+        if offset - self.length != self.unrecorded.unwrap_or(0) {
+            return Err(io::Error::other("a pipe can be read only once"));
         }
-        self.file.seek(SeekFrom::Start(offset))?;
-        self.file.read(buffer)
+        let length = pipe.read(buffer)?;
+        match &mut self.unrecorded {
+            Some(unrecorded) => *unrecorded += length as u64,
+            None => self.append(&buffer[..length])?,
+        }
+        Ok(length)
     }
 }
 

@@ -1,12 +1,205 @@
 //! `askless label`.
 
-use std::process::ExitCode;
+mod keys;
+mod machine;
+mod prompt;
+mod view;
 
-use askless::{Error, Result};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use askless::{
+    Error, Result,
+    label::{Oracle, Plan, Question, Reply, Session},
+    log::{Labels, Source},
+    output::{AtomicFile, printable},
+    samples::Log,
+};
+
+use self::{machine::Machine, prompt::Prompt};
+use crate::{
+    input::{self, InputArgs},
+    labeler::LabelerArgs,
+    outputs, terminal,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  askless label walk.csv --out labelled.csv
+  askless label walk.csv --out labelled.csv --oracle 'python3 ask.py' --report run.html
+  askless label raw.csv --window 100 --hop 10 --classes rest,walk --out labelled.csv
+  zcat big.csv.gz | askless label - --range -2:2 --oracle ./ask --out labelled.csv";
+
+/// The status that a shell reports after Ctrl-C, so that `label && tune` stops at a quit.
+const QUIT: u8 = 130;
+
+/// Label a log, asking a person or a program about few of its rows
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Logs, a folder of them, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write the rows, with the columns "assigned" and "source" added
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// A shell command that gets a JSON line for each question, and writes the label back
+    #[arg(long, value_name = "CMD")]
+    oracle: Option<String>,
+    /// Classes to put on keys from the start, with commas between them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    classes: Vec<String>,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Give each task a fresh labeler
+    #[arg(long)]
+    per_task: bool,
+    #[command(flatten)]
+    resume: ResumeArgs,
+    #[command(flatten)]
+    labeler: LabelerArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(next_help_heading = "Stopping and resuming")]
+struct ResumeArgs {
+    /// Where the answers are kept [default: the output's name with .journal added]
+    #[arg(long, value_name = "FILE")]
+    journal: Option<PathBuf>,
+    /// Take back the journal's last answer first
+    #[arg(long)]
+    undo: bool,
+    /// Ask nothing, and write the labels that the answers so far give
+    #[arg(long)]
+    partial: bool,
+    /// Go on with a journal from other settings, and ask none of its questions again
+    #[arg(long)]
+    keep_answers: bool,
+}
 
-pub(crate) fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::input("this version has no `label` command"))
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let journal = args.journal()?;
+    let source = args.source()?;
+    let written = [&args.out, &journal].into_iter().chain(&args.report);
+    let printer = outputs::check(written, Some(&source), &args.labeler.profile, args.json)?;
+    let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
+
+    let (log, plan) = args.plan(source)?;
+    let mut oracle = args.oracle(&log, &plan)?;
+    let mut session = Session::open(log, plan, &journal)?;
+    input::tell(session.notes().iter().cloned());
+    let journal = shown(&journal);
+    args.resume.begin(&mut session, &journal)?;
+
+    let result = session.run((!args.resume.partial).then_some(&mut *oracle), &args.out);
+    drop(oracle);
+    let saved = format!("the answers so far are in {journal}, and the same command resumes");
+    let summary = match result {
+        Ok(Some(summary)) => summary,
+        Ok(None) => {
+            terminal::note(format!("stopped; {saved}"));
+            return Ok(QUIT.into());
+        }
+        Err(Error::Peer(what)) if session.answers() > 0 => {
+            return Err(Error::Peer(format!("{what}; {saved}")));
+        }
+        Err(error) => return Err(error),
+    };
+    input::tell(summary.notes.iter().cloned());
+    report.map(|file| summary.page()?.save_to(file)).transpose()?;
+    let out = if is_stdout(&args.out) { terminal::STDOUT.into() } else { shown(&args.out) };
+    printer.print(format!("{summary}\n\nwrote {out}"), &summary)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn journal(&self) -> Result<PathBuf> {
+        let is_device = self.out.starts_with("/dev/fd")
+            || self.out.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir());
+        match &self.resume.journal {
+            Some(path) if is_stdout(path) => Err(Error::input("--journal must name a file")),
+            Some(path) => Ok(path.clone()),
+            None if is_stdout(&self.out) || is_device => Ok("askless.journal".into()),
+            None => Ok(self.out.with_added_extension("journal")),
+        }
+    }
+
+    /// A pipe is labelled as it comes, unless the ranges or the method need all of it first.
+    fn source(&self) -> Result<Source> {
+        let has_ranges = self.labeler.profile.is_some() || self.input.given_ranges(1).is_some();
+        if has_ranges && self.labeler.procedure().is_none() {
+            Source::streaming(&self.files)
+        } else {
+            Source::open(&self.files)
+        }
+    }
+
+    fn plan(&self, source: Source) -> Result<(Log, Plan)> {
+        let (mut log, profile) = self.labeler.open(&self.input, source, Labels::Given)?;
+        input::tell(log.samples()?.notes());
+        let mut plan = Plan::new(profile);
+        (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.per_task);
+        (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.keep_answers);
+        plan.classes.clone_from(&self.classes);
+        Ok((log, plan))
+    }
+
+    fn oracle(&self, log: &Log, plan: &Plan) -> Result<Box<dyn Oracle>> {
+        Ok(match (&self.oracle, Prompt::terminal()) {
+            (Some(command), _) => {
+                // Only a person looks at earlier rows, or takes an answer back.
+                log.source().stop_recording();
+                Box::new(Machine::new(command, !is_stdout(&self.out)))
+            }
+            (None, Some(term)) => Box::new(Prompt::new(term, log, &plan.profile.ranges)?),
+            (None, None) => Box::new(Nobody),
+        })
+    }
+}
+
+impl ResumeArgs {
+    /// Takes back an answer if told to, and says where the run stands.
+    fn begin(&self, session: &mut Session, journal: &str) -> Result<()> {
+        if self.undo {
+            let nothing = || Error::input(format!("{journal}: there is no answer to take back"));
+            let row = session.undo()?.ok_or_else(nothing)?;
+            terminal::note(format!("took back the answer about row {row}"));
+        }
+        terminal::note(match session.answers() {
+            0 => {
+                format!("each answer is saved in {journal}; after a stop, the same command resumes")
+            }
+            1 => format!("resuming with the answer in {journal}"),
+            answers => format!("resuming with the {answers} answers in {journal}"),
+        });
+        Ok(())
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
+}
+
+/// Stands in where there is neither a program nor a terminal: a finished journal needs no more.
+struct Nobody;
+
+impl Oracle for Nobody {
+    fn ask(&mut self, _: &Question) -> Result<Reply> {
+        Err(Error::input(
+            "there is no terminal at which to ask; run this in one, or let a program answer with \
+             --oracle CMD",
+        ))
+    }
 }

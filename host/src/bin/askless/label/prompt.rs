@@ -1,0 +1,174 @@
+//! An oracle that is the person at the terminal.
+
+use std::io;
+
+use askless::{
+    Error, Result,
+    label::{Oracle, Progress, Question, Reply, Surroundings},
+    output::{excerpt, printable},
+    samples::Log,
+};
+use askless_core::pipeline::Range;
+use console::{Term, measure_text_width, style, truncate_str};
+
+use super::{
+    keys::{Draft, class_keys},
+    view::{View, flow},
+};
+
+const HELP: [&str; 7] = [
+    "1 2 3 …      answer with the class on that key",
+    "name, Enter  answer with any class, known or new; Tab completes a known one",
+    "+            start a name whose first character is a key",
+    "> or →       skip: the row stays unlabeled, at the cost of more questions",
+    "< or ←       take back the last answer, and answer that row again",
+    "Esc, Ctrl-C  quit; every answer is saved, and the same command resumes",
+    "?            back to the row",
+];
+
+/// Draws each question below the earlier answers, and wipes it once it is answered.
+pub(super) struct Prompt {
+    term: Term,
+    surroundings: Surroundings,
+    view: View,
+    /// The lines of the question that are on the screen, above the one with the cursor.
+    drawn: usize,
+}
+
+impl Prompt {
+    /// The terminal on which to ask, if there is one.
+    pub(super) fn terminal() -> Option<Term> {
+        [Term::buffered_stderr(), Term::buffered_stdout()].into_iter().find(Term::is_term)
+    }
+
+    pub(super) fn new(term: Term, log: &Log, ranges: &[Range]) -> Result<Self> {
+        let surroundings = Surroundings::new(log, View::reach(log.window()))?;
+        let view = View::new(surroundings.reader(), ranges, log.window());
+        Ok(Self { term, surroundings, view, drawn: 0 })
+    }
+
+    /// All that stands above the line on which the answer is typed.
+    fn lines(&mut self, question: &Question, draft: &Draft) -> Result<Vec<String>> {
+        let (height, width) = self.size();
+        let keyed =
+            class_keys(question.classes).into_iter().zip(question.classes).map(|(key, class)| {
+                let key = key.map_or(String::new(), |key| format!("[{key}] "));
+                format!("{}{}", style(key).cyan().bold().for_stderr(), excerpt(class))
+            });
+        let mut foot = flow(keyed, width, height / 5);
+        let back = if question.can_go_back { "< back   " } else { "" };
+        let keys = format!("type a new class and Enter   > skip   {back}Esc quit   ? help");
+        foot.push(style(keys).dim().for_stderr().to_string());
+
+        let mut lines =
+            vec![String::new(), style(heading(question)).bold().for_stderr().to_string()];
+        if draft.wants_help {
+            lines.extend(HELP.map(String::from));
+        } else {
+            let near = self.surroundings.around(question.row.number)?;
+            let room = height.saturating_sub(lines.len() + foot.len() + 2);
+            lines.extend(self.view.draw(question.row.number, near, (room, width)));
+        }
+        lines.append(&mut foot);
+        Ok(lines)
+    }
+
+    /// No line may wrap, or wiping by the count of lines would leave some behind.
+    fn fitted(&self, line: &str) -> String {
+        truncate_str(line, self.size().1 - 1, "…").into_owned()
+    }
+
+    fn size(&self) -> (usize, usize) {
+        let (height, width) = self.term.size();
+        (height.into(), usize::from(width).max(20))
+    }
+
+    fn replace(&mut self, lines: &[String]) -> io::Result<()> {
+        self.term.clear_line()?;
+        self.term.clear_last_lines(self.drawn)?;
+        self.drawn = lines.len();
+        lines.iter().try_for_each(|line| self.term.write_line(&self.fitted(line)))
+    }
+
+    fn show(&self, draft: &Draft, classes: &[String]) -> io::Result<()> {
+        let typed =
+            format!("class> {}{}", if draft.is_literal { "+" } else { "" }, printable(&draft.text));
+        let hint = match (draft.reply(classes), draft.completions(classes).next()) {
+            (None, _) => String::new(),
+            (Some(Reply::Label(_)), _) if draft.is_known(classes) => String::new(),
+            (Some(Reply::Label(_)), Some(class)) => {
+                format!("  (a new class; Tab for {})", excerpt(class))
+            }
+            (Some(Reply::Label(_)), None) => "  (a new class)".into(),
+            (Some(_), _) => "  (a command; start with + for a class of this name)".into(),
+        };
+        let line = self.fitted(&format!("{typed}{}", style(hint).dim().for_stderr()));
+        self.term.clear_line()?;
+        self.term.write_str(&line)?;
+        self.term.move_cursor_left(
+            measure_text_width(&line).saturating_sub(measure_text_width(&typed)),
+        )?;
+        self.term.flush()
+    }
+
+    /// Leaves one line in the question's place.
+    fn conclude(&mut self, row: u64, reply: &Reply) -> io::Result<()> {
+        let record = match reply {
+            Reply::Label(_) | Reply::Skip => vec![format!("row {row}: {}", describe(reply))],
+            _ => vec![],
+        };
+        self.replace(&record)?;
+        self.drawn = 0;
+        self.term.flush()
+    }
+}
+
+impl Oracle for Prompt {
+    fn ask(&mut self, question: &Question) -> Result<Reply> {
+        let failed = || Error::io("the terminal");
+        let (mut draft, mut shown) = (Draft::default(), None);
+        loop {
+            let state = Some((draft.wants_help, self.size()));
+            if std::mem::replace(&mut shown, state) != state {
+                let lines = self.lines(question, &draft)?;
+                self.replace(&lines).map_err(failed())?;
+            }
+            self.show(&draft, question.classes).map_err(failed())?;
+            let key = self.term.read_key_raw().map_err(failed())?;
+            match draft.press(&key, question.classes) {
+                Some(Reply::Back) if !question.can_go_back => draft = Draft::default(),
+                Some(reply) => {
+                    self.conclude(question.row.number, &reply).map_err(failed())?;
+                    return Ok(reply);
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+fn heading(question: &Question) -> String {
+    let row = match &question.withdrawn {
+        Some(reply) => format!("Row {} again (was: {})", question.row.number, describe(reply)),
+        None => format!("Row {}", question.row.number),
+    };
+    format!("{row} · question {}{}", question.progress.asked + 1, outlook(&question.progress))
+}
+
+/// " · 12% done · about 340 questions left", as far as that is known.
+fn outlook(progress: &Progress) -> String {
+    let (Some(total), Some(left)) = (progress.total, progress.questions_left) else {
+        return String::new();
+    };
+    let done = progress.settled * 100 / total.max(1);
+    if progress.settled + left >= total {
+        return format!(" · {done}% done · at most {left} left, fewer in time");
+    }
+    // An estimate is not worth more than two digits.
+    let unit = 10_u64.pow(left.max(1).ilog10().saturating_sub(1));
+    format!(" · {done}% done · about {} left", left.div_ceil(unit) * unit)
+}
+
+fn describe(reply: &Reply) -> String {
+    if let Reply::Label(class) = reply { excerpt(class) } else { "skipped".into() }
+}

@@ -1,0 +1,56 @@
+//! Fingerprints, by which a journal knows its own log and settings.
+
+use crc::{CRC_64_XZ, Crc, Table};
+
+use crate::{
+    Result,
+    log::Row,
+    output::LabelledWriter,
+    samples::{Sample, Samples},
+};
+
+static CRC: Crc<u64, Table<16>> = Crc::<u64, Table<16>>::new(&CRC_64_XZ);
+
+pub(super) fn of_bytes(bytes: &[u8]) -> String {
+    format!("{:016x}", CRC.checksum(bytes))
+}
+
+/// A running digest of rows. It takes in what was read, not how it was written.
+pub(super) struct Digest {
+    state: crc::Digest<'static, u64, Table<16>>,
+    row: Vec<u8>,
+}
+
+impl Digest {
+    pub(super) fn new() -> Self {
+        Self { state: CRC.digest(), row: Vec::new() }
+    }
+
+    /// The next sample, with every row on the way taken in and handed to `out`.
+    pub(super) fn next<'a>(
+        &mut self,
+        samples: &'a mut Samples,
+        mut out: Option<&mut LabelledWriter>,
+    ) -> Result<Option<Sample<'a>>> {
+        samples.next_seeing(|row, place| {
+            self.add(row);
+            out.as_mut().map_or(Ok(()), |out| out.hold(row, place))
+        })
+    }
+
+    pub(super) fn value(&self) -> String {
+        format!("{:016x}", self.state.clone().finalize())
+    }
+
+    fn add(&mut self, row: &Row) {
+        self.row.clear();
+        for text in row.cells().chain([row.class_name().unwrap_or_default().into()]) {
+            self.row.extend(text.as_bytes());
+            // No UTF-8 has this byte.
+            self.row.push(0xff);
+        }
+        self.row.extend(row.values().into_iter().flatten().flat_map(|value| value.to_le_bytes()));
+        self.row.push(row.starts_stretch().into());
+        self.state.update(&self.row);
+    }
+}

@@ -1,0 +1,163 @@
+//! Getting each answer once: from the journal if it is there, and otherwise from the oracle.
+
+use super::{
+    Oracle, Question, Reply, RowFields,
+    journal::{Entry, Journal},
+    progress::Forecast,
+};
+use crate::{
+    Error, Result,
+    log::{ClassId, Names},
+};
+
+/// Why a pass ends before the log does.
+pub(super) enum Stop {
+    Failed(Error),
+    /// The last answer is to be taken back, and the pass done again.
+    Back,
+    Quit,
+}
+
+impl<E: Into<Error>> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// What the journal holds about a sample.
+#[derive(Clone, Copy)]
+pub(super) enum Known {
+    Nothing,
+    /// It was asked, and no answer came.
+    Skipped,
+    Answer(ClassId),
+}
+
+/// The questions of one pass over the log.
+pub(super) struct Interview<'a> {
+    journal: &'a mut Journal,
+    /// `None` when only the journal is to be used.
+    oracle: Option<&'a mut dyn Oracle>,
+    /// Every class met, in the log or in an answer.
+    classes: Names,
+    forecast: Forecast,
+    withdrawn: Option<Entry>,
+    is_final: bool,
+    /// Whether the journal's last answer is to a question of this pass, and so can be taken back.
+    reached_last: bool,
+    ran_out: bool,
+}
+
+impl<'a> Interview<'a> {
+    /// `total` is the number of samples to label, if it is known.
+    pub(super) fn new(
+        journal: &'a mut Journal,
+        oracle: Option<&'a mut dyn Oracle>,
+        classes: Names,
+        total: Option<u64>,
+        withdrawn: Option<Entry>,
+    ) -> Self {
+        let forecast = Forecast::new(total);
+        Self {
+            journal,
+            oracle,
+            classes,
+            forecast,
+            withdrawn,
+            is_final: false,
+            reached_last: false,
+            ran_out: false,
+        }
+    }
+
+    /// Says that the pass cannot be done again, so that no answer can be taken back.
+    pub(super) fn make_final(&mut self) {
+        self.is_final = true;
+    }
+
+    /// To be called for each sample without a label, in order. `log` gives the digest up to its row.
+    pub(super) fn recall(&mut self, row: u64, log: impl FnOnce() -> String) -> Result<Known> {
+        Ok(match self.journal.recall(row, log)?.map(|entry| entry.label) {
+            None => Known::Nothing,
+            Some(None) => Known::Skipped,
+            Some(Some(label)) => Known::Answer(self.class(&label, row)?),
+        })
+    }
+
+    /// The class of `row`, or `None` if no answer comes. `settled` counts the samples dealt with,
+    /// and `describe` gives the row and the digest up to it.
+    pub(super) fn ask(
+        &mut self,
+        row: u64,
+        known: Known,
+        settled: u64,
+        describe: impl FnOnce() -> Result<(RowFields, String)>,
+    ) -> Result<Option<ClassId>, Stop> {
+        let class = match (known, &mut self.oracle) {
+            (Known::Answer(class), _) => Some(class),
+            (Known::Skipped, _) => None,
+            (Known::Nothing, None) => {
+                self.ran_out = true;
+                None
+            }
+            (Known::Nothing, Some(oracle)) => {
+                self.journal.admit(row)?;
+                let (fields, log) = describe()?;
+                let withdrawn =
+                    self.withdrawn.take_if(|entry| entry.row == row).map(|entry| entry.label);
+                let question = Question {
+                    row: &fields,
+                    classes: self.classes.as_slice(),
+                    progress: self.forecast.progress(settled),
+                    can_go_back: !self.is_final && self.reached_last,
+                    withdrawn: withdrawn.map(|label| label.map_or(Reply::Skip, Reply::Label)),
+                };
+                let label = put(*oracle, &question)?;
+                // An answer that cannot be used must not reach the journal, or no run would get past it.
+                let class = label.as_ref().map(|label| self.class(label, row)).transpose()?;
+                self.journal.append(&Entry { row, label, log })?;
+                class
+            }
+        };
+        self.reached_last |= self.journal.last_row() == Some(row);
+        self.forecast.count_question(settled);
+        Ok(class)
+    }
+
+    /// Whether a question has come that neither the journal nor an oracle was there to answer.
+    pub(super) fn ran_out(&self) -> bool {
+        self.ran_out
+    }
+
+    /// The number of a class, which may be new.
+    pub(super) fn class(&mut self, name: &str, row: u64) -> Result<ClassId> {
+        let class = self.classes.class(name);
+        class.map_err(|limit| Error::input(format!("the label of row {row}: {limit}")))
+    }
+
+    pub(super) fn classes(&self) -> &[String] {
+        self.classes.as_slice()
+    }
+
+    /// Lets the oracle hear how far the pass is.
+    pub(super) fn report(&mut self, settled: u64) {
+        if let Some(oracle) = &mut self.oracle {
+            oracle.hear(&self.forecast.progress(settled));
+        }
+    }
+
+    /// An error if the journal holds questions that the pass has not come to.
+    pub(super) fn end(&self) -> Result<()> {
+        self.journal.expect_end()
+    }
+}
+
+fn put(oracle: &mut dyn Oracle, question: &Question) -> Result<Option<String>, Stop> {
+    match oracle.ask(question)? {
+        Reply::Label(label) => Ok(Some(label).filter(|label| !label.trim().is_empty())),
+        Reply::Skip => Ok(None),
+        Reply::Back if question.can_go_back => Err(Stop::Back),
+        Reply::Back => Err(Error::Peer("there is no answer that can be taken back".into()).into()),
+        Reply::Quit => Err(Stop::Quit),
+    }
+}

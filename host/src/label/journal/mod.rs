@@ -1,0 +1,273 @@
+//! Every answer, on disk before the next question.
+//!
+//! A run is a function of its log, its settings, its seed and its answers. The journal holds the
+//! last two and names the first two, so a run resumes by being done again without asking.
+//!
+//! Answers are found by row, not by their order. So they also serve a labeler that asks other
+//! questions than the one that got them, as that of another version may.
+
+mod format;
+mod reading;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File, OpenOptions, TryLockError},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+pub(super) use format::Entry;
+use format::{Fault, Header, VERSION, encode};
+use reading::{ByRow, Contents};
+
+use crate::{
+    Error, Result,
+    log::count,
+    output::{excerpt, printable},
+};
+
+/// The settings that say what a sample is. Under others, an answer would be about something else.
+const DEFINING: [&str; 2] = ["features", "window"];
+
+/// What a run is about. A journal serves only the run that it was started for.
+pub(super) struct Subject {
+    /// The digest of the whole log, unless it is a stream.
+    pub(super) log: Option<String>,
+    pub(super) settings: BTreeMap<String, String>,
+    /// The seed, if the user chose one.
+    pub(super) seed: Option<u64>,
+    /// Whether answers that were given under other settings may be used.
+    pub(super) keeps_answers: bool,
+}
+
+/// An open journal, which no other run can open meanwhile.
+pub(super) struct Journal {
+    path: PathBuf,
+    /// Opened for appending, so that writes never depend on where reading has got to.
+    file: File,
+    header: Header,
+    entries: u64,
+    /// The row of the entry that [`withdraw`](Self::withdraw) would remove.
+    last_row: Option<u64>,
+    /// The entries that this pass has still to come to.
+    ahead: ByRow,
+    /// Whether the log is known to be the journal's before it has been read.
+    trusts_log: bool,
+}
+
+impl Journal {
+    /// Opens the journal, or starts one if the file has no answers to lose.
+    pub(super) fn open(path: &Path, subject: Subject) -> Result<Self> {
+        let failed = || Error::io(name(path));
+        let file =
+            OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed())?;
+        if !file.metadata().map_err(failed())?.is_file() {
+            return Err(explain(path, Fault::NotAJournal));
+        }
+        // Some network file systems have no locks, and must do without.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::input(format!(
+                "{}: another run is using this journal; let it end, or choose another --out",
+                name(path)
+            )));
+        }
+        let Contents { header, entries, end, .. } =
+            Contents::of(&file).map_err(|fault| explain(path, fault))?;
+        let header = header.filter(|_| entries > 0);
+        let difference = header.as_ref().and_then(|header| Difference::between(header, &subject));
+        if let Some(difference) =
+            difference.as_ref().filter(|it| !(it.spares_answers && subject.keeps_answers))
+        {
+            return Err(difference.refusal(path, entries));
+        }
+        file.set_len(if header.is_some() { end } else { 0 }).map_err(failed())?;
+        let trusts_log = subject.keeps_answers
+            || header.as_ref().is_some_and(|it| it.log.is_some() && it.log == subject.log);
+        let header = match header {
+            Some(header) if difference.is_none() => header,
+            _ => begin(&file, path, subject).map_err(failed())?,
+        };
+        let (path, ahead) = (path.to_owned(), ByRow::default());
+        let mut journal = Self { path, file, header, entries, last_row: None, ahead, trusts_log };
+        journal.rewind()?;
+        Ok(journal)
+    }
+
+    pub(super) fn seed(&self) -> u64 {
+        self.header.seed
+    }
+
+    pub(super) fn entries(&self) -> u64 {
+        self.entries
+    }
+
+    pub(super) fn last_row(&self) -> Option<u64> {
+        self.last_row
+    }
+
+    /// Starts a pass over the log.
+    pub(super) fn rewind(&mut self) -> Result<()> {
+        let contents = self.contents()?;
+        self.ahead =
+            ByRow::new(&self.file, &contents).map_err(|fault| explain(&self.path, fault))?;
+        self.last_row = contents.last.map(|(_, entry)| entry.row);
+        Ok(())
+    }
+
+    /// The entry about the pass's next sample, if there is one. `log` gives the digest up to its row.
+    pub(super) fn recall(
+        &mut self,
+        row: u64,
+        log: impl FnOnce() -> String,
+    ) -> Result<Option<Entry>> {
+        match self.ahead.take_up_to(row).map_err(|fault| explain(&self.path, fault))? {
+            Some(entry) if entry.row != row || entry.log != log() => {
+                Err(self.other_data(entry.row))
+            }
+            entry => Ok(entry),
+        }
+    }
+
+    /// Before a new question: an error if it may be new only because the log is another. Its
+    /// answer would then spoil the journal for the right log.
+    pub(super) fn admit(&self, row: u64) -> Result<()> {
+        if self.trusts_log || self.ahead.next_row().is_none() {
+            return Ok(());
+        }
+        let text =
+            format!("for other data, or to a version of askless that did not ask about row {row}");
+        Err(Difference { text, spares_answers: true }.refusal(&self.path, self.entries))
+    }
+
+    /// At the end of the log: an error if the journal goes on.
+    pub(super) fn expect_end(&self) -> Result<()> {
+        self.ahead.next_row().map_or(Ok(()), |row| Err(self.other_data(row)))
+    }
+
+    /// Adds an answer. When this returns, it is on the disk.
+    pub(super) fn append(&mut self, entry: &Entry) -> Result<()> {
+        let write = || (&self.file).write_all(&encode(entry)?).and_then(|()| self.file.sync_data());
+        write().map_err(Error::io(name(&self.path)))?;
+        self.entries += 1;
+        self.last_row = Some(entry.row);
+        Ok(())
+    }
+
+    /// Removes the last line, if it is an entry. The pass must then be done again.
+    pub(super) fn withdraw(&mut self) -> Result<Option<Entry>> {
+        let Some((start, entry)) = self.contents()?.last else { return Ok(None) };
+        let cut = self.file.set_len(start).and_then(|()| self.file.sync_data());
+        cut.map_err(Error::io(name(&self.path)))?;
+        self.entries -= 1;
+        Ok(Some(entry))
+    }
+
+    fn contents(&self) -> Result<Contents> {
+        Contents::of(&self.file).map_err(|fault| explain(&self.path, fault))
+    }
+
+    fn other_data(&self, row: u64) -> Error {
+        let text = format!("for other data: the log differs at or before row {row}");
+        Difference { text, spares_answers: false }.refusal(&self.path, self.entries)
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        if self.entries == 0 {
+            // An empty journal that stays does no harm.
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// Adds a header. New settings get a new seed: whoever chose them may have seen the old coins.
+fn begin(mut file: &File, path: &Path, subject: Subject) -> io::Result<Header> {
+    let Subject { log, settings, seed, .. } = subject;
+    // Small enough to type, and to survive a JSON reader that has only floats.
+    let fresh = || {
+        getrandom::u64().map(|bits| bits >> 16).map_err(|error| io::Error::other(error.to_string()))
+    };
+    let seed = seed.map_or_else(fresh, Ok)?;
+    let header = Header {
+        version: VERSION,
+        written_by: env!("CARGO_PKG_VERSION").into(),
+        seed,
+        log,
+        settings,
+    };
+    file.write_all(&encode(&header)?)?;
+    file.sync_all()?;
+    // A new file survives a power cut only if its folder does. Not every system can flush one.
+    if let Some(Ok(folder)) = std::path::absolute(path)?.parent().map(File::open) {
+        let _ = folder.sync_all();
+    }
+    Ok(header)
+}
+
+/// How a run differs from the one that its journal is for.
+struct Difference {
+    text: String,
+    /// Whether the answers may still be about this run's samples.
+    spares_answers: bool,
+}
+
+impl Difference {
+    fn between(header: &Header, subject: &Subject) -> Option<Self> {
+        if header.log.is_some() && subject.log.is_some() && header.log != subject.log {
+            return Some(Self { text: "for other data".into(), spares_answers: false });
+        }
+        let (then, now) = (&header.settings, &subject.settings);
+        let show = |value: Option<&String>| value.map_or("not set".into(), |value| excerpt(value));
+        let mut keys =
+            DEFINING.into_iter().chain(then.keys().chain(now.keys()).map(String::as_str));
+        let (key, then, now) = match keys.find(|&key| then.get(key) != now.get(key)) {
+            Some(key) => (key, show(then.get(key)), show(now.get(key))),
+            None => (
+                "seed",
+                header.seed.to_string(),
+                subject.seed.filter(|&seed| seed != header.seed)?.to_string(),
+            ),
+        };
+        let text = format!("under other settings: {} was {then} and is now {now}", excerpt(key));
+        Some(Self { text, spares_answers: !DEFINING.contains(&key) })
+    }
+
+    fn refusal(&self, path: &Path, entries: u64) -> Error {
+        let keep = if self.spares_answers {
+            "to go on with its answers all the same, add --keep-answers; "
+        } else {
+            ""
+        };
+        Error::input(format!(
+            "{}: this journal holds {} given {}. To resume, repeat the earlier command; {keep}\
+             to start afresh, choose another --out or --journal, or delete this file",
+            name(path),
+            count(entries, "answer"),
+            self.text
+        ))
+    }
+}
+
+fn explain(path: &Path, fault: Fault) -> Error {
+    let name = name(path);
+    Error::input(match fault {
+        Fault::Io(source) => return Error::Io { what: name, source },
+        Fault::NotAJournal => {
+            format!("{name}: this is not an askless journal; choose another --journal")
+        }
+        Fault::Version(version) => format!(
+            "{name}: this journal has format {version}, and this askless reads format {VERSION}; upgrade askless"
+        ),
+        Fault::Damaged(line) => format!(
+            "{name}, line {line}: the journal is damaged; delete this line to keep the other \
+             answers, or choose another --journal"
+        ),
+    })
+}
+
+fn name(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
+}

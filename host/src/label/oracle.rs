@@ -1,0 +1,101 @@
+//! Whoever answers the questions.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Progress;
+use crate::{
+    Result,
+    samples::{Sample, Samples},
+};
+
+/// A person or a program that can say what class a row is.
+pub trait Oracle {
+    /// Puts one question, and waits for the reply.
+    fn ask(&mut self, question: &Question) -> Result<Reply>;
+
+    /// Hears how far the run is, now and then between questions.
+    fn hear(&mut self, _progress: &Progress) {}
+}
+
+/// What the oracle is asked. The labeler's guess is not part of it, since that would bias the audit.
+#[non_exhaustive]
+pub struct Question<'a> {
+    /// The row in question.
+    pub row: &'a RowFields,
+    /// The classes known so far. New ones come at the end.
+    pub classes: &'a [String],
+    /// How far the run is.
+    pub progress: Progress,
+    /// Whether [`Reply::Back`] is possible.
+    pub can_go_back: bool,
+    /// The reply that this question had, if it has just been taken back.
+    pub withdrawn: Option<Reply>,
+}
+
+/// What the oracle says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reply {
+    /// The row is of this class, which may be new.
+    Label(String),
+    /// No answer. The row stays unlabeled.
+    Skip,
+    /// Takes back the reply before, whose question then comes again.
+    Back,
+    /// Stops the run, to resume it later.
+    Quit,
+}
+
+/// A row as a program gets it, which is this in JSON.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RowFields {
+    /// The row's number; the first row of data is 1.
+    #[serde(rename = "row")]
+    pub number: u64,
+    /// Each column's cell: a number for a feature, and otherwise a string.
+    pub fields: Map<String, Value>,
+    /// The features of the window that the row ends, if there is a window.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub window: Map<String, Value>,
+}
+
+/// What it takes to name the parts of a sample.
+pub(super) struct Legend {
+    /// Each column, and its place among the features.
+    columns: Vec<(String, Option<usize>)>,
+    window: Vec<String>,
+}
+
+impl Legend {
+    pub(super) fn of(samples: &Samples) -> Self {
+        let reader = samples.reader();
+        let place = |name| reader.features().iter().position(|feature| feature == name);
+        Self {
+            columns: reader.columns().iter().map(|name| (name.clone(), place(name))).collect(),
+            window: samples.window().map_or(vec![], |_| samples.feature_names().to_vec()),
+        }
+    }
+
+    pub(super) fn describe(&self, sample: &Sample) -> RowFields {
+        let values = sample.row.values().unwrap_or_default();
+        let fields = self.columns.iter().zip(sample.row.cells()).map(|((name, place), cell)| {
+            // The cell has all of the digits; the value is there even if the cell is missing.
+            let written = || cell.parse().ok().map(Value::Number);
+            let value = place.map(|place| written().unwrap_or_else(|| number(values[place])));
+            (name.clone(), value.unwrap_or_else(|| cell.into()))
+        });
+        let window = self.window.iter().cloned().zip(sample.features.iter().copied().map(number));
+        RowFields {
+            number: sample.row.number(),
+            fields: fields.collect(),
+            window: window.collect(),
+        }
+    }
+}
+
+/// By way of text, or 0.1 would become 0.10000000149011612.
+fn number(value: f32) -> Value {
+    value.to_string().parse().map_or(Value::Null, Value::Number)
+}
