@@ -1,6 +1,7 @@
 //! End-to-end tests of the `askless` command, as one binary so that it links once.
 
 mod boards;
+mod command;
 mod input;
 mod kernels;
 mod label;

@@ -30,7 +30,7 @@ enum Sink {
 impl AtomicFile {
     /// Starts the file. A path that cannot be written is refused now, before any long work.
     pub fn create(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
+        if path == Path::new("-") || path == Path::new("/dev/stdout") {
             let sink = Sink::Direct(BufWriter::new(Box::new(io::stdout())));
             return Ok(Self { name: "standard output".into(), sink });
         }
@@ -89,10 +89,7 @@ impl Sink {
         if path.exists() {
             // This also refuses a folder, and a file that is protected.
             let existing = OpenOptions::new().append(true).open(path)?;
-            if !existing.metadata()?.is_file()
-                || path.starts_with("/dev/fd")
-                || path == Path::new("/dev/stdout")
-            {
+            if !existing.metadata()?.is_file() || path.starts_with("/dev/fd") {
                 return Ok(Self::Direct(BufWriter::new(Box::new(existing))));
             }
         } else if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {

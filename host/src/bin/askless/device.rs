@@ -26,6 +26,8 @@ const SAVE_SECONDS: u32 = 900;
 #[command(after_help = "Examples:
   askless device configure --port /dev/ttyACM0 --profile watch.toml
   askless device run walk.csv --port /dev/ttyACM0 --profile watch.toml --out labelled.csv
+  askless device counters --port /dev/ttyACM0 --out wrist.counters
+  askless device save --port /dev/ttyACM0
   askless device status --port /dev/ttyACM0")]
 pub(crate) struct Args {
     #[command(subcommand)]

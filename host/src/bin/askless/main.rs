@@ -18,9 +18,16 @@ use std::{io::ErrorKind, process::ExitCode};
 use askless::Error;
 use clap::{Parser, Subcommand};
 
+const EXAMPLES: &str = "\
+Examples:
+  askless demo
+  askless label walk.csv --out labelled.csv
+  askless tune labelled.csv --out profile.toml
+  askless replay labelled.csv --profile profile.toml --report run.html";
+
 /// Label sensor data with few questions and a promise on wrong labels.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -60,5 +67,52 @@ fn main() -> ExitCode {
             terminal::error(error);
             ExitCode::from(2)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    /// The words of each `askless` command in the examples under `command`'s help.
+    fn examples(command: &clap::Command) -> Vec<Vec<String>> {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let words = |line: &str| {
+            let line = line.split(" > ").next().unwrap_or_default();
+            let quoted = |(n, part): (usize, &str)| match n % 2 {
+                0 => part.split_whitespace().map(String::from).collect(),
+                _ => vec![part.to_owned()],
+            };
+            line.split('\'').enumerate().flat_map(quoted).collect()
+        };
+        let lines = help.lines().filter(|line| line.starts_with("  "));
+        let stages = lines.flat_map(|line| line.trim().split(" | "));
+        stages.filter(|stage| stage.starts_with("askless ")).map(words).collect()
+    }
+
+    fn check(command: &clap::Command, path: &[&str]) {
+        let mut shown = examples(command);
+        for example in &shown {
+            if let Err(error) = Cli::try_parse_from(example) {
+                panic!("{example:?}: {error}");
+            }
+        }
+        assert!(!shown.is_empty() || path.len() > 1, "{path:?} has no example");
+        for inner in command.get_subcommands() {
+            let path = [path, &[inner.get_name()]].concat();
+            check(inner, &path);
+            shown.extend(examples(inner));
+            let uses_it =
+                |words: &Vec<String>| path.iter().all(|it| words.contains(&it.to_string()));
+            assert!(shown.iter().any(uses_it), "no example uses {path:?}");
+        }
+    }
+
+    #[test]
+    fn every_subcommand_has_examples_and_they_parse() {
+        Cli::command().debug_assert();
+        check(&Cli::command(), &[]);
     }
 }
