@@ -1,5 +1,7 @@
 //! Events that wait for the host to fetch them.
 
+use core::cell::Cell;
+
 use askless_core::wire::{self, Event, Reply};
 
 use crate::link::Replies;
@@ -53,6 +55,9 @@ impl<'m> Outbox<'m> {
         let mut rest = &*queued;
         replies.push(&Reply::Event(wire::take(&mut rest)));
         self.length = rest.len();
-        queued.copy_within(queued.len() - self.length.., 0);
+        // `copy_within` would link a kilobyte of `memmove`.
+        let queued = Cell::from_mut(queued).as_slice_of_cells();
+        let kept = queued.iter().skip(queued.len() - self.length);
+        queued.iter().zip(kept).for_each(|(to, from)| to.set(from.take()));
     }
 }

@@ -37,19 +37,18 @@ impl<'m> Layout<'m> {
         board: &Abilities,
     ) -> Refusable<(Self, &'m mut [u64])> {
         let available = size_of_val(memory);
-        let short = |needed| Refusal::from(ConfigError::Memory { needed, available });
+        let short = Refusal::from(ConfigError::Memory { needed: length, available });
         let words = |bytes: usize| bytes.div_ceil(size_of::<u64>());
 
-        let (head, rest) = memory.split_at_mut_checked(words(length)).ok_or(short(length))?;
+        let (head, rest) = memory.split_at_mut_checked(words(length)).ok_or(short)?;
         let image_bytes = bytemuck::must_cast_slice(head).get(..length).unwrap_or_default();
         let image = Image::parse(image_bytes)?;
-        image.check(board)?;
-        let needed = image.memory();
+        // After this check, all that follows fits.
+        image.check(length, board)?;
         let features = usize::from(image.profile.settings.features);
         let (values, rest) =
-            rest.split_at_mut_checked(words(features * size_of::<f32>())).ok_or(short(needed))?;
-        let (pool, spare) =
-            rest.split_at_mut_checked(image.profile.words()).ok_or(short(needed))?;
+            rest.split_at_mut_checked(words(features * size_of::<f32>())).ok_or(short)?;
+        let (pool, spare) = rest.split_at_mut_checked(image.profile.words()).ok_or(short)?;
         let values = bytemuck::must_cast_slice_mut(values);
         Ok((Self { image, image_bytes, values, spare: bytemuck::must_cast_slice_mut(spare) }, pool))
     }

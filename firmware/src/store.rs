@@ -12,7 +12,8 @@ use bytemuck::{Pod, Zeroable};
 use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use embedded_storage::nor_flash::NorFlash;
 
-static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+/// A constant, so that link-time optimisation shares its table with the wire's.
+const CRC: &Crc<u32> = &Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// The last byte is the layout's version.
 const MAGIC: [u8; 4] = *b"ask\x01";

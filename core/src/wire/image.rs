@@ -95,16 +95,22 @@ impl<'a> Image<'a> {
     /// The bytes of a board's memory that it takes to run: for the image, one sample, the
     /// pipeline and waiting events.
     pub fn memory(&self) -> usize {
+        self.memory_at(self.size())
+    }
+
+    fn memory_at(&self, size: usize) -> usize {
         let is_tethered = (self.setup.source, self.setup.oracle) == (Source::Link, Oracle::Link);
         let sample = pool_bytes::<f32>(self.profile.settings.features.into());
         let events = if is_tethered { 0 } else { sample + Self::EVENT_BYTES };
-        (pool_bytes::<u8>(self.size()) + sample + events)
+        (pool_bytes::<u8>(size) + sample + events)
             .saturating_add(self.profile.words().saturating_mul(WORD))
     }
 
     /// Refuses an image that needs what a board lacks.
-    pub fn check(&self, board: &Abilities) -> Result<(), Refusal<'static>> {
-        let (needed, available) = (self.memory(), board.memory as usize);
+    ///
+    /// It is told its [`size`](Self::size), which a board knows without linking the encoder.
+    pub fn check(&self, size: usize, board: &Abilities) -> Result<(), Refusal<'static>> {
+        let (needed, available) = (self.memory_at(size), board.memory as usize);
         let reason = match (self.setup.source, self.setup.oracle) {
             _ if needed > available => return Err(ConfigError::Memory { needed, available }.into()),
             (Source::Sensor { .. }, _) if board.sensor_axes == 0 => "it has no sensor",

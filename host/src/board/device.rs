@@ -59,7 +59,8 @@ impl Device {
         seed: Option<u64>,
     ) -> Result<()> {
         let image = Image { profile: *profile, setup };
-        image.check(&self.abilities).map_err(|refusal| self.refused(refusal))?;
+        let bytes = encode(&image);
+        image.check(bytes.len(), &self.abilities).map_err(|refusal| self.refused(refusal))?;
         let seed = match seed {
             None if !self.abilities.random => {
                 Some(getrandom::u64().map_err(|error| self.link.port.fault(error))?)
@@ -67,7 +68,6 @@ impl Device {
             seed => seed,
         };
 
-        let bytes = encode(&image);
         let mut requests = vec![Request::Stop];
         requests.extend(
             bytes.chunks(self.longest_body().saturating_sub(4).max(1)).map(Request::Upload),
@@ -143,7 +143,7 @@ impl Device {
         Err(self.link.port.fault("its counters keep changing; read them while nobody answers"))
     }
 
-    pub(super) fn ticks_per_instruction(&self) -> Option<f64> {
+    pub(crate) fn ticks_per_instruction(&self) -> Option<f64> {
         self.link.port.ticks_per_instruction
     }
 
@@ -183,7 +183,7 @@ impl Device {
     }
 
     /// Makes requests in order, several to a frame. A reply that `read` does not take is an error.
-    pub(super) fn call<T>(
+    pub(crate) fn call<T>(
         &mut self,
         requests: &[Request<'_>],
         mut read: impl FnMut(Reply<'_>) -> Option<T>,
