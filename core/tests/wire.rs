@@ -2,7 +2,7 @@
 
 #![cfg(feature = "wire")]
 
-use std::convert::Infallible;
+use std::{convert::Infallible, env, fs};
 
 use askless_core::{
     Decision, InputError, Label, Settings, Tally, Ticket,
@@ -147,17 +147,21 @@ fn replies() -> Vec<Reply<'static>> {
 }
 
 /// Two frames: every kind of request, an image among them, and every kind of reply.
+///
+/// `ASKLESS_FREEZE=1` writes them anew, which only an unreleased format may.
 #[test]
 fn version_1_is_frozen() {
-    let frozen = include_bytes!("../../tests/fixtures/wire/v1.bin");
+    const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/wire/v1.bin");
     let mut words = [0; 32];
     let (requests, replies) = (requests(image_bytes(&mut words)), replies());
     let today = [encode(1, &body(&requests)), encode(1, &body(&replies))].concat();
-    let copy = concat!(env!("CARGO_TARGET_TMPDIR"), "/wire.bin");
-    std::fs::write(copy, &today).unwrap();
-    assert!(today == frozen, "the format has changed, which needs a new version; see {copy}");
+    if env::var_os("ASKLESS_FREEZE").is_some() {
+        fs::write(FROZEN, &today).unwrap();
+    }
+    let frozen = fs::read(FROZEN).unwrap();
+    assert!(today == frozen, "the format has changed, which needs a new version");
 
-    let [Ok((1, asked)), Ok((1, replied))] = &decode(frozen)[..] else { panic!("not two frames") };
+    let [Ok((1, asked)), Ok((1, replied))] = &decode(&frozen)[..] else { panic!("not two frames") };
     let (mut asked, mut replied) = (&asked[..], &replied[..]);
     assert!(std::iter::from_fn(|| wire::take::<Request<'_>>(&mut asked)).eq(requests));
     assert!(std::iter::from_fn(|| wire::take::<Reply<'_>>(&mut replied)).eq(replies));

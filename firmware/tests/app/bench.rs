@@ -29,6 +29,23 @@ pub(crate) const PROFILE: Profile<'_> = {
     Profile::new(settings, &[Range::new(0.0, 1.0)])
 };
 
+pub(crate) const HOURLY: Setup = {
+    let mut setup = Setup::TETHERED;
+    setup.save_seconds = Some(3600);
+    setup
+};
+
+/// Flash that holds a clean save after every hundredth sample, `saves` in all.
+pub(crate) fn saved(pages: usize, saves: u32) -> MockFlash {
+    let flash = MockFlash::new(pages);
+    let mut bench = Bench::running(&flash, HOURLY);
+    for save in 0..saves {
+        bench.stream(100 * save..100 * (save + 1));
+        assert_eq!(bench.ask(Request::Save), Reply::Done);
+    }
+    flash
+}
+
 /// Sample `index` of a stream that covers its range evenly, and its class.
 pub(crate) fn sample(index: u32) -> (f32, Label) {
     let value = (f64::from(index) * 0.618_033_988_749_895).fract() as f32;

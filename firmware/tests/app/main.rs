@@ -5,4 +5,5 @@ mod buttons;
 mod flash;
 mod link;
 mod power;
+mod records;
 mod sensor;

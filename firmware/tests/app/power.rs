@@ -9,28 +9,11 @@ use askless_core::{
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{
-    bench::{Bench, PROFILE},
+    bench::{Bench, HOURLY, PROFILE, saved},
     flash::{MockFlash, PAGE},
 };
 
 const HOUR: u64 = 3_600_000;
-
-const HOURLY: Setup = {
-    let mut setup = Setup::TETHERED;
-    setup.save_seconds = Some(3600);
-    setup
-};
-
-/// Flash that holds a clean save after every hundredth sample, `saves` in all.
-fn saved(pages: usize, saves: u32) -> MockFlash {
-    let flash = MockFlash::new(pages);
-    let mut bench = Bench::running(&flash, HOURLY);
-    for save in 0..saves {
-        bench.stream(100 * save..100 * (save + 1));
-        assert_eq!(bench.ask(Request::Save), Reply::Done);
-    }
-    flash
-}
 
 #[test]
 fn a_clean_save_resumes_as_an_unbroken_run() {
@@ -169,12 +152,4 @@ fn a_tethered_run_leaves_the_saved_labeler_as_it_was() {
 
     let status = Bench::boot(&flash, 2).status();
     assert_eq!((status.origin, status.state_checksum), (Origin::Resumed, before));
-}
-
-/// The snapshot within has fixtures of its own; one that cannot be read costs only what was learnt.
-#[test]
-fn the_frozen_flash_opens() {
-    let bytes = include_bytes!("../../../tests/fixtures/flash/v1.bin");
-    let status = Bench::boot(&MockFlash::holding(bytes.to_vec()), 1).status();
-    assert_eq!((status.saves, status.setup), (3, HOURLY));
 }

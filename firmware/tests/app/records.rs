@@ -1,0 +1,100 @@
+//! Flash that an earlier release wrote, and flash that holds anything at all.
+
+use std::{env, fs};
+
+use askless_core::{
+    Decision, Method,
+    wire::{self, Origin, Refusal, Reply, Request, Status},
+};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use crate::{
+    bench::{Bench, HOURLY, PROFILE, saved},
+    flash::{MockFlash, PAGE},
+};
+
+const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/flash/v1.bin");
+const PAYLOAD_AT: usize = 48;
+
+/// `ASKLESS_FREEZE=1 cargo test-host frozen` writes it anew, which only an unreleased format may.
+#[test]
+fn the_frozen_flash_resumes() {
+    if env::var_os("ASKLESS_FREEZE").is_some() {
+        let (flash, mut profile) = (MockFlash::new(24), PROFILE);
+        profile.settings.method = Method::Plal;
+        let mut bench = Bench::boot(&flash, 0);
+        assert_eq!(bench.configure(profile, HOURLY), Reply::Done);
+        for save in 0..4 {
+            bench.stream(100 * save..100 * (save + 1));
+            assert_eq!(bench.ask(Request::Save), Reply::Done);
+        }
+        fs::write(FROZEN, &flash.cells().bytes).unwrap();
+    }
+    let mut bench = Bench::boot(&MockFlash::holding(fs::read(FROZEN).unwrap()), 1);
+    let Status { saves, setup, origin, tally, .. } = bench.status();
+    assert_eq!((saves, setup, origin, tally.samples), (4, HOURLY, Origin::Resumed, 400));
+    let [low, high] = [0.2, 0.8].map(|value| match bench.observe(value) {
+        Some(Decision::Infer(label)) => label.get(),
+        other => panic!("{other:?}"),
+    });
+    assert_eq!((low, high), (0, 1));
+}
+
+/// Boots from `bytes`, and gives the status of the labeler if one runs. Either way the board works.
+fn boot(bytes: Vec<u8>) -> Option<Status> {
+    let mut bench = Bench::boot(&MockFlash::holding(bytes), 1);
+    let status = match bench.ask(Request::Status) {
+        Reply::Status(status) => Some(status),
+        Reply::Refused(Refusal::Stopped) => None,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(bench.configure(PROFILE, HOURLY), Reply::Done);
+    assert_eq!(bench.stream(0..2).len(), 2);
+    status
+}
+
+#[test]
+fn fuzzed_flash_gives_a_state_that_was_saved_or_none() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    let sound = saved(16, 2).cells().bytes.clone();
+    let newest = boot(sound.clone()).unwrap();
+    let mut outcomes = [0; 3];
+    for _ in 0..600 {
+        let mut bytes = sound.clone();
+        for _ in 0..random.random_range(1..3) {
+            // Half of the damage falls where a header would be.
+            let within = if random.random() { PAYLOAD_AT } else { PAGE };
+            let at = random.random_range(0..16) * PAGE + random.random_range(0..within);
+            bytes[at] = random.random();
+        }
+        outcomes[match boot(bytes).map(|status| (status.origin, status.tally.samples, status)) {
+            None => 0,
+            Some((Origin::Reopened, 100 | 200, _)) => 1,
+            Some((.., status)) if status == newest => 2,
+            other => panic!("{other:?}"),
+        }] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 20), "{outcomes:?}");
+}
+
+#[test]
+fn a_fuzzed_record_with_a_sound_checksum_never_crashes_it() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(6);
+    let sound = saved(16, 1).cells().bytes.clone();
+    let mut started = 0;
+    for _ in 0..1000 {
+        let mut bytes = sound.clone();
+        // The header's facts, the image and the start of the snapshot.
+        let at = [4..16, PAYLOAD_AT..PAYLOAD_AT + 96][random.random_range(0..2)].clone();
+        bytes[random.random_range(at)] = random.random::<u8>() >> random.random_range(0..8);
+
+        let padded = |at: usize| {
+            (u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize).next_multiple_of(16)
+        };
+        let end = (PAYLOAD_AT + padded(8) + padded(12)).min(bytes.len());
+        let crc = wire::checksum(&[&bytes[..16], &bytes[PAYLOAD_AT..end]].concat());
+        bytes[16..20].copy_from_slice(&crc.to_le_bytes());
+        started += usize::from(boot(bytes).is_some());
+    }
+    assert!((200..900).contains(&started), "{started} records started");
+}
