@@ -6,11 +6,13 @@ use std::{env, path::PathBuf, process::ExitCode, time::Instant};
 
 use askless::{
     Result,
-    board::{Board, Comparison, Device, Emulator, Twin},
+    board::{Board, Device, Emulator},
     log::{Labels, ReadOptions, Source},
-    samples::{Log, Table},
+    profile::Profile,
+    samples::Log,
+    verify::{BoardCheck, Trial},
 };
-use askless_core::{Decision, Label, Method, Promise, Settings, pipeline::Profile};
+use askless_core::{Method, Promise};
 
 const BOARDS: [(&str, Board); 3] =
     [("microbit", Board::Microbit), ("mps2", Board::Mps2), ("sifive", Board::Sifive)];
@@ -25,19 +27,6 @@ fn choose<T: Copy>(words: &mut Vec<String>, all: &[(&'static str, T)]) -> Vec<(&
     if named.is_empty() { all.to_vec() } else { named }
 }
 
-fn compare(table: &Table, settings: Settings, emulator: &Emulator) -> Result<Comparison> {
-    let ranges = table.ranges();
-    let profile = Profile::new(settings, &ranges);
-    let (mut device, mut memory) = (Device::connect(emulator.start()?)?, vec![0; profile.words()]);
-    let mut twin = Twin::new(&mut device, &profile, &mut memory, 1)?;
-    for (features, class) in table.iter() {
-        if let (Decision::Ask(ticket), Some(class)) = (twin.observe(features)?, class) {
-            twin.answer(ticket, Label::new(class.index() as u8))?;
-        }
-    }
-    twin.finish()
-}
-
 fn run() -> Result<()> {
     let mut words: Vec<_> = env::args().skip(1).collect();
     let (boards, methods) = (choose(&mut words, &BOARDS), choose(&mut words, &METHODS));
@@ -49,21 +38,21 @@ fn run() -> Result<()> {
     println!("|---|---|---|---|---|---|---|---|---|---|");
     for file in words {
         let source = Source::open(&[PathBuf::from(&file)])?;
-        let table =
-            Log::new(source, ReadOptions::new(Labels::Required), None).samples()?.table()?;
+        let mut log = Log::new(source, ReadOptions::new(Labels::Required), None);
+        let mut profile = Profile::new(log.reader()?.features().to_vec(), log.samples()?.ranges()?);
         for &(name, board) in &boards {
             let emulator = Emulator::new(board, board.build()?).counting_instructions();
             for &(method_name, method) in &methods {
-                let mut settings = Settings::new(table.width() as u16);
-                (settings.method, settings.promise) = (method, promise);
-                let began = Instant::now();
-                let found = compare(&table, settings, &emulator)?;
-                let Comparison { mismatches, flash_bytes, ram_bytes, stack_bytes, .. } = found;
-                let cost = found.instructions.unwrap_or_default();
+                (profile.settings.method, profile.settings.promise) = (method, promise);
+                let (began, mut device) = (Instant::now(), Device::connect(emulator.start()?)?);
+                let verdict = Trial::new(&profile, &log, 1).run(Some(&mut device))?;
+                let found = verdict.board.expect("there was a board");
+                let BoardCheck { flash_bytes, ram_bytes, stack_bytes, .. } = found;
                 println!(
-                    "| {file} | {name} | {method_name} | {mismatches} | {} | {} | {flash_bytes} | {ram_bytes} | {stack_bytes} | {:.0} |",
-                    cost.mean,
-                    cost.worst,
+                    "| {file} | {name} | {method_name} | {} | {} | {} | {flash_bytes} | {ram_bytes} | {stack_bytes} | {:.0} |",
+                    verdict.findings.mismatches,
+                    found.instructions_per_sample.unwrap_or_default(),
+                    found.worst_instructions.unwrap_or_default(),
                     began.elapsed().as_secs_f64()
                 );
             }

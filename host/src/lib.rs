@@ -16,5 +16,6 @@ pub mod reproduce;
 pub mod run;
 pub mod samples;
 pub mod tune;
+pub mod verify;
 
 pub use error::{Error, Result};

@@ -2,13 +2,14 @@
 
 use std::{
     env,
+    ffi::OsStr,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 use serde_json::Value;
 
-use super::Board;
+use super::{Board, Facts};
 use crate::{Error, Result};
 
 /// The askless source tree that this program lies in, or else the one that it was built from.
@@ -19,24 +20,39 @@ pub(super) fn checkout() -> Option<PathBuf> {
     program.ancestors().chain(built_from).find(is_checkout).map(Path::to_owned)
 }
 
+/// Such variables would replace the flags that find the target, or the profile that makes it fit.
+fn is_for_the_host(variable: &OsStr) -> bool {
+    let name = variable.to_string_lossy();
+    name.ends_with("RUSTFLAGS") || name.starts_with("CARGO_PROFILE_") || name == "CARGO_INCREMENTAL"
+}
+
 impl Board {
     /// Builds the board's firmware with cargo, if it is not up to date, and returns the ELF file.
     pub fn build(self) -> Result<PathBuf> {
-        let facts = self.facts();
+        let Facts { name, target, .. } = self.facts();
+        let flags = [
+            "--release",
+            "--bin",
+            name,
+            "--no-default-features",
+            "--features",
+            name,
+            "--target",
+            target,
+        ];
         let checkout = checkout().ok_or_else(|| {
             Error::input(format!(
-                "the firmware's source is not here; run `cargo {self}` in the firmware folder of an \
-                 askless checkout, and pass the ELF file that it builds with --firmware"
+                "the firmware's source is not here; in the firmware folder of an askless checkout \
+                 run `cargo build {}`, and pass target/{target}/release/{name} with --firmware",
+                flags.join(" ")
             ))
         })?;
         let output = Command::new("cargo")
             .current_dir(checkout.join("firmware"))
-            .args(["build", "--quiet", "--release", "--message-format=json-render-diagnostics"])
-            .args(["--bin", facts.name, "--target", facts.target])
-            .args(["--no-default-features", "--features", facts.name])
-            // Flags meant for the host would replace those that find the target.
-            .env_remove("RUSTFLAGS")
-            .env_remove("CARGO_ENCODED_RUSTFLAGS")
+            .args(["build", "--quiet", "--message-format=json-render-diagnostics"])
+            .args(flags)
+            .env_clear()
+            .envs(env::vars_os().filter(|(name, _)| !is_for_the_host(name)))
             .stdin(Stdio::null())
             .output()
             .map_err(Error::io(
@@ -46,8 +62,7 @@ impl Board {
         let complaints = String::from_utf8_lossy(&output.stderr);
         if complaints.contains("can't find crate for `core`") {
             return Err(Error::input(format!(
-                "Rust's {0} target is missing; run `rustup target add {0}`, or `{1} targets`",
-                facts.target,
+                "Rust's {target} target is missing; run `rustup target add {target}`, or `{} targets`",
                 checkout.join("tests/setup").display(),
             )));
         }

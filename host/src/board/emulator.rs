@@ -52,7 +52,7 @@ impl Emulator {
         let facts = self.board.facts();
         self.check_firmware()?;
         let complaints = tempfile::tempfile().map_err(Error::io("a temporary file"))?;
-        let mut command = Command::new(find_qemu(facts.qemu)?);
+        let mut command = Command::new(self.board.qemu()?);
         command
             .args(facts.machine)
             .args(["-display", "none", "-monitor", "none", "-nic", "none", "-serial", "stdio"])
@@ -63,18 +63,13 @@ impl Emulator {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(complaints.try_clone().map_err(Error::io("a temporary file"))?);
-        let mut qemu = spawn_apart(&mut command).map_err(Error::io(facts.qemu))?;
-
-        // Not even a killed process can keep a pipe open, and when this one closes QEMU is ended.
-        let mut command = Command::new("sh");
-        command.args(["-c", "read -r _; kill -9 $0", &qemu.id().to_string()]);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let watchdog = spawn_apart(&mut command).ok();
+        let watchdog = Watchdog::over(&mut command).map_err(Error::io("/bin/sh"))?;
+        let mut qemu = command.spawn().map_err(Error::io(facts.qemu))?;
 
         let output = read_apart(qemu.stdout.take().expect("it was piped"));
         Ok(Port {
             name: format!("the emulated {}", self.board),
-            line: Box::new(Running { qemu, watchdog, output, complaints }),
+            line: Box::new(Running { qemu, _watchdog: watchdog, output, complaints }),
             ticks_per_instruction: (self.counts_instructions)
                 .then_some(facts.ticks_per_second * SECONDS_PER_INSTRUCTION),
         })
@@ -96,7 +91,13 @@ impl Emulator {
     }
 }
 
-/// Looks on `PATH`, then where the test command unpacks it.
+impl Board {
+    /// The QEMU that emulates it: on `PATH`, or else where the test command unpacks it.
+    pub fn qemu(self) -> Result<PathBuf> {
+        find_qemu(self.facts().qemu)
+    }
+}
+
 fn find_qemu(name: &str) -> Result<PathBuf> {
     let file = Path::new(name).with_extension(env::consts::EXE_EXTENSION);
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
@@ -111,11 +112,36 @@ fn find_qemu(name: &str) -> Result<PathBuf> {
         })
 }
 
-/// Starts a program out of the reach of Ctrl-C, so that ours can wind up with the board alive.
-fn spawn_apart(command: &mut Command) -> io::Result<Child> {
+/// A shell that kills its process group when its input ends, which not even `kill -9` of this
+/// process can prevent. Ctrl-C does not reach that group, so we can wind up with the board alive.
+struct Watchdog(Option<Child>);
+
+impl Watchdog {
+    /// Puts `command` into the group. The watchdog starts first, so no moment is unguarded.
     #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    command.spawn()
+    fn over(command: &mut Command) -> io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read -r _; kill -9 0"]).process_group(0);
+        let shell =
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        command.process_group(shell.id().cast_signed());
+        Ok(Self(Some(shell)))
+    }
+
+    /// Elsewhere, Ctrl-C reaches every program of the console.
+    #[cfg(not(unix))]
+    fn over(_: &mut Command) -> io::Result<Self> {
+        Ok(Self(None))
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // Waiting closes its input.
+        let _ = self.0.as_mut().map(Child::wait);
+    }
 }
 
 /// Reads on another thread, since a pipe has no timeout.
@@ -132,7 +158,7 @@ fn read_apart(mut pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
 
 struct Running {
     qemu: Child,
-    watchdog: Option<Child>,
+    _watchdog: Watchdog,
     output: Receiver<Vec<u8>>,
     complaints: File,
 }
@@ -164,9 +190,15 @@ impl Line for Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // The watchdog goes first, lest it outlive QEMU and kill whoever inherits the number.
-        for child in self.watchdog.iter_mut().chain([&mut self.qemu]) {
-            let _ = child.kill().and_then(|()| child.wait());
-        }
+        let _ = self.qemu.kill().and_then(|()| self.qemu.wait());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_missing_qemu_is_named_with_the_way_to_get_it() {
+        let said = super::find_qemu("qemu-system-none").unwrap_err().to_string();
+        assert!(said.starts_with("qemu-system-none is not installed; install QEMU"), "{said}");
     }
 }

@@ -1,8 +1,8 @@
 //! Boards, real and emulated.
 //!
 //! A [`Port`] is a line to a board: a serial device, or an [`Emulator`] of one of the stock
-//! [`Board`]s. A [`Device`] talks to the firmware over it. [`Twin`] checks a device against the
-//! core, and [`Recording`] takes down what a device's sensor sees.
+//! [`Board`]s. A [`Device`] talks to the firmware over it, and a [`Recording`] takes down what its
+//! sensor sees.
 
 mod build;
 mod classes;
@@ -11,7 +11,6 @@ mod emulator;
 mod link;
 mod port;
 mod record;
-mod twin;
 
 use std::fmt;
 
@@ -20,7 +19,6 @@ pub use device::Device;
 pub use emulator::Emulator;
 pub use port::Port;
 pub use record::{Question, Recorded, Recording};
-pub use twin::{Comparison, Cost, Twin};
 
 /// A board that the stock firmware runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -3,5 +3,6 @@
 mod device;
 mod lab;
 mod minimal;
+mod mishaps;
 mod power;
 mod verify;

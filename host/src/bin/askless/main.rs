@@ -12,6 +12,7 @@ mod replay;
 mod reproduce;
 mod terminal;
 mod tune;
+mod verify;
 
 use std::{io::ErrorKind, process::ExitCode};
 
@@ -40,6 +41,7 @@ enum Command {
     Label(label::Args),
     Curve(curve::Args),
     Tune(tune::Args),
+    Verify(verify::Args),
     Device(device::Args),
     Reproduce(reproduce::Args),
     Completions(completions::Args),
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Label(args) => label::run(args),
         Command::Curve(args) => curve::run(args),
         Command::Tune(args) => tune::run(args),
+        Command::Verify(args) => verify::run(args),
         Command::Device(args) => device::run(args),
         Command::Reproduce(args) => reproduce::run(args),
         Command::Completions(args) => completions::run(args),

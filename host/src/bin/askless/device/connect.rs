@@ -59,6 +59,8 @@ impl BoardArgs {
 }
 
 fn build(board: Board) -> Result<PathBuf> {
+    // A first build takes a minute, which is too long to wait for the news that QEMU is missing.
+    board.qemu()?;
     let spinner = ProgressBar::new_spinner().with_message(format!("building the {board} firmware"));
     spinner.enable_steady_tick(Duration::from_millis(100));
     let firmware = board.build();

@@ -1,0 +1,84 @@
+//! `askless verify`.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use askless::{
+    Error, Result,
+    board::Device,
+    log::{Labels, Source},
+    verify::Trial,
+};
+
+use crate::{
+    device::BoardArgs,
+    input::{self, InputArgs},
+    labeler::LabelerArgs,
+    terminal,
+};
+
+const EXAMPLES: &str = "\
+The exit status is 1 if anything differs.
+
+Examples:
+  askless verify walk.csv
+  askless verify walk.csv --board microbit --method dyadic
+  askless verify walk.csv --port /dev/ttyACM0 --profile walk.toml";
+
+/// The same as a replay's, so that both ask the same questions.
+const SEED: u64 = 1;
+
+/// Check the core against the batch reference, and a board against the core
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Labelled logs, a folder of them, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    board: BoardArgs,
+    #[command(flatten)]
+    labeler: LabelerArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<ExitCode> {
+    if let Some(procedure) = labeler.procedure() {
+        return Err(Error::input(format!(
+            "{} takes a whole file; only nearest, dyadic and plal run in the core",
+            procedure.name()
+        )));
+    }
+    let (mut log, profile) = labeler.open(&input, Source::open(&files)?, Labels::Required)?;
+    input::scan(&mut log, |_| {})?;
+    let mut device = board.connect(true)?;
+    let farewell = device.as_mut().map(fate_of_its_labeler).transpose()?.flatten();
+
+    let bar = terminal::progress("", log.source().size());
+    let progress = |purpose, bytes| {
+        bar.set_message(purpose);
+        bar.set_position(bytes);
+    };
+    let trial = Trial::new(&profile, &log, labeler.seed.unwrap_or(SEED)).reporting(&progress);
+    let verdict = trial.run(device.as_mut())?;
+    drop(bar);
+
+    farewell.into_iter().for_each(terminal::note);
+    let printed = if json { terminal::print_json(&verdict) } else { terminal::print(&verdict) };
+    // A closed pipe must not turn a failure into a success.
+    match verdict.findings.mismatches {
+        0 => printed.map(|()| ExitCode::SUCCESS),
+        _ => Ok(ExitCode::FAILURE),
+    }
+}
+
+/// What to tell the owner of a board that was running a labeler.
+fn fate_of_its_labeler(device: &mut Device) -> Result<Option<&'static str>> {
+    Ok(device.status()?.map(|status| match status.setup.save_seconds {
+        Some(_) => "the board's own labeler is saved; reset the board to bring it back",
+        None => "the labeler that the board was running kept no saves, and has been replaced",
+    }))
+}

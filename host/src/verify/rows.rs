@@ -1,0 +1,58 @@
+//! A log's rows, as the readings of a sensor and the answers of an oracle.
+
+use askless_core::Label;
+
+use super::Trial;
+use crate::{
+    Error, Result,
+    log::{ClassId, Names, Reader},
+};
+
+const PROGRESS_EVERY: u64 = 256;
+
+/// One pass over a trial's log.
+pub(super) struct Rows<'a> {
+    reader: Reader,
+    /// The profile's classes, and then the others in the order of their first answers.
+    classes: Names,
+    values: Vec<f32>,
+    class: Option<ClassId>,
+    number: u64,
+    purpose: &'static str,
+    progress: &'a dyn Fn(&'static str, u64),
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(trial: &Trial<'a>, purpose: &'static str) -> Result<Self> {
+        let mut classes = Names::classes();
+        for name in &trial.profile.classes {
+            classes.class(name).map_err(Error::input)?;
+        }
+        let (reader, progress) = (trial.log.reader()?, trial.progress);
+        Ok(Self { reader, classes, values: Vec::new(), class: None, number: 0, purpose, progress })
+    }
+
+    /// The next row's values, before any window.
+    pub(super) fn next_reading(&mut self) -> Result<Option<&[f32]>> {
+        if self.number.is_multiple_of(PROGRESS_EVERY) {
+            (self.progress)(self.purpose, self.reader.bytes_read());
+        }
+        while let Some(row) = self.reader.next_row()? {
+            if let Some(values) = row.values() {
+                values.clone_into(&mut self.values);
+                (self.class, self.number) = (row.class(), row.number());
+                return Ok(Some(&self.values));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The label of the latest reading.
+    pub(super) fn label(&mut self) -> Result<Label> {
+        let class = self.class.ok_or_else(|| {
+            Error::input(format!("row {} has no label, and verifying needs them all", self.number))
+        })?;
+        let name = &self.reader.classes()[class.index()];
+        Ok(Label::new(self.classes.class(name).map_err(Error::input)?.get()))
+    }
+}

@@ -1,0 +1,180 @@
+//! A board and the core, side by side.
+
+use askless_core::{
+    Decision, Label, Ticket,
+    pipeline::Pipeline,
+    wire::{Footprint, Refusal, Reply, Request, Setup, Values},
+};
+use serde::Serialize;
+
+use super::{
+    Findings, Trial,
+    findings::{checksum, describe},
+    rows::Rows,
+};
+use crate::{Result, board::Device};
+
+/// How far the core runs ahead of the board, so that frames can be filled.
+const STEPS_AHEAD: usize = 240;
+
+/// How a board compared with the core, and what its labeler costs.
+///
+/// Times are for the labeler alone, on a sample and its answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BoardCheck {
+    /// The name that the board gives itself.
+    pub board: String,
+    /// How they differed.
+    #[serde(rename = "device")]
+    pub findings: Findings,
+    /// The mean time, in the ticks of the board's own stopwatch.
+    pub ticks_per_sample: f64,
+    /// The longest time.
+    pub worst_ticks: u64,
+    /// The mean in instructions, where an emulator counts them.
+    pub instructions_per_sample: Option<u64>,
+    /// The most instructions.
+    pub worst_instructions: Option<u64>,
+    /// The firmware's code and constants.
+    pub flash_bytes: u32,
+    /// Its statics, all the memory for profiles among them, and its peak stack.
+    pub ram_bytes: u32,
+    /// Its peak stack.
+    pub stack_bytes: u32,
+    /// The frames that had to be sent again.
+    pub retries: u64,
+}
+
+enum Input {
+    Reading(Vec<f32>),
+    Answer(Ticket, Label),
+}
+
+/// What came of an input.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Decided(Option<Decision>),
+    Settled,
+    Stale,
+    Refused,
+}
+
+impl Outcome {
+    fn describe(self) -> String {
+        match self {
+            Self::Decided(decision) => describe(decision),
+            Self::Settled => "takes its answer".into(),
+            Self::Stale => "finds its question closed".into(),
+            Self::Refused => "refuses it".into(),
+        }
+    }
+}
+
+struct Step {
+    /// From 1.
+    sample: u64,
+    input: Input,
+    expected: Outcome,
+}
+
+/// The board gets an answer only under the core's ticket, so one that did not ask refuses it.
+pub(super) fn check(trial: &Trial<'_>, device: &mut Device) -> Result<BoardCheck> {
+    let profile = trial.profile.core()?;
+    let mut memory = vec![0; profile.words()];
+    let mut core = Pipeline::new(&profile, &mut memory, trial.seed)?;
+    device.configure(&profile, Setup::TETHERED, Some(trial.seed))?;
+
+    let (mut rows, mut steps, mut twin) =
+        (Rows::new(trial, "on the board")?, vec![], Twin::default());
+    while let Some(reading) = rows.next_reading()? {
+        let (sample, decision) = (core.labeler().tally().samples + 1, core.push(reading)?);
+        let input = Input::Reading(reading.to_vec());
+        steps.push(Step { sample, input, expected: Outcome::Decided(decision) });
+        if let Some(Decision::Ask(ticket)) = decision {
+            let label = rows.label()?;
+            let expected = core.answer(ticket, label).map_or(Outcome::Stale, |_| Outcome::Settled);
+            steps.push(Step { sample, input: Input::Answer(ticket, label), expected });
+        }
+        if steps.len() >= STEPS_AHEAD {
+            twin.follow(device, &std::mem::take(&mut steps))?;
+        }
+    }
+    twin.follow(device, &steps)?;
+    twin.finish(device, &core)
+}
+
+/// What the board has shown so far.
+#[derive(Default)]
+struct Twin {
+    findings: Findings,
+    /// The latest sample that it has reported on, its ticks, and whether it has differed on it.
+    sample: u64,
+    ticks: u64,
+    has_differed: bool,
+    total_ticks: u64,
+    worst_ticks: u64,
+}
+
+impl Twin {
+    fn follow(&mut self, device: &mut Device, steps: &[Step]) -> Result<()> {
+        let requests = steps.iter().map(|step| match step.input {
+            Input::Reading(ref reading) => Request::Push(Values::new(reading)),
+            Input::Answer(ticket, label) => Request::Answer(ticket, label),
+        });
+        let outcomes = device.call(&requests.collect::<Vec<_>>(), |reply| match reply {
+            Reply::Decided { decision, ticks } => Some((Outcome::Decided(decision), ticks)),
+            Reply::Settled { ticks } => Some((Outcome::Settled, ticks)),
+            Reply::Refused(Refusal::Stale) => Some((Outcome::Stale, 0)),
+            Reply::Refused(Refusal::Sample(_)) => Some((Outcome::Refused, 0)),
+            _ => None,
+        })?;
+        for (&Step { sample, expected, .. }, (found, ticks)) in steps.iter().zip(outcomes) {
+            if sample != self.sample {
+                (self.sample, self.ticks, self.has_differed) = (sample, 0, false);
+            }
+            self.ticks += u64::from(ticks);
+            self.total_ticks += u64::from(ticks);
+            self.worst_ticks = self.worst_ticks.max(self.ticks);
+            if found != expected && !std::mem::replace(&mut self.has_differed, true) {
+                let (found, expected) = (found.describe(), expected.describe());
+                self.findings
+                    .add(|| format!("sample {sample}: the board {found}, the core {expected}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares the final states.
+    fn finish(mut self, device: &mut Device, core: &Pipeline<'_>) -> Result<BoardCheck> {
+        let (tally, expected) = (core.labeler().tally(), checksum(core));
+        match device.status()? {
+            None => self.findings.add(|| "the final state: the board runs no labeler".into()),
+            Some(status) if status.state_checksum != expected => self.findings.add(|| {
+                let found = status.state_checksum;
+                format!("the final state: its checksum is {found:08x} on the board, {expected:08x} in the core")
+            }),
+            Some(status) if status.tally != tally => self.findings.add(|| {
+                format!("the final counts: the board has {:?}, the core {tally:?}", status.tally)
+            }),
+            Some(_) => {}
+        }
+
+        let Footprint { flash, statics, stack } = device.footprint()?;
+        let ticks_per_sample = self.total_ticks as f64 / tally.samples.max(1) as f64;
+        let instructions =
+            |ticks: f64| device.ticks_per_instruction().map(|rate| (ticks / rate).round() as u64);
+        Ok(BoardCheck {
+            board: device.name().to_owned(),
+            findings: self.findings,
+            ticks_per_sample,
+            worst_ticks: self.worst_ticks,
+            instructions_per_sample: instructions(ticks_per_sample),
+            worst_instructions: instructions(self.worst_ticks as f64),
+            flash_bytes: flash,
+            ram_bytes: statics.saturating_add(stack),
+            stack_bytes: stack,
+            retries: device.retries(),
+        })
+    }
+}
