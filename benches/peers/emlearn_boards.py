@@ -23,8 +23,12 @@ from emlearn.neighbors import c_generate_neighbors
 GCC, QEMU = "arm-none-eabi-gcc", "qemu-system-arm"
 HARNESS = Path(__file__).with_suffix(".c")
 QUERIES = 500
+BARE = """-mthumb -nostartfiles -ffunction-sections -fdata-sections -Wl,--gc-sections
+    -Wl,--entry=reset,--undefined=vectors,--section-start=.vectors=0
+    -Wl,-Ttext=0x100,-Tdata=0x20000000""".split()
 # With `-icount shift=10` an instruction takes 1,024 emulated nanoseconds.
-COUNTING = ["-icount", "shift=10"]
+EMULATION = """-icount shift=10 -semihosting
+    -display none -monitor none -serial none -nic none""".split()
 SECONDS_PER_INSTRUCTION = 1024e-9
 
 
@@ -74,17 +78,9 @@ def data_header(log: Path, stored: int) -> str:
 def measure(board: Board, folder: Path, optimisation: str) -> list[float]:
     """Mean instructions to predict, and to scan without sorting."""
     elf = folder / "harness.elf"
-    run(
-        *(GCC, HARNESS, "-o", elf, optimisation, "-mthumb", f"-mcpu={board.cpu}"),
-        *("-I", folder, "-I", emlearn.includedir, "-nostartfiles"),
-        *("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections,--entry=reset"),
-        "-Wl,--undefined=vectors,--section-start=.vectors=0",
-        "-Wl,-Ttext=0x100,-Tdata=0x20000000",
-    )
-    printed = run(
-        *(QEMU, "-machine", board.machine, "-kernel", elf, "-semihosting", *COUNTING),
-        *("-display", "none", "-monitor", "none", "-serial", "none", "-nic", "none"),
-    ).stderr
+    flags = [optimisation, f"-mcpu={board.cpu}", f"-I{emlearn.includedir}", *BARE]
+    run(GCC, HARNESS, "-I", folder, "-o", elf, *flags)
+    printed = run(QEMU, "-machine", board.machine, "-kernel", elf, *EMULATION).stderr
     *ticks, right = (int(word, 16) for word in printed.split()[-3:])
     if right < 0.8 * QUERIES:
         sys.exit(f"emlearn got only {right} of {QUERIES} right; the harness is broken")
