@@ -69,10 +69,6 @@ impl Columns {
     pub(super) fn has_trailing_label(&self) -> bool {
         self.label == Some(self.names.len() - 1)
     }
-
-    pub(super) fn has_labels(&self) -> bool {
-        self.label.is_some() || self.uses_verdict || self.class_from_name
-    }
 }
 
 struct Resolver<'a> {

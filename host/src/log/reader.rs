@@ -98,11 +98,6 @@ impl Reader {
         &self.columns
     }
 
-    /// Whether anything gives the rows labels.
-    pub fn has_labels(&self) -> bool {
-        self.first.has_labels()
-    }
-
     /// The classes met so far.
     pub fn classes(&self) -> &[String] {
         self.classes.as_slice()

@@ -53,13 +53,8 @@ impl<'a> Row<'a> {
     }
 
     /// Whether the row is the first of a file, or its task differs from that of the row before.
-    pub fn starts_stretch(&self) -> bool {
+    pub(crate) fn starts_stretch(&self) -> bool {
         self.starts_stretch
-    }
-
-    /// The file and the line, for a message.
-    pub fn place(&self) -> String {
-        self.part.place(self.record)
     }
 
     /// The text under each of [`Reader::columns`](super::Reader::columns). Features are in plain

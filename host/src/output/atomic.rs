@@ -51,7 +51,7 @@ impl AtomicFile {
     }
 
     /// Whether what is written goes out as it comes.
-    pub fn is_direct(&self) -> bool {
+    pub(crate) fn is_direct(&self) -> bool {
         matches!(self.sink, Sink::Direct(_))
     }
 

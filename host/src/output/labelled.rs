@@ -119,7 +119,7 @@ impl LabelledWriter {
     }
 
     /// Whether rows go out as they are written, and so cannot be taken back.
-    pub fn is_direct(&self) -> bool {
+    pub(crate) fn is_direct(&self) -> bool {
         self.file.is_direct()
     }
 

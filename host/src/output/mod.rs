@@ -7,5 +7,5 @@ mod text;
 pub use atomic::AtomicFile;
 pub(crate) use labelled::Place;
 pub use labelled::{LabelledWriter, Origin};
-pub(crate) use text::unguarded;
-pub use text::{csv_cell, excerpt, printable};
+pub(crate) use text::{csv_cell, unguarded};
+pub use text::{excerpt, printable};

@@ -36,15 +36,7 @@ pub fn excerpt(text: &str) -> String {
 
 /// The text as a CSV cell. What a spreadsheet would run gets an apostrophe in front, which the
 /// reader takes off again; a negative number stays as it is.
-///
-/// ```
-/// use askless::output::csv_cell;
-///
-/// assert_eq!(csv_cell("=SUM(A1)"), "'=SUM(A1)");
-/// assert_eq!(csv_cell("-1.5"), "-1.5");
-/// assert_eq!(csv_cell("up, down"), "\"up, down\"");
-/// ```
-pub fn csv_cell(text: &str) -> Cow<'_, str> {
+pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
     let guard = if text.trim_start_matches(' ').starts_with(FORMULA) && !is_number(text) {
         "'"
     } else {

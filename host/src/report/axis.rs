@@ -5,7 +5,7 @@ use super::number;
 /// One axis of a [`Plot`](super::Plot). Its range follows the data.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Axis {
+pub(crate) struct Axis {
     pub(super) label: String,
     log: bool,
     unit: Unit,
@@ -22,32 +22,32 @@ enum Unit {
 
 impl Axis {
     /// An evenly spaced axis that includes zero.
-    pub fn linear(label: impl Into<String>) -> Self {
+    pub(crate) fn linear(label: impl Into<String>) -> Self {
         Self { label: label.into(), log: false, unit: Unit::Plain, ticks: Vec::new() }
     }
 
     /// A logarithmic axis. Points at or below zero are left out, and a band there is cut off.
-    pub fn log(label: impl Into<String>) -> Self {
+    pub(crate) fn log(label: impl Into<String>) -> Self {
         Self { log: true, ..Self::linear(label) }
     }
 
     /// Puts ticks at whole numbers only.
-    pub fn whole(self) -> Self {
+    pub(crate) fn whole(self) -> Self {
         Self { unit: Unit::Count, ..self }
     }
 
     /// Shows shares in per cent.
-    pub fn percent(self) -> Self {
+    pub(crate) fn percent(self) -> Self {
         Self { unit: Unit::Percent, ..self }
     }
 
     /// Shows bytes in KiB or MiB.
-    pub fn bytes(self) -> Self {
+    pub(crate) fn bytes(self) -> Self {
         Self { unit: Unit::Bytes, ..self }
     }
 
     /// Puts the ticks at these values, and not at round ones.
-    pub fn ticks(self, ticks: impl IntoIterator<Item = f64>) -> Self {
+    pub(crate) fn ticks(self, ticks: impl IntoIterator<Item = f64>) -> Self {
         let mut ticks: Vec<f64> = ticks.into_iter().collect();
         ticks.sort_by(f64::total_cmp);
         Self { ticks, ..self }

@@ -39,49 +39,49 @@ enum Block {
 
 impl Page {
     /// A page about `title`, which leads with its outcome in one sentence.
-    pub fn new(title: impl Display, headline: impl Display) -> Self {
+    pub(crate) fn new(title: impl Display, headline: impl Display) -> Self {
         let (title, headline) = (title.to_string(), headline.to_string());
         Self { title, headline, figures: Vec::new(), blocks: Vec::new() }
     }
 
     /// Adds a key figure to the row below the headline.
-    pub fn figure(mut self, value: impl Display, caption: impl Display) -> Self {
+    pub(crate) fn figure(mut self, value: impl Display, caption: impl Display) -> Self {
         self.figures.push((value.to_string(), caption.to_string()));
         self
     }
 
     /// Starts a section.
-    pub fn section(self, heading: impl Display) -> Self {
+    pub(crate) fn section(self, heading: impl Display) -> Self {
         self.with(Block::Section(heading.to_string()))
     }
 
     /// Adds a paragraph.
-    pub fn text(self, paragraph: impl Display) -> Self {
+    pub(crate) fn text(self, paragraph: impl Display) -> Self {
         self.with(Block::Text(paragraph.to_string()))
     }
 
     /// Adds a paragraph that stands out.
-    pub fn warning(self, paragraph: impl Display) -> Self {
+    pub(crate) fn warning(self, paragraph: impl Display) -> Self {
         self.with(Block::Warning(paragraph.to_string()))
     }
 
     /// Adds a command or a file's content, with its line breaks.
-    pub fn code(self, text: impl Display) -> Self {
+    pub(crate) fn code(self, text: impl Display) -> Self {
         self.with(Block::Code(text.to_string()))
     }
 
     /// Adds a table.
-    pub fn table(self, table: Table) -> Self {
+    pub(crate) fn table(self, table: Table) -> Self {
         self.with(Block::Table(table))
     }
 
     /// Adds a bar chart.
-    pub fn bars(self, bars: Bars) -> Self {
+    pub(crate) fn bars(self, bars: Bars) -> Self {
         self.with(Block::Bars(bars))
     }
 
     /// Adds a plot. Two in a row stand side by side, unless one is wide.
-    pub fn plot(self, plot: Plot) -> Self {
+    pub(crate) fn plot(self, plot: Plot) -> Self {
         self.with(Block::Plot(plot))
     }
 

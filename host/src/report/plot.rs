@@ -19,7 +19,7 @@ const LEGEND_LINE: f64 = 18.0;
 /// One named line of a [`Plot`].
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Series {
+pub(crate) struct Series {
     name: String,
     points: Vec<Point>,
     band: Vec<(f64, f64, f64)>,
@@ -36,28 +36,31 @@ enum Stroke {
 
 impl Series {
     /// A line through `points`, in their order. One with an empty name stays out of the legend.
-    pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+    pub(crate) fn new(
+        name: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
         let points = points.into_iter().collect();
         Self { name: name.into(), points, band: Vec::new(), stroke: Stroke::Solid, colour: None }
     }
 
     /// Shades an interval around the line, given as (x, low, high).
-    pub fn band(self, band: impl IntoIterator<Item = (f64, f64, f64)>) -> Self {
+    pub(crate) fn band(self, band: impl IntoIterator<Item = (f64, f64, f64)>) -> Self {
         Self { band: band.into_iter().collect(), ..self }
     }
 
     /// Dashes the line, as suits a bound or a baseline.
-    pub fn dashed(self) -> Self {
+    pub(crate) fn dashed(self) -> Self {
         Self { stroke: Stroke::Dashed, ..self }
     }
 
     /// Marks the points and does not join them.
-    pub fn dots(self) -> Self {
+    pub(crate) fn dots(self) -> Self {
         Self { stroke: Stroke::Dots, ..self }
     }
 
     /// Takes the colour that the series at `index` has by default, to show that two go together.
-    pub fn colour(self, index: usize) -> Self {
+    pub(crate) fn colour(self, index: usize) -> Self {
         Self { colour: Some(index), ..self }
     }
 
@@ -73,7 +76,7 @@ impl Series {
 /// Lines over two axes, with a legend.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Plot {
+pub(crate) struct Plot {
     pub(super) title: String,
     pub(super) wide: bool,
     x: Axis,
@@ -101,23 +104,23 @@ impl Frame {
 
 impl Plot {
     /// An empty plot that takes half of a page's width.
-    pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
+    pub(crate) fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
         Self { title: title.into(), wide: false, x, y, series: Vec::new() }
     }
 
     /// Adds a line.
-    pub fn series(mut self, series: Series) -> Self {
+    pub(crate) fn series(mut self, series: Series) -> Self {
         self.series.push(series);
         self
     }
 
     /// Takes the page's whole width.
-    pub fn wide(self) -> Self {
+    pub(crate) fn wide(self) -> Self {
         Self { wide: true, ..self }
     }
 
     /// The plot as an SVG image.
-    pub fn svg(&self) -> Result<String> {
+    pub(crate) fn svg(&self) -> Result<String> {
         let (width, height) = if self.wide { (WIDE, 260.0) } else { (452.0, 210.0) };
         let widest =
             self.scales().1.ticks.iter().map(|t| canvas::text_width(&t.1)).fold(0.0, f64::max);

@@ -12,7 +12,7 @@ const STRETCHES: usize = 1024;
 /// What became of one sample.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct Entry {
+pub(crate) struct Entry {
     origin: Origin,
     assigned: Option<ClassId>,
     truth: Option<ClassId>,
@@ -22,22 +22,22 @@ pub struct Entry {
 
 impl Entry {
     /// A sample that came by the class `assigned`, if by any, through `origin`.
-    pub fn new(origin: Origin, assigned: Option<ClassId>) -> Self {
+    pub(crate) fn new(origin: Origin, assigned: Option<ClassId>) -> Self {
         Self { origin, assigned, truth: None, guess: None, unanswered: false }
     }
 
     /// A sample that was asked and got no answer.
-    pub fn unanswered() -> Self {
+    pub(crate) fn unanswered() -> Self {
         Self { unanswered: true, ..Self::new(Origin::Unlabeled, None) }
     }
 
     /// Its true class, where a replay knows it.
-    pub fn truth(self, truth: Option<ClassId>) -> Self {
+    pub(crate) fn truth(self, truth: Option<ClassId>) -> Self {
         Self { truth, ..self }
     }
 
     /// What the predictor had guessed, if the sample was asked.
-    pub fn guess(self, guess: Option<ClassId>) -> Self {
+    pub(crate) fn guess(self, guess: Option<ClassId>) -> Self {
         Self { guess, ..self }
     }
 }
@@ -94,22 +94,8 @@ pub(super) struct Stretch {
 pub(super) type Confusion = BTreeMap<(u8, u8), u64>;
 
 /// Takes a run's samples in order, and makes its report. Its memory does not grow with the run.
-///
-/// ```
-/// use askless::{log::ClassId, output::Origin, report::{Entry, Recorder}};
-/// use askless_core::Epsilon;
-///
-/// let (rest, walk) = (Some(ClassId::new(0)), Some(ClassId::new(1)));
-/// let mut recorder = Recorder::new(Epsilon::DEFAULT);
-/// recorder.record(Entry::new(Origin::Asked, rest).truth(rest));
-/// recorder.record(Entry::new(Origin::Inferred, rest).truth(walk));
-/// let classes = ["rest", "walk"].map(String::from);
-/// let html = recorder.page("a walk", "Nothing was promised.", &classes, &[])?.html()?;
-/// assert!(html.contains("50% of the labels are wrong"));
-/// # Ok::<(), askless::Error>(())
-/// ```
 #[derive(Clone, Debug)]
-pub struct Recorder {
+pub(crate) struct Recorder {
     pub(super) epsilon: Epsilon,
     pub(super) total: Counts,
     /// By true class, or by assigned class where the truth is not known.
@@ -127,7 +113,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// A recorder for a run that may get a share `epsilon` of its labels wrong.
-    pub fn new(epsilon: Epsilon) -> Self {
+    pub(crate) fn new(epsilon: Epsilon) -> Self {
         Self {
             epsilon,
             total: Counts::default(),
@@ -141,7 +127,7 @@ impl Recorder {
     }
 
     /// Takes the next sample.
-    pub fn record(&mut self, entry: Entry) {
+    pub(crate) fn record(&mut self, entry: Entry) {
         let counts = Counts::of(&entry);
         if self.total.samples == STRETCHES as u64 * self.stride {
             self.coarsen();

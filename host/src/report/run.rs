@@ -21,7 +21,7 @@ impl Recorder {
     ///
     /// `promise` is the method's promise in a sentence. `classes` has each class's name. `weights`
     /// has each feature's name and weight, or is empty if the method has none.
-    pub fn page(
+    pub(crate) fn page(
         &self,
         title: &str,
         promise: &str,

@@ -10,7 +10,7 @@ use super::{
 /// One method's results along one setting.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Curve {
+pub(crate) struct Curve {
     name: String,
     results: Vec<(f64, f64, f64)>,
     is_baseline: bool,
@@ -18,7 +18,7 @@ pub struct Curve {
 
 impl Curve {
     /// From each (setting, share asked, share wrong). The setting is ε, or bytes of memory.
-    pub fn new(
+    pub(crate) fn new(
         name: impl Into<String>,
         results: impl IntoIterator<Item = (f64, f64, f64)>,
     ) -> Self {
@@ -28,27 +28,15 @@ impl Curve {
     }
 
     /// Marks it as there for comparison.
-    pub fn baseline(self) -> Self {
+    pub(crate) fn baseline(self) -> Self {
         Self { is_baseline: true, ..self }
     }
 }
 
 /// Curves against ε and against memory. The first of each kind is the one that the page is about.
-///
-/// ```
-/// use askless::report::{Curve, Sweep};
-/// use askless_core::Epsilon;
-///
-/// let page = Sweep::new(Epsilon::DEFAULT, 8192)
-///     .against_epsilon(Curve::new("nearest", [(0.01, 0.25, 0.004), (0.1, 0.05, 0.06)]))
-///     .against_memory(Curve::new("nearest", [(2048.0, 0.12, 0.03), (8192.0, 0.08, 0.03)]))
-///     .page("a sweep");
-/// assert!(page.html()?.contains("Questions go from 25% of the samples"));
-/// # Ok::<(), askless::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Sweep {
+pub(crate) struct Sweep {
     epsilon: Epsilon,
     memory: u32,
     by_epsilon: Vec<Curve>,
@@ -57,29 +45,30 @@ pub struct Sweep {
 
 impl Sweep {
     /// A sweep that holds `memory` bytes while ε varies, and `epsilon` while memory varies.
-    pub fn new(epsilon: Epsilon, memory: u32) -> Self {
+    pub(crate) fn new(epsilon: Epsilon, memory: u32) -> Self {
         Self { epsilon, memory, by_epsilon: Vec::new(), by_memory: Vec::new() }
     }
 
     /// Adds a curve whose setting is ε.
-    pub fn against_epsilon(mut self, curve: Curve) -> Self {
+    pub(crate) fn against_epsilon(mut self, curve: Curve) -> Self {
         self.by_epsilon.push(curve);
         self
     }
 
     /// Adds a curve whose setting is memory.
-    pub fn against_memory(mut self, curve: Curve) -> Self {
+    pub(crate) fn against_memory(mut self, curve: Curve) -> Self {
         self.by_memory.push(curve);
         self
     }
 
     /// The sweep's page, to which the caller may add.
-    pub fn page(&self, title: &str) -> Page {
+    pub(crate) fn page(&self, title: &str) -> Page {
         let epsilon = self.epsilon.get();
         let mut page = Page::new(title, self.outcome());
         if !self.by_epsilon.is_empty() {
             page = page.section("Choosing ε").text(format!(
-                "ε is the share of the labels that may be wrong. Memory is held at {}.",
+                "ε is the share of the labels that may be wrong. Memory is held at {}. \
+                 Dashed lines are baselines: tuned in hindsight, they use up all of ε and promise nothing.",
                 bytes(self.memory.into())
             ));
             page = with_curves(page, &self.by_epsilon, Axis::log("ε").percent(), percent, |e| e);

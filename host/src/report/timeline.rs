@@ -37,7 +37,7 @@ struct Lane {
 
 impl Recorder {
     /// The run as an SVG image that stands alone. `classes` has each class's name.
-    pub fn chart(&self, classes: &[String]) -> Result<String> {
+    pub(crate) fn chart(&self, classes: &[String]) -> Result<String> {
         let mut lanes = self.class_lanes(classes);
         lanes.push(self.event_lane("asked", ASKED, |counts| counts.questions));
         if self.knows_truth() {

@@ -67,7 +67,7 @@ pub struct Reproduction {
 
 impl Reproduction {
     /// The most repeats.
-    pub const MAX_REPEATS: usize = 1000;
+    const MAX_REPEATS: usize = 1000;
 
     /// No results yet. Each figure will be a mean of `repeats` runs, or of a multiple of that.
     pub fn new(seed: u64, repeats: usize) -> Result<Self> {

@@ -1,5 +1,5 @@
 //! Reports, as a real browser shows them.
 
+#[path = "../../../host/src/report/tests/browser.rs"]
 pub(crate) mod browser;
 mod commands;
-mod pages;

@@ -1,11 +1,9 @@
-//! Opens pages in a real browser, and tells what a reader would see.
+//! Opens pages in a real browser, and tells what a reader would see. The end-to-end tests use it too.
 
-use std::{env, path::PathBuf, time::Duration};
+use std::{env, fs, path::PathBuf, time::Duration};
 
 use assert_cmd::Command;
 use serde::Deserialize;
-
-use crate::support::Scratch;
 
 /// A page as the browser laid it out.
 #[derive(Debug, Deserialize)]
@@ -30,7 +28,8 @@ fn chromium() -> PathBuf {
 
 /// Opens `pages` at a desktop's width and a phone's. None may have a fault that `inspect.js` finds.
 pub(crate) fn open<const N: usize>(pages: [&str; N]) -> [Seen; N] {
-    let scratch = Scratch::new();
+    let scratch = tempfile::tempdir().unwrap();
+    let all = scratch.path().join("all.html");
     let frame = |html: &str| {
         format!(
             "<iframe srcdoc=\"{}\"></iframe>",
@@ -38,10 +37,11 @@ pub(crate) fn open<const N: usize>(pages: [&str; N]) -> [Seen; N] {
         )
     };
     let (frames, script) = (pages.map(frame).concat(), include_str!("inspect.js"));
-    scratch.write(
-        "all.html",
+    fs::write(
+        &all,
         format!("<!doctype html><meta charset=utf-8>{frames}<script>{script}</script>"),
-    );
+    )
+    .unwrap();
 
     let mut command = Command::new(chromium());
     command.args([
@@ -59,8 +59,8 @@ pub(crate) fn open<const N: usize>(pages: [&str; N]) -> [Seen; N] {
     if rustix::process::geteuid().is_root() {
         command.arg("--no-sandbox");
     }
-    command.arg(format!("--user-data-dir={}", scratch.path("profile").display()));
-    command.arg(scratch.path("all.html")).timeout(Duration::from_secs(180));
+    command.arg(format!("--user-data-dir={}", scratch.path().join("profile").display()));
+    command.arg(all).timeout(Duration::from_secs(180));
     let dom = String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap();
 
     let result = dom.split_once("<script id=\"seen\" type=\"application/json\">").expect(&dom).1;

@@ -1,15 +1,13 @@
-//! The library's pages at their extremes.
+//! Pages at their extremes, in a real browser.
 
-use askless::{
-    log::ClassId,
-    output::Origin,
-    report::{Axis, Bars, Curve, Entry, Page, Plot, Recorder, Series, Sweep, Table},
-};
+mod browser;
+
 use askless_core::Epsilon;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::browser;
+use super::*;
+use crate::{log::ClassId, output::Origin};
 
 const MARKUP: &str = "</svg></td><script>1</script><img src=x>&amp;\"";
 
