@@ -74,6 +74,9 @@ impl Summary {
                 Note::warning("questions remain, so some rows are unlabeled for now".into())
             }),
         );
+        notes.extend((results.total.given == results.total.samples).then(|| {
+            Note::info("every sample had a label already; to label them anew, name that column in --ignore".into())
+        }));
         Self {
             file: file.to_owned(),
             method: plan.method(),

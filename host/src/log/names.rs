@@ -131,8 +131,8 @@ impl Names {
     }
 }
 
-/// What is left of a name without letter case, spacing, the way its accents are composed, and the
-/// `.0` that a data frame adds to whole numbers in a column with gaps.
+/// What is left of a name without letter case, spacing, the way its accents are composed, the
+/// width of its letters, and the `.0` that a data frame adds to whole numbers in a column with gaps.
 pub(super) fn key(name: &str) -> String {
     if let Some((whole, zeros)) = name.split_once(['.', ','])
         && whole.parse::<i64>().is_ok()
@@ -141,8 +141,14 @@ pub(super) fn key(name: &str) -> String {
         return whole.to_owned();
     }
     let spaced = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    let spaced: String = spaced.chars().map(narrowed).collect();
     // Going through upper case joins ß with ss, and ς with σ.
     spaced.to_uppercase().to_lowercase().nfc().collect()
+}
+
+/// East Asian keyboards type ASCII in a full-width form too. NFKC would also join `x²` with `x2`.
+fn narrowed(c: char) -> char {
+    if matches!(c, '！'..='～') { char::from((c as u32 - 0xfee0) as u8) } else { c }
 }
 
 /// As [`key`], but a space, an underscore and a hyphen also count for nothing.

@@ -242,6 +242,7 @@ fn labels_that_differ_in_case_or_spacing_are_one_class() {
     assert_eq!(log.labels, ["Café", "Café", "Café", "1", "1"].map(|name| Some(name.into())));
     assert_says(&log.notes, &["one class", "\" CAFÉ \" as \"Café\""]);
     assert_says(&read("x,label\n1,a\n5,a \n").notes, &["one class"]);
+    assert_eq!(read("x,label\n1,up2\n5,Ｕｐ２\n").labels, vec![Some("up2".into()); 2]);
 }
 
 #[test]

@@ -158,6 +158,28 @@ fn a_live_pipe_is_labelled_as_it_comes() {
     assert!(child.wait().unwrap().success());
 }
 
+/// The system ends the command if any file, named or not, grows past a quarter of the log.
+#[test]
+fn a_long_pipe_is_not_stored() {
+    let scratch = Scratch::new();
+    let rows = format!("0.{}1\n", "0".repeat(200)).repeat(20_000);
+    scratch.write("oracle", "while read -r q; do echo still; done");
+    let capped = r#"ulimit -f 1000; exec "$0" label - --range 0:1 --promise average --oracle 'sh oracle' --out -"#;
+    let mut shell = assert_cmd::Command::new("sh");
+    shell.args(["-c", capped, BINARY]).current_dir(scratch.path("")).write_stdin(rows);
+    let output = shell.assert().success().get_output().stdout.clone();
+    assert_eq!(output.lines().count(), 20_001);
+}
+
+#[test]
+fn a_log_that_is_labelled_throughout_needs_no_oracle_unless_its_labels_are_ignored() {
+    let scratch = recording(&short_watch(30));
+    assert!(scratch.run("label truth.csv --out out.csv").1.contains("--ignore"));
+    assert_eq!(rows_from(&scratch.read("out.csv"), "given").len(), 30);
+    label(&scratch, "truth.csv --out out.csv --ignore label").assert().success();
+    assert!(rows_from(&scratch.read("out.csv"), "given").is_empty() && !asked(&scratch).is_empty());
+}
+
 #[test]
 fn a_failing_oracle_is_named_and_leaves_the_output_alone() {
     let cases = [

@@ -145,7 +145,7 @@ pub(crate) fn scan(log: &mut Log, mut visit: impl FnMut(Sample)) -> Result<Sampl
 /// The whole log in memory, with the reader's notes.
 pub(crate) fn table(log: &mut Log) -> Result<Table> {
     let mut samples = log.samples()?;
-    let table = samples.table()?;
+    let table = terminal::while_showing("reading", || samples.table())?;
     tell(samples.notes());
     Ok(table)
 }

@@ -94,7 +94,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
     let (log, plan) = args.plan(source)?;
     let mut oracle = args.oracle(&log, &plan)?;
-    let mut session = Session::open(log, plan, &journal)?;
+    let mut session = terminal::while_showing("checking", || Session::open(log, plan, &journal))?;
     input::tell(session.notes().iter().cloned());
     let journal = shown(&journal);
     args.resume.begin(&mut session, &journal)?;

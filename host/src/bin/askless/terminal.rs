@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    time::Duration,
 };
 
 use askless::{Error, Result};
@@ -47,4 +48,12 @@ pub(crate) fn progress(what: &'static str, steps: u64) -> ProgressBar {
         .with_style(style)
         .with_message(what)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Does work of unknown length, with a spinner on a terminal.
+pub(crate) fn while_showing<T>(what: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner =
+        ProgressBar::new_spinner().with_message(what).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    work()
 }
