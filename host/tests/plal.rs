@@ -196,6 +196,24 @@ fn a_count_that_lost_its_points_starts_again_and_needs_more() {
     assert_eq!(asked(0), 30 + plal::quota(1, 0.1, 0.1 * 0.1 / 32.0));
 }
 
+#[test]
+fn a_missing_answer_restarts_only_the_half_that_it_fell_in() {
+    let settings = settings(1, 0.1, 0.1, AMPLE);
+    let mut memory = vec![0; settings.words()];
+    let mut labeler = Labeler::new(&settings, Kernels::NONE, &mut memory, 0).unwrap();
+    let mut asked = [0; 2];
+    for row in 0..1000 {
+        if let Decision::Ask(ticket) = labeler.observe(&[[0, 255][row % 2]]).unwrap() {
+            asked[row % 2] += 1;
+            match row {
+                19 => labeler.decline(ticket).unwrap(),
+                _ => _ = labeler.answer(ticket, Label::new(0)).unwrap(),
+            }
+        }
+    }
+    assert_eq!(asked, [44, 10 + plal::quota(1, 0.1, 0.1 * 0.1 / 32.0)]);
+}
+
 /// Every cell is just too mixed, so a run fails as soon as it infers anything.
 #[test]
 fn the_bound_holds_and_is_nearly_tight_with_any_memory() {

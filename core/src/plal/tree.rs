@@ -92,8 +92,7 @@ impl<'m> Tree<'m> {
                 return self.set(index, Node::Open { label: answer, count: count + 1, restarted });
             }
             let Some(first) = self.split(index, cell, sample) else { return };
-            if !complete || answer.is_none() {
-                // An answer that never came may have been any label, so it spoils the count too.
+            if !complete {
                 self.store().remove(cell);
                 self.set(first, Node::RESTARTED);
                 return self.set(first + 1, Node::RESTARTED);
@@ -102,6 +101,11 @@ impl<'m> Tree<'m> {
             let far = Node::Open { label, count: count.saturating_sub(near), restarted };
             self.set(first + 1 - cell.side(), far);
             (index, cell) = (first + cell.side(), cell.child());
+            if answer.is_none() {
+                // An answer that never came may have been any label, so it spoils its own side.
+                self.store().remove(cell);
+                return self.set(index, Node::RESTARTED);
+            }
             node = Node::Open { label, count: near, restarted };
         }
     }
