@@ -33,6 +33,16 @@ pub(crate) struct TermSpec {
     pub(crate) coefficients: Vec<f64>,
 }
 
+impl TermSpec {
+    /// The coefficients, with a lone weight repeated for each feature.
+    fn spread(&self, features: usize) -> Vec<f64> {
+        match self.coefficients[..] {
+            [weight] if self.family != Family::Projection => vec![weight; features],
+            _ => self.coefficients.clone(),
+        }
+    }
+}
+
 /// A kernel with a name.
 ///
 /// As text it is `FAMILY[:NUMBERS]`, or a mixture of such terms as in `0.3*linear+0.7*gaussian:4`.
@@ -67,13 +77,27 @@ impl Candidate {
         &self.name
     }
 
+    /// Whether the distance depends on this one of so many `features`.
+    pub(crate) fn reads(&self, axis: usize, features: usize) -> bool {
+        let reads =
+            |term: &TermSpec| term.spread(features).chunks(features).any(|row| row[axis] != 0.0);
+        self.terms.iter().any(reads)
+    }
+
+    /// The kernel over only these `axes` of its `features`.
+    pub(crate) fn over(&self, axes: &[usize], features: usize) -> Self {
+        let mut kernel = self.clone();
+        for term in kernel.terms.iter_mut().filter(|term| term.coefficients.len() > 1) {
+            let rows = term.coefficients.chunks(features);
+            term.coefficients = rows.flat_map(|row| axes.iter().map(|&axis| row[axis])).collect();
+        }
+        kernel
+    }
+
     /// Appends the kernel's bytes.
     pub(super) fn encode(&self, features: u16, bytes: &mut Vec<u8>) -> Result<()> {
-        let spread = |term: &TermSpec| match term.coefficients[..] {
-            [weight] if term.family != Family::Projection => vec![weight; features.into()],
-            _ => term.coefficients.clone(),
-        };
-        let coefficients: Vec<Vec<f64>> = self.terms.iter().map(spread).collect();
+        let coefficients: Vec<Vec<f64>> =
+            self.terms.iter().map(|term| term.spread(features.into())).collect();
         let parts: Vec<Part<'_>> = (self.terms.iter().zip(&coefficients))
             .map(|(term, coefficients)| Part::new(term.family, coefficients).share(term.share))
             .collect();

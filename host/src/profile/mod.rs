@@ -32,6 +32,8 @@ const VERSION: i64 = 1;
 const LARGEST_FILE: u64 = 16 << 20;
 /// Up to this much labeler memory, a pipeline is built to see that the core takes a profile.
 const TRIED_MEMORY: u32 = 1 << 20;
+/// More would only be a slip of the finger.
+const MOST_MEMORY: u32 = 256 << 20;
 
 /// The names of the rules for choosing a kernel: the default, and the paper's by their numbers.
 pub const RULES: [&str; 4] = ["equal-share", "18", "24", "27"];
@@ -110,6 +112,9 @@ impl Profile {
     pub fn check(&self) -> Result<()> {
         let mut core = self.core()?;
         (core.counters, core.window) = (None, None);
+        if core.settings.memory > MOST_MEMORY {
+            return Err(Error::input("`memory` is in bytes, and can be at most 256 MiB"));
+        }
         // Only the labeler knows which settings it can work with, so one is made.
         if core.settings.memory <= TRIED_MEMORY {
             Pipeline::new(&core, &mut vec![0; core.words()], 0)?;

@@ -16,9 +16,9 @@ impl Display for Source<'_> {
             f,
             "// An askless profile. A pipeline needs `[0u64; PROFILE.words()]` of memory.\n"
         )?;
-        writeln!(f, "/// The values of a reading, in order.")?;
+        writeln!(f, "/// The values of a reading, in order.\n#[allow(dead_code)]")?;
         writeln!(f, "pub const FEATURES: [&str; {}] = {features:?};\n", features.len())?;
-        writeln!(f, "/// The names of the classes, by number.")?;
+        writeln!(f, "/// The names of the classes, by number.\n#[allow(dead_code)]")?;
         writeln!(f, "pub const CLASSES: [&str; {}] = {classes:?};\n", classes.len())?;
         writeln!(f, "/// What `Pipeline::new` takes.")?;
         writeln!(f, "pub const PROFILE: askless_core::pipeline::Profile<'static> = {{")?;

@@ -69,7 +69,10 @@ impl Display for Toml<'_> {
         }
         writeln!(f, "]")?;
         if let Some(window) = profile.window {
-            writeln!(f, "\n[window]")?;
+            writeln!(
+                f,
+                "\n# Each column gives four features: its mean, deviation, minimum and maximum.\n[window]"
+            )?;
             key(f, "length", window.length, "readings in a window")?;
             key(f, "hop", window.hop, "readings from one window to the next")?;
         }

@@ -14,6 +14,9 @@ const BATCH: usize = 192;
 /// The points of a batch whose neighbours are looked at.
 const ANCHORS: usize = 64;
 const STEPS: usize = 300;
+/// The rows of a projection unless another number is asked for. With fewer, descent is soon stuck,
+/// so a narrower one is cut from this.
+pub(super) const ROWS: usize = 6;
 /// A point whose neighbours all disagree has this little say, as its label may be noise.
 const NOISE: f32 = 0.1;
 /// The squared step that rounding to a coordinate hides along each axis.
@@ -151,15 +154,63 @@ pub(super) fn weights(training: &Training, pairing: Pairing) -> Vec<f32> {
 /// The `rank` rows of a projection, starting from the features that count most under `weights`.
 pub(super) fn projection(training: &Training, weights: &[f32], rank: usize) -> Vec<f32> {
     let (width, variances) = (training.width(), training.variances());
-    let mut axes: Vec<usize> = (0..width).collect();
+    let mut axes: Vec<usize> = (0..width).filter(|&axis| weights[axis] > 0.0).collect();
     axes.sort_by(|&a, &b| (weights[b] * variances[b]).total_cmp(&(weights[a] * variances[a])));
+    axes.truncate(rank.max(ROWS));
     // Each feature's entries move in its own unit, so that one without weight stays out.
     let units: Vec<f32> = weights.iter().map(|weight| weight.sqrt()).collect();
-    let mut entries = vec![0.0; rank * width];
+    let mut entries = vec![0.0; axes.len() * width];
     for (row, &axis) in entries.chunks_mut(width).zip(&axes) {
         row[axis] = units[axis];
     }
+    let entries = descend(training, entries, &units);
+    if axes.len() <= rank {
+        return entries;
+    }
+    descend(training, widest_directions(training, entries, rank), &units)
+}
 
+/// The `rank` mixes of a projection's rows along which the points spread most, by power iteration.
+fn widest_directions(training: &Training, entries: Vec<f32>, rank: usize) -> Vec<f32> {
+    const ITERATIONS: usize = 50;
+    let inner = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let drawn = training.draw_across(4 * BATCH, &mut training.random(5));
+    let step = |pair: &[usize]| -> Vec<f32> {
+        let (a, b) = (training.in_unit_cube(pair[0]), training.in_unit_cube(pair[1]));
+        entries.chunks(training.width()).map(|row| inner(row, a) - inner(row, b)).collect()
+    };
+    let (mut steps, mut directions): (Vec<_>, _) = (drawn.windows(2).map(step).collect(), vec![]);
+    for _ in 0..rank {
+        let mut mix = vec![1.0; steps[0].len()];
+        for _ in 0..ITERATIONS {
+            let mut next = vec![0.0; mix.len()];
+            steps.iter().for_each(|step| add(&mut next, inner(step, &mix), step));
+            let length = inner(&next, &next).sqrt();
+            if length.is_normal() {
+                mix = next.iter().map(|part| part / length).collect();
+            }
+        }
+        for step in &mut steps {
+            let along = inner(step, &mix);
+            add(step, -along, &mix);
+        }
+        let mut direction = vec![0.0; training.width()];
+        entries
+            .chunks(training.width())
+            .zip(mix)
+            .for_each(|(row, part)| add(&mut direction, part, row));
+        directions.append(&mut direction);
+    }
+    directions
+}
+
+fn add(sum: &mut [f32], factor: f32, terms: &[f32]) {
+    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
+}
+
+/// Improves a projection's `entries`.
+fn descend(training: &Training, mut entries: Vec<f32>, units: &[f32]) -> Vec<f32> {
+    let width = training.width();
     let mut adam = Adam::new(entries.len(), 0.04);
     for batch in batches(training, Pairing::AcrossTasks) {
         let project = |row: &[f32]| {

@@ -16,14 +16,22 @@ pub(super) struct Fold {
     pub(super) held_out: Table,
 }
 
-/// Whether whole tasks are held out, and the folds, in which each sample is held out once at most.
+impl Fold {
+    /// The held-out samples, whole or by task, with all features or only these `columns`.
+    pub(super) fn streams(&self, per_task: bool, columns: Option<&[usize]>) -> Vec<Table> {
+        let table =
+            columns.map_or_else(|| self.held_out.clone(), |kept| self.held_out.select(kept));
+        if per_task { table.tasks() } else { vec![table] }
+    }
+}
+
+/// Folds in which each task is held out once.
 ///
 /// With one task, stretches of it are held out: rows picked at random would each have a twin among
 /// their neighbours in time.
-pub(super) fn split(table: &Table) -> (bool, Vec<Fold>) {
+pub(super) fn split(table: &Table) -> Vec<Fold> {
     let mut parts = table.task_indices();
-    let by_task = parts.len() > 1;
-    if !by_task {
+    if parts.len() == 1 {
         let rows = parts.concat();
         parts = rows.chunks(rows.len().div_ceil(FOLDS)).map(<[usize]>::to_vec).collect();
     }
@@ -40,7 +48,7 @@ pub(super) fn split(table: &Table) -> (bool, Vec<Fold>) {
             held_out: table.subset(stretches(side(true))),
         }
     };
-    (by_task, (0..folds).map(fold).collect())
+    (0..folds).map(fold).collect()
 }
 
 /// An even spread of these samples, small enough to learn from quickly.
@@ -69,13 +77,18 @@ fn stretches(indices: Vec<usize>) -> Vec<usize> {
 pub(super) fn ranges(table: &Table) -> Vec<Range> {
     let half = table.len() / 2;
     let halves = [table.subset(0..half).ranges(), table.subset(half..table.len()).ranges()];
-    let factor: f32 = std::env::var("K_WIDEN").map_or(1.0, |v| v.parse().unwrap());
     let widen = |(feature, all): (usize, Range)| {
         let [early, late] = [halves[0][feature], halves[1][feature]];
-        let moved = factor
-            * (early.lo - late.lo).abs().max((early.hi - late.hi).abs()).min(all.hi - all.lo);
-        let wide = Range::new(all.lo - moved, all.hi + moved);
+        let moved = (early.lo - late.lo).abs().max((early.hi - late.hi).abs()).min(all.hi - all.lo);
+        let wide = rounded(all.lo - moved, all.hi + moved);
         if wide.is_valid() && half > 0 { wide } else { all }
     };
     table.ranges().into_iter().enumerate().map(widen).collect()
+}
+
+/// The range rounded outwards, by far less than a coordinate's step, to ends that read well.
+fn rounded(lo: f32, hi: f32) -> Range {
+    let (lo, hi) = (f64::from(lo), f64::from(hi));
+    let unit = 10f64.powf(((hi - lo) / 1000.0).log10().floor());
+    Range::new(((lo / unit).floor() * unit) as f32, ((hi / unit).ceil() * unit) as f32)
 }

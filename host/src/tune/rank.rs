@@ -5,6 +5,7 @@ use askless_core::{
     kernel::{Kernel, Kernels},
     pairs::{CounterSettings, Counters, Rule},
 };
+use rayon::prelude::*;
 
 use super::training::Training;
 use crate::{Result, curve::Metric};
@@ -36,12 +37,18 @@ fn sample(training: &Training) -> Vec<Vec<usize>> {
     (0..tasks).map(|task| training.draw(task, points, &mut random)).collect()
 }
 
-/// The kernel that `rule` chooses, if any, and each kernel's equal-share score.
+pub(super) struct Counted {
+    /// The kernel that the rule chooses, if any passes.
+    pub(super) chosen: Option<usize>,
+    pub(super) equal_share: Vec<Option<f64>>,
+}
+
+/// What a device's counters make of the kernels.
 pub(super) fn by_counters(
     training: &Training,
     kernels: Kernels<'_>,
     rule: Rule,
-) -> Result<(Option<usize>, Vec<Option<f64>>)> {
+) -> Result<Counted> {
     let tasks = sample(training);
     let mut settings = CounterSettings::new();
     settings.points = tasks.iter().map(Vec::len).max().unwrap_or(1) as u16;
@@ -53,36 +60,39 @@ pub(super) fn by_counters(
     for task in tasks {
         for index in task {
             let label = Label::new(training.class(index));
-            counters.record(training.point(index), label, training.labelled(index).time)?;
+            counters.record(training.point(index), label, training.row(index))?;
         }
         counters.end_task().map_err(crate::Error::input)?;
     }
-    let scores = (0..kernels.len()).map(|kernel| counters.disagreement(kernel)).collect();
-    Ok((counters.choose(rule, None), scores))
+    let equal_share = (0..kernels.len()).map(|kernel| counters.disagreement(kernel)).collect();
+    Ok(Counted { chosen: counters.choose(rule, None), equal_share })
 }
 
-/// The share of each point's nearest neighbours that have another label, averaged over tasks.
-pub(super) fn by_neighbours(training: &Training, kernel: &Kernel<'_>) -> Option<f64> {
-    let of_task = |task: &Vec<usize>| {
-        let metric = Metric::new(kernel, task.iter().map(|&index| training.labelled(index).point));
-        let (mut different, mut all) = (0, 0);
-        for (at, &index) in task.iter().enumerate() {
-            let others =
-                task.iter().enumerate().filter(|&(_, &other)| training.apart(index, other));
-            let mut others: Vec<(f64, usize)> =
-                others.map(|(to, &other)| (metric.distance(at, to), other)).collect();
-            if others.len() > NEIGHBOURS {
-                others.select_nth_unstable_by(NEIGHBOURS, |a, b| a.0.total_cmp(&b.0));
-                others.truncate(NEIGHBOURS);
-            }
-            all += others.len();
-            different += others
-                .iter()
-                .filter(|other| training.class(other.1) != training.class(index))
-                .count();
-        }
-        (all > 0).then(|| different as f64 / all as f64)
+/// For each kernel, the share of each point's nearest neighbours that have another label, averaged
+/// over tasks.
+pub(super) fn by_neighbours(training: &Training, kernels: Kernels<'_>) -> Vec<Option<f64>> {
+    let (tasks, kernels) = (sample(training), kernels.iter().collect::<Vec<_>>());
+    let mean = |kernel| {
+        let shares: Vec<f64> =
+            tasks.iter().filter_map(|task| disagreement(training, kernel, task)).collect();
+        (!shares.is_empty()).then(|| shares.iter().sum::<f64>() / shares.len() as f64)
     };
-    let shares: Vec<f64> = sample(training).iter().filter_map(of_task).collect();
-    (!shares.is_empty()).then(|| shares.iter().sum::<f64>() / shares.len() as f64)
+    kernels.par_iter().map(mean).collect()
+}
+
+fn disagreement(training: &Training, kernel: &Kernel<'_>, task: &[usize]) -> Option<f64> {
+    let metric = Metric::new(kernel, task.iter().map(|&index| training.in_unit_cube(index)));
+    let (mut different, mut all) = (0, 0);
+    for (at, &index) in task.iter().enumerate() {
+        let others = task.iter().enumerate().filter(|&(_, &other)| training.apart(index, other));
+        let mut others: Vec<(f64, u8)> =
+            others.map(|(to, &other)| (metric.distance(at, to), training.class(other))).collect();
+        if others.len() > NEIGHBOURS {
+            others.select_nth_unstable_by(NEIGHBOURS, |a, b| a.0.total_cmp(&b.0));
+            others.truncate(NEIGHBOURS);
+        }
+        all += others.len();
+        different += others.iter().filter(|other| other.1 != training.class(index)).count();
+    }
+    (all > 0).then(|| different as f64 / all as f64)
 }

@@ -24,6 +24,10 @@ fn standings(kernels: &[Standing]) -> Table {
     Table::new(["kernel", "closest pairs", "neighbours"]).rows(kernels.iter().map(row))
 }
 
+fn warm_points(profile: &Profile) -> usize {
+    profile.warm.len() / (profile.ranges.len() + 1)
+}
+
 fn tasks(number: u64) -> String {
     format!("{} task{}", count(number), if number == 1 { "" } else { "s" })
 }
@@ -95,7 +99,7 @@ impl Tuned {
     fn contents(&self) -> String {
         let profile = &self.profile;
         let kernel = profile.kernels.as_slice().first().map(|kernel| printable(kernel.name()));
-        let mut parts = vec![format!("kernel: {}", kernel.unwrap_or("euclidean".into()))];
+        let mut parts = vec![kernel.unwrap_or("plain distance".into()).into_owned()];
         if profile.counters.is_some() {
             parts.push(format!("the device chooses among {}", profile.kernels.as_slice().len()));
         }
@@ -104,12 +108,12 @@ impl Tuned {
             parts.push(if adapts { "weights go on adapting" } else { "weights stay fixed" }.into());
         }
         if !profile.warm.is_empty() {
-            parts.push(format!("{} warm points", profile.warm.len() / (profile.ranges.len() + 1)));
+            parts.push(format!("{} warm points", warm_points(profile)));
         }
         if !self.dropped.is_empty() {
             parts.push(format!("does without {}", printable(&self.dropped.join(", "))));
         }
-        format!("The profile's {}.", parts.join("; "))
+        format!("The profile: {}.", parts.join("; "))
     }
 
     /// Every field, with the profile's main choices.
@@ -118,7 +122,7 @@ impl Tuned {
         value["kernel"] = json!(profile.kernels.as_slice().first().map(|kernel| kernel.name()));
         value["weights"] = weights(profile).into_iter().map(|(name, w)| (name, json!(w))).collect();
         value["adapt_weights"] = json!(profile.settings.adapt_weights);
-        value["warm_points"] = json!(profile.warm.len() / (profile.ranges.len() + 1));
+        value["warm_points"] = json!(warm_points(profile));
         value
     }
 

@@ -9,7 +9,6 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::{
     Result,
-    curve::Labelled,
     samples::{Points, Table},
 };
 
@@ -59,9 +58,12 @@ impl Training {
         self.classes[index]
     }
 
-    pub(super) fn labelled(&self, index: usize) -> Labelled<'_> {
-        let point = &self.unit_cube[index * self.width()..][..self.width()];
-        Labelled { point, class: self.class(index), time: self.rows[index] }
+    pub(super) fn in_unit_cube(&self, index: usize) -> &[f32] {
+        &self.unit_cube[index * self.width()..][..self.width()]
+    }
+
+    pub(super) fn row(&self, index: usize) -> u64 {
+        self.rows[index]
     }
 
     /// Whether two points make a pair.

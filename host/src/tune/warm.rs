@@ -1,6 +1,6 @@
 //! Picks the points that a new device starts with: the centres of clusters within each class.
 
-use askless_core::kernel::Kernel;
+use askless_core::kernel::{Kernel, Kernels};
 use rand::seq::SliceRandom;
 
 use super::training::Training;
@@ -9,8 +9,13 @@ use super::training::Training;
 const POINTS_PER_CENTRE: usize = 12;
 const ROUNDS: usize = 4;
 
-/// At most `wanted` points, as a profile holds them: each a class and then coordinates.
-pub(super) fn points(training: &Training, kernel: &Kernel<'_>, wanted: usize) -> Vec<u8> {
+/// At most `wanted` points with their classes, spread under the first of the `kernels`.
+pub(super) fn points(
+    training: &Training,
+    kernels: Kernels<'_>,
+    wanted: usize,
+) -> Vec<(u8, Vec<u8>)> {
+    let Some(kernel) = &kernels.get(0) else { return Vec::new() };
     let mut random = training.random(4);
     let mut order = training.draw_across(training.len(), &mut random);
     order.sort_by_key(|&index| training.class(index));
@@ -28,12 +33,12 @@ pub(super) fn points(training: &Training, kernel: &Kernel<'_>, wanted: usize) ->
         let members =
             class.iter().take(count * POINTS_PER_CENTRE).map(|&index| training.point(index));
         for centre in centres(&members.collect::<Vec<_>>(), count, kernel) {
-            records.push([vec![training.class(class[0])], centre].concat());
+            records.push((training.class(class[0]), centre));
         }
     }
     // A labeler learns from the order too, and a class at a time would mislead it.
     records.shuffle(&mut random);
-    records.concat()
+    records
 }
 
 /// Lloyd's algorithm, from the first `count` members.

@@ -115,6 +115,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     if args.labeler.procedure().is_some() {
         return Err(Error::input("a profile's --method is nearest, dyadic or plal"));
     }
+    // A mistyped name must not pass for a log among counters.
+    for path in args.files.iter().filter(|path| path.as_os_str() != "-") {
+        path.metadata().map_err(Error::file(path))?;
+    }
     let counters = args.files.iter().filter(|path| tune::is_counters_file(path)).count();
     if counters == args.files.len() {
         args.without_log()?;
