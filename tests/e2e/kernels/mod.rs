@@ -1,1 +1,9 @@
-//! `curve` and `tune`.
+//! `curve`, `tune`, and the profiles that `tune` writes.
+
+mod counters;
+mod curve;
+mod formats;
+mod logs;
+mod online;
+mod profiles;
+mod tune;
