@@ -93,6 +93,19 @@ impl<'m> Pipeline<'m> {
         else {
             return Err(no_room);
         };
+        let labeler = Labeler::new(&profile.settings, profile.kernels, labeler, seed);
+        Self::around(labeler, profile, [counters, window, point], seed)
+    }
+
+    /// Kept apart, and handed the labeler as it was returned, for the sake of a small stack: building
+    /// the labeler is the deepest call of all, and each move of it leaves a copy.
+    #[inline(never)]
+    fn around(
+        mut labeler: Result<Labeler<'m>, ConfigError>,
+        profile: &Profile<'m>,
+        [counters, window, point]: [&'m mut [u64]; 3],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
         let (features, scaling) = (profile.ranges.len(), profile.scaling());
         let window = profile.window.map(|shape| Window::new(shape, profile.axes(), window));
         let counters = profile.counters.map(|settings| {
@@ -101,13 +114,11 @@ impl<'m> Pipeline<'m> {
         let (window, counters) = (window.transpose()?, counters.transpose()?);
         let scaler = Scaler::new(profile.ranges)?;
         let point = Arena::new(point, features)?.take(features)?;
-        let mut labeler = Labeler::new(&profile.settings, profile.kernels, labeler, seed);
         if let Ok(labeler) = &mut labeler {
             for (point, label) in profile.warm_points() {
                 labeler.teach(point, label).map_err(|_| profile::WARM_WIDTH)?;
             }
         }
-        // Not unwrapped with `?`: each move of the labeler leaves a copy of it on a small stack.
         labeler.map(|labeler| Self {
             window,
             scaler,
