@@ -29,9 +29,9 @@ pub(crate) fn watch() -> Result<(Table, Table)> {
 
 /// Eight kernels over those columns. Only the sixth has all real features and no junk.
 pub(crate) fn candidates() -> [Candidate; 8] {
+    // `real` columns are spread over the recording's; `junk` ones are the first of theirs.
     let kernel = |name: &str, real: usize, junk: usize, junk_weight: f64| {
-        let real = (0..COLUMNS)
-            .map(|column| f64::from(u8::from(column % (COLUMNS / real.max(1)) == 0 && real > 0)));
+        let real = (0..COLUMNS).map(|column| f64::from(column * real % COLUMNS < real));
         let junk = (0..COLUMNS).map(|column| if column < junk { junk_weight } else { 0.0 });
         Candidate::new(name, Family::Linear, real.chain(junk).collect())
     };

@@ -18,7 +18,7 @@ const LEGEND: &str = "pairwise: share of pairs that are closer than λ and diffe
     close: share of pairs closer than λ. conditional: the first over the second. \
     unary: share of points with another class within λ.";
 const NOT_INDEPENDENT: &str = "The labels come in runs, so the samples are not independent and \
-    the intervals are too narrow. `--gap N` leaves out pairs that are near in time.";
+    the intervals are too narrow. With --gap N, curve leaves out pairs that are near in time.";
 
 impl Curve {
     fn table(&self) -> Table {
@@ -45,7 +45,18 @@ impl Curve {
 }
 
 impl Curves {
+    /// The first kernel's outcome at the least scale that takes in a hundredth of the pairs.
     fn headline(&self) -> String {
+        let outcome = self.kernels.first().and_then(|curve| {
+            let scales = curve.close.iter().zip(&curve.conditional).filter(|at| *at.0 >= 0.01);
+            let (&close, &mixed) = scales.min_by(|a, b| a.0.total_cmp(b.0))?;
+            let (close, mixed, name) = (percent(close), percent(mixed?), &curve.name);
+            Some(format!("Of the closest {close} of pairs under {name}, {mixed} differ in label."))
+        });
+        outcome.unwrap_or("Hardly any pair is close at these scales.".into())
+    }
+
+    fn extent(&self) -> String {
         format!(
             "{} pairs among {} samples in {} task{}, with features {}.",
             count(self.pairs),
@@ -117,6 +128,7 @@ impl Curves {
             equal = equal.series(Series::new(&curve.name, line));
         }
         let mut page = Page::new(format!("Probabilistic Lipschitzness of {name}"), self.headline())
+            .text(self.extent())
             .section("Curves")
             .text(
                 "Lower is better. A kernel can lower the first curve just by stretching its \
@@ -136,7 +148,7 @@ impl Curves {
 
 impl Display for Curves {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.headline())?;
+        writeln!(f, "{}", self.extent())?;
         for curve in &self.kernels {
             let (name, bound) = (printable(&curve.name), curve.bound(self.covered));
             writeln!(f, "\n{name}\n{}\n{bound}", curve.table())?;

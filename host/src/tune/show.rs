@@ -47,12 +47,12 @@ fn weights(profile: &Profile) -> Vec<(String, f64)> {
 fn with_profile(page: Page, kernels: &[Standing], profile: &Profile) -> Page {
     let bar =
         |bars: Bars, (name, weight): (String, f64)| bars.bar(name, weight, rounded(weight, 2));
-    page.section("Kernels")
-        .text(STANDINGS)
-        .table(standings(kernels))
-        .bars(weights(profile).into_iter().fold(Bars::new("Weight of each feature"), bar))
-        .section("Profile")
-        .code(Profile { warm: Vec::new(), ..profile.clone() }.to_toml())
+    let mut page = page.section("Kernels").text(STANDINGS).table(standings(kernels));
+    let weights = weights(profile);
+    if weights.iter().any(|(_, weight)| *weight < 1.0) {
+        page = page.bars(weights.into_iter().fold(Bars::new("Weight of each feature"), bar));
+    }
+    page.section("Profile").code(Profile { warm: Vec::new(), ..profile.clone() }.to_toml())
 }
 
 impl Tuned {
@@ -90,7 +90,7 @@ impl Tuned {
     fn comparison(&self) -> Table {
         let row = |trial: &Trial| {
             let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
-            [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" ")]
+            [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" · ")]
         };
         Table::new(["on held-out data", "asked", "wrong", "asked by fold"])
             .rows([&self.defaults, &self.best].map(row))

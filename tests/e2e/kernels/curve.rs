@@ -81,7 +81,7 @@ fn table_csv_json_and_report_agree_for_each_kernel() {
 
     let [page] = browser::open([&scratch.read("r.html")]);
     assert_eq!((page.charts, page.tables.len()), (2, 3));
-    assert!(page.headline.starts_with("39,800 pairs"), "{}", page.headline);
+    assert!(page.headline.starts_with("Of the closest") && page.text.contains("39,800 pairs"));
 }
 
 #[test]

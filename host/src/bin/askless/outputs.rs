@@ -48,7 +48,7 @@ pub(crate) fn check<'a>(
             return Err(Error::input(format!("{name} is named for two outputs")));
         }
         taken.push(place);
-        is_piped |= path == Path::new("-");
+        is_piped |= ["-", "/dev/stdout"].map(Path::new).contains(&path.as_path());
     }
     match (is_piped, json) {
         (true, true) => {
