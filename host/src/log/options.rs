@@ -39,7 +39,7 @@ impl ReadOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Labels {
-    /// Every row has a label.
+    /// Every row has a label, but for those that askless wrote as `unlabeled`. They give no sample.
     Required,
     /// The log has labels, but a row may lack one.
     Sparse,

@@ -189,6 +189,13 @@ impl Part {
         }
     }
 
+    /// Whether askless wrote the row, and said that it has no label.
+    pub(super) fn was_left_unlabeled(&self, record: &Record) -> bool {
+        let verdict = self.columns.verdict.filter(|_| self.columns.uses_verdict);
+        verdict
+            .is_some_and(|[_, source]| Origin::parse(record.get(source)) == Some(Origin::Unlabeled))
+    }
+
     /// "log.csv, line 7".
     pub(super) fn place(&self, record: &Record) -> String {
         self.lines.place(record.line)

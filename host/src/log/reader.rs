@@ -226,7 +226,7 @@ impl Reader {
         if let Some(label) = label {
             self.class =
                 Some(self.classes.class(label).map_err(|limit| Flaw::Limit(column, limit))?);
-        } else if self.options.labels == Labels::Required {
+        } else if self.options.labels == Labels::Required && !part.was_left_unlabeled(record) {
             return Err(Flaw::NoLabel(column));
         }
         Ok(())

@@ -62,7 +62,16 @@ impl Log {
             }
         };
         let (source, labels) = (&self.source, self.options.labels);
-        Ok(Samples { source, reader, labels, window, names, features: Vec::new(), taken: 0 })
+        Ok(Samples {
+            source,
+            reader,
+            labels,
+            window,
+            names,
+            features: Vec::new(),
+            taken: 0,
+            unlabeled: 0,
+        })
     }
 }
 
@@ -89,6 +98,8 @@ pub struct Samples<'a> {
     names: Vec<String>,
     features: Vec<f32>,
     taken: u64,
+    /// The samples that were passed over because a label is required.
+    unlabeled: u64,
 }
 
 impl Samples<'_> {
@@ -109,7 +120,11 @@ impl Samples<'_> {
 
     /// All that the reader has to tell so far.
     pub fn notes(&self) -> Vec<Note> {
-        self.reader.notes()
+        let unlabeled = (self.unlabeled > 0).then(|| {
+            let samples = count(self.unlabeled, "sample");
+            Note::warning(format!("left out {samples} that an earlier run left unlabeled"))
+        });
+        self.reader.notes().into_iter().chain(unlabeled).collect()
     }
 
     pub(crate) fn labels(&self) -> Labels {
@@ -136,7 +151,7 @@ impl Samples<'_> {
         let step = loop {
             let Some(step) = self.reader.advance()? else { return self.end() };
             let row = self.reader.row(step);
-            let place = match (row.values(), &mut self.window) {
+            let mut place = match (row.values(), &mut self.window) {
                 (None, _) => Place::Outside,
                 (Some(_), None) => Place::Ends,
                 (Some(reading), Some((_, window))) => {
@@ -149,6 +164,10 @@ impl Samples<'_> {
                     })
                 }
             };
+            if place == Place::Ends && self.labels == Labels::Required && row.class().is_none() {
+                self.unlabeled += 1;
+                place = if self.window.is_some() { Place::Open } else { Place::Outside };
+            }
             see(&row, place)?;
             if place == Place::Ends {
                 break step;
@@ -162,6 +181,10 @@ impl Samples<'_> {
 
     fn end<T>(&self) -> Result<Option<T>> {
         match self.window() {
+            _ if self.taken == 0 && self.unlabeled > 0 => Err(Error::input(format!(
+                "{}: every sample is unlabeled; label them with `askless label`",
+                self.source.name()
+            ))),
             Some(shape) if self.taken == 0 => Err(Error::input(format!(
                 "{}: no file or task has the {} that one window needs; give a smaller --window",
                 self.source.name(),

@@ -112,6 +112,21 @@ fn the_output_can_be_tuned_on_and_labelled_again() {
 }
 
 #[test]
+fn the_output_can_be_replayed_without_the_samples_that_stayed_unlabeled() {
+    // The windows also leave out rows, between them and at the end.
+    for (window, samples) in [("", 44), ("--window 3 --hop 4", 11)] {
+        let scratch = recording(&short_watch(44));
+        scratch.write("hook", "[ $row = 7 ] && echo && continue");
+        label(&scratch, &format!("log.csv --out out.csv {window}")).assert().success();
+        let (summary, notes) =
+            scratch.run(&format!("replay out.csv --json --out again.csv {window}"));
+        assert_eq!(summary.parse::<Value>().unwrap()["samples"], samples - 1);
+        assert!(notes.contains("left out 1 sample"), "{notes}");
+        assert_eq!(verdicts(&scratch.read("again.csv")), verdicts(&scratch.read("out.csv")));
+    }
+}
+
+#[test]
 fn json_counts_the_rows_of_the_output() {
     let scratch = recording(&short_watch(600));
     let assert =
@@ -220,6 +235,8 @@ fn mistakes_are_refused_before_the_first_question() {
         ("log.csv --out out.csv --report absent/page.html", "absent/page.html"),
         ("log.csv --out out.csv --report log.csv", "is an input"),
         ("log.csv --out - --json", "--json"),
+        ("log.csv --out .", "directory"),
+        ("log.csv --out out.csv --memory 10", "--memory"),
     ];
     for (arguments, expected) in cases {
         let message = stderr(label(&scratch, arguments).assert().code(2));

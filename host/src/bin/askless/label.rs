@@ -6,6 +6,7 @@ mod prompt;
 mod view;
 
 use std::{
+    ffi::OsString,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -128,7 +129,7 @@ impl Args {
             Some(path) if is_stdout(path) => Err(Error::input("--journal must name a file")),
             Some(path) => Ok(path.clone()),
             None if is_stdout(&self.out) || is_device => Ok("askless.journal".into()),
-            None => Ok(self.out.with_added_extension("journal")),
+            None => Ok(OsString::from_iter([self.out.as_os_str(), ".journal".as_ref()]).into()),
         }
     }
 

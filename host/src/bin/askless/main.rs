@@ -17,6 +17,7 @@ mod verify;
 use std::{io::ErrorKind, process::ExitCode};
 
 use askless::Error;
+use askless_core::ConfigError;
 use clap::{Parser, Subcommand};
 
 const EXAMPLES: &str = "\
@@ -65,6 +66,12 @@ fn main() -> ExitCode {
             if what == terminal::STDOUT && source.kind() == ErrorKind::BrokenPipe =>
         {
             ExitCode::SUCCESS
+        }
+        Err(Error::Config(error @ ConfigError::Memory { .. })) => {
+            terminal::error(format!(
+                "the labeler {error}; raise --memory, or the profile's memory"
+            ));
+            ExitCode::from(2)
         }
         Err(error) => {
             terminal::error(error);
