@@ -7,8 +7,11 @@ use std::{
     time::Duration,
 };
 
-use askless::{board::Board, profile::Profile};
-use askless_core::{Decision, Promise};
+use askless::{
+    board::Board,
+    profile::{Candidates, Profile},
+};
+use askless_core::{Decision, Promise, pairs::CounterSettings};
 use serde_json::json;
 
 use super::lab::{Lab, temperatures, thermometer};
@@ -106,6 +109,22 @@ fn a_log_is_labelled_on_the_board_which_remembers_it_after_a_reset() {
 }
 
 #[test]
+fn counters_that_are_read_off_a_board_go_into_tune() {
+    let lab = Lab::new(Board::Microbit);
+    let mut profile = thermometer();
+    let kernels = ["linear", "gaussian:8"].map(|text| text.parse().unwrap());
+    profile.kernels = Candidates::new(kernels, 1).unwrap();
+    profile.counters = Some(CounterSettings::new());
+    lab.scratch.write("p.toml", profile.to_toml()).write("log.csv", log(40));
+    answer_all(&lab, "device run log.csv --profile p.toml --out out.csv", || {});
+    lab.scratch.run(&lab.on("device counters --out hall.counters"));
+
+    let (said, _) = lab.scratch.run("tune hall.counters --profile p.toml --out tuned.toml");
+    assert!(said.contains("gaussian:8"), "{said}");
+    assert_eq!(Profile::load(lab.scratch.path("tuned.toml")).unwrap().features, ["celsius"]);
+}
+
+#[test]
 fn a_run_whose_answers_end_keeps_every_row() {
     let scratch = Scratch::new();
     scratch.write("p.toml", average_thermometer()).write("log.csv", log(50));
@@ -140,6 +159,10 @@ fn what_a_board_cannot_do_is_refused_and_its_labeler_runs_on() {
         ("counters --out c", "no pair counters"),
         ("run log.csv --profile big.toml --out o", "runs another profile"),
         ("run --profile p.toml --out o", "give a log"),
+        ("run log.csv --profile p.toml --out p.toml", "p.toml is an input"),
+        ("run log.csv --profile p.toml --out log.csv", "log.csv is an input"),
+        ("run - --profile p.toml --out o", "standard input carries the answers"),
+        ("run --profile p.toml --out -", "needs a file"),
     ] {
         let said = lab.scratch.refusal(&lab.on(&format!("device {arguments}")));
         assert!(said.contains(message), "{arguments}: {said}");

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     input::{self, InputArgs},
-    terminal,
+    outputs, terminal,
 };
 
 /// How long to rest when neither the board nor the person has anything to say.
@@ -66,13 +66,16 @@ struct Run {
 pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Result<()> {
     let profile = Profile::load(&args.profile)?;
     let layout = Some((&profile.features[..], profile.window));
+    if args.files.iter().any(|file| file == "-") {
+        return Err(Error::input("standard input carries the answers; give the log as a file"));
+    }
     let log =
         (!args.files.is_empty()).then(|| args.input.open(&args.files, Labels::Optional, layout));
     let log = log.transpose()?;
-    if log.as_ref().is_some_and(|log| log.source().is_stream())
-        || args.files.iter().any(|file| file == "-")
-    {
-        return Err(Error::input("standard input carries the answers; give the log as a file"));
+    let source = log.as_ref().map(Log::source);
+    let summary = outputs::check([&args.out], source, [&args.profile], args.json)?;
+    if log.is_none() && args.out == *"-" {
+        return Err(Error::input("a sensor's recording needs a file; name one in place of -"));
     }
     let mut device = connect()?;
     let setup = prepare(&mut device, &profile, &args)?;
@@ -101,14 +104,9 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
         ));
     }
     let Recorded { samples, asked, inferred, unlabeled, .. } = counts;
-    let summary =
+    let text =
         format!("{samples} samples: {asked} asked, {inferred} inferred, {unlabeled} unlabeled");
-    match (args.out == *"-", args.json) {
-        (true, _) => terminal::note(summary),
-        (false, true) => terminal::print_json(&counts)?,
-        (false, false) => terminal::print(summary)?,
-    }
-    Ok(())
+    summary.print(text, &counts)
 }
 
 /// Sees to it that the board runs the profile in a way that suits the run, and never replaces a
