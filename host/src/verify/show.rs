@@ -13,28 +13,28 @@ const INDENT: &str = "          ";
 impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self { plal, ample_plal, counters, resume, .. } = self;
-        let [samples, asked] = [self.samples, self.asked].map(count);
-        writeln!(f, "{samples} samples, {asked} asked, seed {}\n", self.seed)?;
+        let (samples, asked) = (several(self.samples, "sample"), count(self.asked));
+        writeln!(f, "{samples}, {asked} asked, seed {}\n", self.seed)?;
 
         for plal in [plal].into_iter().chain(ample_plal) {
-            let [samples, asked] = [plal.samples, plal.asked].map(count);
+            let (samples, asked) = (several(plal.samples, "sample"), count(plal.asked));
             let memory = bytes(plal.memory.into());
             head(f, "PLAL", &plal.findings)?;
-            writeln!(f, "batch PLAL on {samples} samples, {asked} asked, in {memory}")?;
+            writeln!(f, "batch PLAL on {samples}, {asked} asked, in {memory}")?;
             if let Some(at) = plal.filled_at {
                 writeln!(f, "{INDENT}a pool filled at sample {}", count(at))?;
             } else if plal.samples < self.samples {
                 writeln!(f, "{INDENT}the batch reference holds no more samples")?;
             }
         }
-        let [counts, points] = [counters.counts, counters.points].map(count);
+        let (points, counts) = (several(counters.points, "point"), count(counters.counts));
         head(f, "counters", &counters.findings)?;
-        writeln!(f, "a count of all pairs of {points} points, in {counts} counts")?;
+        writeln!(f, "the batch reference in {counts} counts over {points}")?;
         if let Some(at) = counters.filled_at {
             writeln!(f, "{INDENT}their store filled at sample {}", count(at))?;
         }
         head(f, "resuming", &resume.findings)?;
-        writeln!(f, "an unbroken run, over {} stops", resume.stops)?;
+        writeln!(f, "an unbroken run, over {}", several(resume.stops, "stop"))?;
         self.board.iter().try_for_each(|board| board.show(f))?;
 
         match (self.findings.mismatches, &self.findings.first_difference) {
@@ -64,6 +64,10 @@ impl BoardCheck {
         }
         Ok(())
     }
+}
+
+fn several(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// Starts a check's line, which goes on with what it was compared with.
