@@ -27,10 +27,13 @@ fn encode(number: u32, body: &[u8]) -> Vec<u8> {
 
 fn decode(bytes: &[u8]) -> Vec<Result<(u32, Vec<u8>), FrameError>> {
     let mut decoder = Decoder::new([0; 600 + Frame::OVERHEAD]);
-    let frames = bytes.iter().filter_map(|&byte| {
-        decoder.feed(byte).then(|| decoder.frame().map(|frame| (frame.number, frame.body.to_vec())))
-    });
-    frames.collect()
+    let mut frames = Vec::new();
+    for &byte in bytes {
+        if decoder.feed(byte) {
+            frames.push(decoder.frame().map(|frame| (frame.number, frame.body.to_vec())));
+        }
+    }
+    frames
 }
 
 fn body(messages: &[impl serde::Serialize]) -> Vec<u8> {

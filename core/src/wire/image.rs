@@ -152,7 +152,7 @@ impl<'a> Image<'a> {
         profile.window = tail.window;
         profile.counters = tail.counters;
         if !tail.kernels.is_empty() {
-            profile.kernels = Kernels::from_bytes(tail.kernels, tail.settings.features.into())?;
+            profile.kernels = Kernels::from_bytes(tail.kernels, tail.settings.features)?;
         }
         Ok(Self { profile, setup: tail.setup })
     }

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use askless_core::{
     Decision, Label, Labeler, Method,
-    pairs::CounterSettings,
     pipeline::{Pipeline, Profile},
 };
 use serde::Serialize;
@@ -141,7 +140,7 @@ fn differences(profile: &Profile<'_>, samples: &[Sample], decisions: &[Decision]
 }
 
 fn check_counts(profile: &Profile<'_>, samples: &[Sample]) -> Result<CountersCheck> {
-    let mut settings = profile.counters.unwrap_or_else(CounterSettings::new);
+    let mut settings = profile.counters.unwrap_or_default();
     let capacity = profile.counters.map_or(STOCK_POINTS, |own| own.points);
     settings.points = capacity.min(MOST_POINTS);
     let every = |step| {
