@@ -21,20 +21,22 @@ fn class_of(celsius: &str) -> &'static str {
     if celsius.parse::<f32>().unwrap() > 20.0 { "warm" } else { "cold" }
 }
 
-/// Runs the command and answers its questions, calling `between` after each. Gives the rows of
-/// `out.csv`.
-fn answer_all(lab: &Lab, arguments: &str, mut between: impl FnMut()) -> Vec<Vec<String>> {
+/// Runs the command and answers its questions, for as long as `goes_on` says so after each. Gives
+/// the rows of `out.csv`.
+fn answer_all(lab: &Lab, arguments: &str, mut goes_on: impl FnMut() -> bool) -> Vec<Vec<String>> {
     let mut command = Command::new(BINARY);
     command.current_dir(lab.scratch.path("")).args(lab.on(arguments).split_whitespace());
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut answers = child.stdin.take().unwrap();
+    let mut answers = child.stdin.take();
     let mut said = String::new();
     for line in BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap) {
-        if let Some((_, celsius)) = line.split_once(": celsius ") {
+        if let Some((_, celsius)) = line.split_once(": celsius ")
+            && let Some(pipe) = &mut answers
+        {
             // The run may end with a question open.
-            let _ = writeln!(answers, "{}", class_of(celsius));
-            between();
+            let _ = writeln!(pipe, "{}", class_of(celsius));
+            answers.take_if(|_| !goes_on());
         }
         said = line;
     }
@@ -71,14 +73,20 @@ fn the_emulated_sensor_gives_labels() {
     lab.scratch.write("p.toml", average_thermometer());
     lab.scratch.run(&lab.on("device configure --profile p.toml --sensor 5 --seed 1"));
     let mut millidegrees = [8_000, 31_500, 12_000, 27_000].into_iter().cycle();
-    let rows = answer_all(&lab, "device run --profile p.toml --out out.csv --samples 800", || {
-        let value = millidegrees.next();
-        lab.qmp("qom-set", json!({"path": "sensor", "property": "temperature", "value": value}));
-    });
+    let rows =
+        answer_all(&lab, "device run --profile p.toml --out out.csv --samples 20000", || {
+            let value = millidegrees.next();
+            lab.qmp(
+                "qom-set",
+                json!({"path": "sensor", "property": "temperature", "value": value}),
+            );
+            // Samples pass unlabeled while answers are slow, so a busy machine needs more of them.
+            lab.scratch.read("out.csv").matches("inferred").count() <= 400
+        });
 
     assert_eq!(rows[0], ["reading", "celsius", "assigned", "source"]);
     let (inferred, wrong) = score(&rows);
-    assert!(inferred > 400 && wrong < 40, "{inferred} inferred, {wrong} wrong");
+    assert!(inferred > 400 && wrong < inferred / 10, "{inferred} inferred, {wrong} wrong");
     for (celsius, class) in [("8", "cold"), ("31.5", "warm")] {
         assert!(rows.iter().any(|row| row[1..] == [celsius, class, "inferred"]), "{celsius}");
     }
@@ -91,7 +99,7 @@ fn a_log_is_labelled_on_the_board_which_remembers_it_after_a_reset() {
     let lab = Lab::new(Board::Microbit);
     lab.scratch.write("p.toml", average_thermometer()).write("log.csv", log(400));
     let run = "device run log.csv --profile p.toml --out out.csv";
-    let rows = answer_all(&lab, &format!("{run} --seed 1"), || {});
+    let rows = answer_all(&lab, &format!("{run} --seed 1"), || true);
     assert_eq!(
         (rows.len(), &rows[0][..]),
         (401, &["room", "celsius", "assigned", "source"].map(String::from)[..])
@@ -104,7 +112,7 @@ fn a_log_is_labelled_on_the_board_which_remembers_it_after_a_reset() {
     lab.qmp("system_reset", json!({}));
     let status = lab.status();
     assert_eq!((&status["origin"], &status["tally"]["samples"]), (&json!("resumed"), &json!(400)));
-    assert!(score(&answer_all(&lab, run, || {})).0 > first);
+    assert!(score(&answer_all(&lab, run, || true)).0 > first);
     assert!(lab.scratch.run(&lab.on("device status")).0.contains("resumed from a save"));
 }
 
@@ -116,7 +124,9 @@ fn counters_that_are_read_off_a_board_go_into_tune() {
     profile.kernels = Candidates::new(kernels, 1).unwrap();
     profile.counters = Some(CounterSettings::new());
     lab.scratch.write("p.toml", profile.to_toml()).write("log.csv", log(40));
-    answer_all(&lab, "device run log.csv --profile p.toml --out out.csv", || {});
+    let rows =
+        answer_all(&lab, "device run log.csv --profile p.toml --out out.csv --samples 30", || true);
+    assert_eq!([&rows[30][3], &rows[31][3]], ["asked", "unlabeled"]);
     lab.scratch.run(&lab.on("device counters --out hall.counters"));
 
     let (said, _) = lab.scratch.run("tune hall.counters --profile p.toml --out tuned.toml");
