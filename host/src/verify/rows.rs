@@ -38,7 +38,8 @@ impl<'a> Rows<'a> {
             (self.progress)(self.purpose, self.reader.bytes_read());
         }
         while let Some(row) = self.reader.next_row()? {
-            if let Some(values) = row.values() {
+            // Only the rows that `label` left unlabeled come without a class.
+            if let Some(values) = row.values().filter(|_| row.class().is_some()) {
                 values.clone_into(&mut self.values);
                 (self.class, self.number) = (row.class(), row.number());
                 return Ok(Some(&self.values));

@@ -112,7 +112,7 @@ fn the_output_can_be_tuned_on_and_labelled_again() {
 }
 
 #[test]
-fn the_output_can_be_replayed_without_the_samples_that_stayed_unlabeled() {
+fn the_output_can_be_replayed_and_verified_without_the_samples_that_stayed_unlabeled() {
     // The windows also leave out rows, between them and at the end.
     for (window, samples) in [("", 44), ("--window 3 --hop 4", 11)] {
         let scratch = recording(&short_watch(44));
@@ -123,6 +123,7 @@ fn the_output_can_be_replayed_without_the_samples_that_stayed_unlabeled() {
         assert_eq!(summary.parse::<Value>().unwrap()["samples"], samples - 1);
         assert!(notes.contains("left out 1 sample"), "{notes}");
         assert_eq!(verdicts(&scratch.read("again.csv")), verdicts(&scratch.read("out.csv")));
+        assert_eq!(scratch.json(&format!("verify out.csv {window}"))["mismatches"], 0);
     }
 }
 
