@@ -1,5 +1,6 @@
 //! The inner loops of the exact counter, compiled for each kind of vector unit and chosen at run
 //! time. They are plain loops over arrays of a fixed length, which the compiler vectorises.
+//! They index rather than `zip`, which not every kind of build inlines.
 
 use multiversion::{multiversion, target::target_cfg_f};
 
@@ -34,9 +35,10 @@ fn accumulate(
 ) {
     for (block, out) in out.0.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
         let mut sums = [0.0; BLOCK];
-        for (column, &(at, weight)) in columns.iter().zip(point) {
-            for (sum, other) in sums.iter_mut().zip(&column.0.as_chunks::<BLOCK>().0[block]) {
-                *sum = add(*sum, at - other, weight);
+        for (axis, &(at, weight)) in point.iter().enumerate() {
+            let others = &columns[axis].0.as_chunks::<BLOCK>().0[block];
+            for (lane, sum) in sums.iter_mut().enumerate() {
+                *sum = add(*sum, at - others[lane], weight);
             }
         }
         *out = sums;
@@ -82,20 +84,20 @@ pub(super) fn tally(
 ) -> i32 {
     let mut ranks = [0; STRIPE];
     let (mut least, mut most) = (i32::MAX, 0);
-    for (slot, &key) in ranks.iter_mut().zip(&keys.0) {
-        *slot = rank(key);
+    for (lane, slot) in ranks.iter_mut().enumerate() {
+        *slot = rank(keys.0[lane]);
         (least, most) = (least.min(*slot), most.max(*slot));
     }
-    for (index, (limit, close)) in limits.iter().zip(close).enumerate() {
+    for (index, limit) in limits.iter().enumerate() {
         if most < limit.lo {
-            *close += STRIPE as u64;
+            close[index] += STRIPE as u64;
         } else if least <= limit.hi {
             let (mut within, mut beyond) = (0u32, 0u32);
             for &rank in &ranks {
                 within += u32::from(rank < limit.lo);
                 beyond += u32::from(rank > limit.hi);
             }
-            *close += u64::from(within);
+            close[index] += u64::from(within);
             if within + beyond < STRIPE as u32 {
                 doubts.push(index);
             }
@@ -107,7 +109,7 @@ pub(super) fn tally(
 /// Lowers each of `least` to the rank of its key.
 #[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
 pub(super) fn lower(least: &mut [i32; STRIPE], keys: &Lane) {
-    for (least, &key) in least.iter_mut().zip(&keys.0) {
-        *least = rank(key).min(*least);
+    for (lane, least) in least.iter_mut().enumerate() {
+        *least = rank(keys.0[lane]).min(*least);
     }
 }
