@@ -24,6 +24,8 @@ from scipy.spatial.distance import cdist, pdist
 
 WATCH = Path(__file__).resolve().parents[2] / "host/data/watch.csv"
 ROUNDS = 3
+# A run this long is not repeated, as noise hardly moves it.
+LONG_SECONDS = 10
 STORED = 256
 POINTS, FEATURES, CLASSES = 20_000, 16, 10
 # With equal steps NumPy computes each distance's bin, which is its quickest way.
@@ -53,8 +55,11 @@ def timed(work: Callable[[], Result]) -> Run:
 
 def race(entrants: dict[str, Callable[[], Result]]) -> dict[str, Run]:
     """Each one's quickest run. They take turns, so that load falls on all alike."""
-    rounds = [{n: timed(work) for n, work in entrants.items()} for _ in range(ROUNDS)]
-    return {n: min((r[n] for r in rounds), key=lambda r: r.seconds) for n in entrants}
+    best = {name: timed(work) for name, work in entrants.items()}
+    for name, work in list(entrants.items()) * (ROUNDS - 1):
+        if best[name].cpu_seconds < LONG_SECONDS:
+            best[name] = min(best[name], timed(work), key=lambda run: run.seconds)
+    return best
 
 
 def askless(*arguments: str | Path) -> Result:
