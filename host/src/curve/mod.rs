@@ -148,7 +148,9 @@ pub fn measure(
         None => table.features(index),
     };
     let (samples, tasks) = labelled_tasks(table, point, options);
-    if tasks.is_empty() {
+    if samples == 0 {
+        return Err(Error::input("no row has a label; name the column of labels with --label"));
+    } else if tasks.is_empty() {
         let apart = if options.gap > 1 { " that are as far apart as the gap" } else { "" };
         return Err(Error::input(format!("no task has two labelled samples{apart}")));
     }

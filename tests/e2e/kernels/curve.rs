@@ -115,8 +115,10 @@ fn only_a_time_ordered_log_is_warned_of() {
 fn bad_input_is_refused_with_its_cause() {
     let scratch = Scratch::new();
     scratch.write("a.csv", LINE).write("one.csv", "x,label\n1,a\n").write("k.toml", "[[kernel]]\n");
+    scratch.write("blank.csv", "x,label\n1,\n2,\n");
     for (arguments, cause) in [
         ("missing.csv", "missing.csv"),
+        ("blank.csv", "no row has a label"),
         ("one.csv", "no task has two labelled samples"),
         ("a.csv --gap 9", "as far apart as the gap"),
         ("a.csv --lambda -1", "cannot be -1"),
