@@ -1,7 +1,8 @@
 """Times the `askless` on PATH beside river and SciPy, and prints Markdown tables.
 
-askless is timed as a whole process, which starts, reads its CSV file and prints. A peer
-is timed on data that is already in memory. Each figure is the quickest of a few runs.
+A command is timed as a whole process, which starts, reads its CSV file and prints;
+`replay` also runs its two baselines. A peer is timed on data that is already in memory,
+and so is the labeler alone. Each figure is the quickest of a few runs.
 """
 
 import csv
@@ -68,6 +69,12 @@ def askless(*arguments: str | Path) -> Result:
         sys.exit(done.stderr.decode())
     result: Result = json.loads(done.stdout)
     return result
+
+
+def labeler_alone() -> Run:
+    """It times itself. On one thread its quickest run's CPU time is no longer."""
+    result = json.loads(subprocess.check_output(["bench_speed", WATCH]))
+    return Run(result["seconds"], result["seconds"], result)
 
 
 def read_watch() -> Stream:
@@ -157,6 +164,9 @@ def compare_labeling() -> None:
         "samples a second": lambda run: f"{run.result['samples'] / run.seconds:,.0f}",
     }
     print_table("labeling watch", runs, columns)
+    del runs["`askless replay`"]
+    runs = {"askless's labeler": labeler_alone()} | runs
+    print_table("the same, all from memory", runs, columns)
 
 
 def compare_pair_counts() -> None:
