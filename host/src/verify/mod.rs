@@ -67,7 +67,7 @@ pub struct Verdict {
 }
 
 impl<'a> Trial<'a> {
-    /// `log` must give the profile's columns, and a label in every row.
+    /// `log` must give the profile's columns. Rows without a label are passed over.
     pub fn new(profile: &'a Profile, log: &'a Log, seed: u64) -> Self {
         Self { profile, log, seed, progress: &|_, _| {} }
     }

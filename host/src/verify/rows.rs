@@ -16,7 +16,7 @@ pub(super) struct Rows<'a> {
     /// The profile's classes, and then the others in the order of their first answers.
     classes: Names,
     values: Vec<f32>,
-    class: Option<ClassId>,
+    class: ClassId,
     number: u64,
     purpose: &'static str,
     progress: &'a dyn Fn(&'static str, u64),
@@ -29,7 +29,8 @@ impl<'a> Rows<'a> {
             classes.class(name).map_err(Error::input)?;
         }
         let (reader, progress) = (trial.log.reader()?, trial.progress);
-        Ok(Self { reader, classes, values: Vec::new(), class: None, number: 0, purpose, progress })
+        let (values, class) = (Vec::new(), ClassId::new(0));
+        Ok(Self { reader, classes, values, class, number: 0, purpose, progress })
     }
 
     /// The next row's values, before any window.
@@ -39,9 +40,9 @@ impl<'a> Rows<'a> {
         }
         while let Some(row) = self.reader.next_row()? {
             // Only the rows that `label` left unlabeled come without a class.
-            if let Some(values) = row.values().filter(|_| row.class().is_some()) {
+            if let Some((values, class)) = row.values().zip(row.class()) {
                 values.clone_into(&mut self.values);
-                (self.class, self.number) = (row.class(), row.number());
+                (self.class, self.number) = (class, row.number());
                 return Ok(Some(&self.values));
             }
         }
@@ -50,10 +51,7 @@ impl<'a> Rows<'a> {
 
     /// The label of the latest reading.
     pub(super) fn label(&mut self) -> Result<Label> {
-        let class = self.class.ok_or_else(|| {
-            Error::input(format!("row {} has no label, and verifying needs them all", self.number))
-        })?;
-        let name = &self.reader.classes()[class.index()];
+        let name = &self.reader.classes()[self.class.index()];
         Ok(Label::new(self.classes.class(name).map_err(Error::input)?.get()))
     }
 }
