@@ -45,10 +45,13 @@ impl Recipe {
         Self { source, adapt, warm: plan.options.wants_warm(), narrow: false }
     }
 
-    /// What its questions are multiplied by when recipes are compared. Fixed weights and dropped
-    /// columns cannot recover if later data differs, so they must win by a margin.
+    /// What its questions are multiplied by when recipes are compared. What is slow to recover if
+    /// later data differs must win by a margin: fixed weights, the many zeros that the search by
+    /// equal share leaves, and dropped columns.
     pub(super) fn handicap(self) -> f64 {
-        1.0 + if self.adapt { 0.0 } else { 0.05 } + if self.narrow { 0.005 } else { 0.0 }
+        let risks =
+            [(!self.adapt, 0.05), (self.source == Source::EqualShare, 0.05), (self.narrow, 0.005)];
+        1.0 + risks.iter().filter(|risk| risk.0).map(|risk| risk.1).sum::<f64>()
     }
 
     pub(super) fn name(self, plan: &Plan<'_>) -> String {
