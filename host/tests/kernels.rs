@@ -1,7 +1,7 @@
 //! The online counters and the fast exact counter against the plain reference.
 
 use askless::{
-    curve::{self, Labelled, check_counters, count_pairs},
+    curve::{self, check_counters},
     profile::{Candidate, Candidates},
     reference::lipschitz,
     samples::Table,
@@ -120,10 +120,7 @@ fn the_check_for_verify_stops_where_the_store_fills() {
 }
 
 fn assert_exact(points: &[([f32; 3], u8)], texts: &[&str], gap: u64, scales: &[f64]) {
-    let task: Vec<Labelled<'_>> = (0..)
-        .zip(points)
-        .map(|(time, (point, class))| Labelled { point, class: *class, time })
-        .collect();
+    let table = Table::from_samples(points.iter().copied()).unwrap();
     let plain: Vec<(usize, u8)> = points.iter().map(|point| point.1).enumerate().collect();
     for (kernel, text) in kernels(texts, 3).core().iter().zip(texts) {
         let between = |a: usize, b: usize| match a.abs_diff(b) as u64 >= gap {
@@ -135,15 +132,21 @@ fn assert_exact(points: &[([f32; 3], u8)], texts: &[&str], gap: u64, scales: &[f
         // Some pairs' own distances, and the next numbers up, are the hardest scales.
         let own = [matrix[0][20], matrix[3][40]].into_iter().flat_map(|at| [at, at.next_up()]);
         let scales: Vec<f64> = scales.iter().copied().chain(own).collect();
-        let fast = count_pairs(&task, &kernel, &scales, gap, &|_| ());
+        let mut options = curve::Options::default();
+        (options.scales, options.gap) = (scales.clone(), gap);
+        let fast = curve::measure(&table, &kernels(&[text], 3), &options, &|_| ()).unwrap();
         let distance = |&a: &usize, &b: &usize| matrix[a][b];
         assert_eq!(fast.pairs, lipschitz::pairs(&plain, f64::INFINITY, distance).close);
         for (at, &scale) in scales.iter().enumerate() {
             let slow = lipschitz::pairs(&plain, scale, distance);
-            let exposed = lipschitz::unary(&plain, scale, distance).unwrap() * plain.len() as f64;
+            let (curve, share) = (&fast.kernels[0], |pairs: u64| pairs as f64 / fast.pairs as f64);
             assert_eq!(
-                [fast.close[at], fast.different[at], fast.exposed[at]],
-                [slow.close, slow.mixed, exposed.round() as u64],
+                [curve.close[at], curve.pairwise[at], curve.unary[at]],
+                [
+                    share(slow.close),
+                    share(slow.mixed),
+                    lipschitz::unary(&plain, scale, distance).unwrap()
+                ],
                 "{text} at {scale} with gap {gap}"
             );
         }

@@ -20,43 +20,30 @@ use super::{
 
 /// One labelled point of a task.
 #[derive(Clone, Copy, Debug)]
-pub struct Labelled<'a> {
+pub(super) struct Labelled<'a> {
     /// Its finite coordinates, as many as the kernel has features.
-    pub point: &'a [f32],
+    pub(super) point: &'a [f32],
     /// Its class's number.
-    pub class: u8,
+    pub(super) class: u8,
     /// Its sample's number, which matters only for the gap.
-    pub time: u64,
+    pub(super) time: u64,
 }
 
 /// One task's counts, with an entry for each scale.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct PairCounts {
+pub(super) struct PairCounts {
     /// The pairs that were compared.
-    pub pairs: u64,
+    pub(super) pairs: u64,
     /// The pairs closer than each scale.
-    pub close: Vec<u64>,
+    pub(super) close: Vec<u64>,
     /// Those of them whose labels differ.
-    pub different: Vec<u64>,
+    pub(super) different: Vec<u64>,
     /// The points that are in such a pair.
-    pub exposed: Vec<u64>,
+    pub(super) exposed: Vec<u64>,
 }
 
 /// Counts the pairs of `task` closer than each of `scales`, leaving out those fewer than `gap`
 /// samples apart. `progress` hears of each batch of pairs that is done.
-///
-/// ```
-/// use askless::{curve::{Labelled, count_pairs}, profile::{Candidate, Candidates}};
-///
-/// let kernels = Candidates::new([Candidate::euclidean()], 1)?;
-/// let task = [(&[0.0], 0), (&[1.0], 1), (&[2.0], 0), (&[4.0], 1)]
-///     .map(|(point, class)| Labelled { point, class, time: 0 });
-/// let counts = count_pairs(&task, &kernels.core().get(0).unwrap(), &[1.0, 2.5], 0, &|_| ());
-/// assert_eq!((counts.pairs, counts.different), (6, vec![0, 3]));
-/// # Ok::<(), askless::Error>(())
-/// ```
-pub fn count_pairs(
+pub(super) fn count_pairs(
     task: &[Labelled<'_>],
     kernel: &Kernel<'_>,
     scales: &[f64],

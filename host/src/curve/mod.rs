@@ -32,7 +32,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use check::{CounterCheck, check_counters};
-pub use exact::{Labelled, PairCounts, count_pairs};
+use exact::{Labelled, PairCounts, count_pairs};
 pub(crate) use metric::Metric;
 
 use crate::{
