@@ -116,11 +116,12 @@ impl Record {
     fn close_quote(&mut self, lines: &mut Lines) -> Result<bool> {
         // Each line added means splitting the row anew, so their number needs a limit too.
         const MAX_LINES: u64 = 200;
-        self.text.truncate(self.written);
         while let Some(line) = lines.next()? {
+            // The cells need their unquoted content for as long as the row may end here.
+            self.text.truncate(self.written);
             self.text.push('\n');
             self.text.push_str(&line.text);
-            self.complete = line.complete;
+            (self.written, self.complete) = (self.text.len(), line.complete);
             if self.text.len() > MAX_LINE_BYTES || line.number - self.line > MAX_LINES {
                 break;
             } else if line.text.contains('"') {

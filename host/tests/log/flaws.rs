@@ -81,6 +81,13 @@ fn a_cut_off_last_line_is_a_warning() {
 }
 
 #[test]
+fn a_last_line_may_be_cut_inside_quotes_after_a_cell_with_doubled_ones() {
+    let log = read("note,label,x\na,up,1.5\nb,down,0.5\n\"say \"\"ah\"\"\",\"u");
+    assert_eq!(log.labels.len(), 2);
+    assert_says(&log.warnings, &["cut off"]);
+}
+
+#[test]
 fn an_unclosed_quote_is_an_error_at_its_own_line() {
     for rows in [20, 1500] {
         let log = with_line(&clean(rows), 9, "1,2,3,\"sit");
