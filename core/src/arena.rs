@@ -29,6 +29,11 @@ impl<'m> Arena<'m> {
         }
     }
 
+    /// One zeroed item.
+    pub(crate) fn take_one<T: Pod>(&mut self) -> Result<&'m mut T, ConfigError> {
+        self.take(1)?.first_mut().ok_or(ConfigError::Invalid("a pool of one item is empty"))
+    }
+
     /// A zeroed pool of `count` items.
     pub(crate) fn take<T: Pod>(&mut self, count: usize) -> Result<&'m mut [T], ConfigError> {
         let bytes = pool_bytes::<T>(count);

@@ -183,6 +183,12 @@ impl<'m> Desk<'m> {
         None
     }
 
+    /// How many samples have passed since this one.
+    pub(crate) fn age(&self, sample: u64) -> u32 {
+        let age = self.state.tally.samples.wrapping_sub(sample).wrapping_sub(1);
+        u32::try_from(age).unwrap_or(u32::MAX)
+    }
+
     /// The slot of any open question.
     pub(crate) fn any_open(&self) -> Option<usize> {
         self.slots.iter().position(Slot::is_open)

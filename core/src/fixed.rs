@@ -21,12 +21,71 @@ pub(crate) const fn scale(value: i32, factor: i32) -> i32 {
     value.wrapping_mul(factor) >> 8
 }
 
-/// log₂ `x`, too low by less than 0.03. Zero counts as one.
+/// An array of `$length` entries, worked out when the crate is compiled.
+macro_rules! table {
+    ($length:expr, |$index:ident| $entry:expr) => {{
+        let mut table = [0; $length];
+        let (mut rest, mut $index): (&mut [_], i32) = (&mut table, 0);
+        while let [entry, tail @ ..] = rest {
+            *entry = $entry;
+            (rest, $index) = (tail, $index + 1);
+        }
+        table
+    }};
+}
+pub(crate) use table;
+
+/// 2 to the power `x` for tables, to within rounding errors far below the margins added to it.
+pub(crate) const fn power(x: Log) -> f64 {
+    const ROOT_OF_TWO: f64 = 1.002_711_275_050_202_5;
+    let (mut value, mut left) = (f64::from_bits(((1023 + (x >> 8)) as u64) << 52), x & 0xff);
+    while left > 0 {
+        (value, left) = (value * ROOT_OF_TWO, left - 1);
+    }
+    value
+}
+
+/// The [`Log`] of 1 + i/128.
+static LOGS: [u8; 128] = table!(128, |i| {
+    let mut log = 2 * i;
+    while power(log + 1) * 128.0 < (128 + i) as f64 {
+        log += 1;
+    }
+    log as u8
+});
+
+/// 2^(i/128) − 1 in 256ths.
+static POWERS: [u8; 128] = table!(128, |i| (power(2 * i) * 256.0 - 256.0) as u8);
+
+/// log₂ `x`, too low by less than 0.02. Zero counts as one.
+#[cfg_attr(not(target_has_atomic = "8"), inline(never))]
 pub(crate) fn log2(x: u32) -> Log {
+    // The Cortex-M0 and RV32IMAC cannot count leading zeros in one instruction.
+    let by_halves = cfg!(any(target_arch = "riscv32", not(target_has_atomic = "8")));
+    let (top, exponent) = if by_halves { normalise_by_halves(x) } else { normalise(x) };
+    exponent * OCTAVE + LOGS.get(top as usize % 128).map_or(0, |&log| Log::from(log))
+}
+
+/// The leading eight bits of `x`, and the place of the first.
+fn normalise(x: u32) -> (u32, i32) {
     let zeros = (x | 1).leading_zeros();
-    let m = (x << zeros >> 23) & 0xff;
-    // On [0, 1], log₂(1 + m) ≥ m + 0.278 m (1 − m).
-    (((31 - zeros) << 8) + m + ((m * (256 - m) * 71) >> 16)) as Log
+    (x << zeros >> 24, 31 - zeros as i32)
+}
+
+#[inline(always)]
+fn normalise_by_halves(mut x: u32) -> (u32, i32) {
+    let mut exponent = 31;
+    let mut lift = |bits: i32| {
+        if x >> (32 - bits) == 0 {
+            (x, exponent) = (x << bits, exponent - bits);
+        }
+    };
+    lift(16);
+    lift(8);
+    lift(4);
+    lift(2);
+    lift(1);
+    (x >> 24, exponent)
 }
 
 /// log₂ of a number that is counted in [`ONE`]s.
@@ -35,12 +94,16 @@ pub(crate) fn log2_q16(x: u32) -> Log {
 }
 
 /// 2 to the power `x` in [`ONE`]s, too low by less than 1% and a unit. Stops rising at 2¹².
+#[cfg_attr(not(target_has_atomic = "8"), inline(never))]
 pub(crate) fn exp2(x: Log) -> u32 {
     let x = x.clamp(-17 * OCTAVE, 12 * OCTAVE);
-    let m = (x & 0xff) as u32;
-    // On [0, 1], 2^m ≥ 1 + m − 0.387 m (1 − m).
-    let mantissa = ONE + (m << 8) - (m * (256 - m) * 100).div_ceil(256);
-    (mantissa << 12) >> (12 - (x >> 8))
+    let mantissa = POWERS.get((x as usize / 2) % 128).map_or(0, |&power| u32::from(power));
+    ((256 + mantissa) << 20) >> (12 - (x >> 8))
+}
+
+/// The chance whose log is `x`, in 256ths.
+pub(crate) fn chance(x: Log) -> i32 {
+    (exp2(x) >> 8) as i32
 }
 
 /// log₂(1 + 2^`x`).
@@ -59,10 +122,12 @@ mod tests {
 
     #[test]
     fn log2_is_a_close_lower_bound() {
-        // Only the leading nine bits matter, and the first of a run is the one at risk.
+        assert_eq!((log2(0), normalise_by_halves(0)), (0, normalise(0)));
+        // Only the leading eight bits matter, and the first of a run is the one at risk.
         for x in (1..512u32).flat_map(|top| (0..24).map(move |shift| top << shift)) {
             let error = f64::from(x).log2() - f64::from(log2(x)) / 256.0;
-            assert!((0.0..0.03).contains(&error), "{x}: {error}");
+            assert!((0.0..0.02).contains(&error), "{x}: {error}");
+            assert_eq!(normalise_by_halves(x), normalise(x));
         }
     }
 

@@ -58,6 +58,7 @@ macro_rules! each {
 impl<'m> Labeler<'m> {
     /// A labeler in [`Settings::words`] of `memory`, starting with the first of the `kernels`, if
     /// any. `seed` governs every coin: give each task and each boot a fresh one.
+    #[inline(never)] // Its temporaries leave the stack before the caller's next step.
     pub fn new(
         settings: &Settings,
         kernels: Kernels<'m>,

@@ -87,7 +87,7 @@ pub struct Settings {
 
 /// The part of [`Settings::memory`] that is set aside for the labeler's own value. It is the same
 /// on every target, so that capacities are too.
-pub(crate) const HEADER_BYTES: usize = 640;
+pub(crate) const HEADER_BYTES: usize = 448;
 
 impl Settings {
     /// The defaults for points of `features` coordinates.

@@ -5,7 +5,7 @@
 //! −log₂(1 − o (2^λ − 1)/R), then depends only on `step − level`. Every entry is rounded to the
 //! safe side, which `exact_tests.rs` checks in big integers.
 
-use crate::fixed::{Log, OCTAVE};
+use crate::fixed::{self, Log, OCTAVE, table};
 
 /// Levels and steps in a factor of two.
 const PER_OCTAVE: u8 = 8;
@@ -20,14 +20,9 @@ pub(super) const SLOWEST: u8 = 74;
 /// Labels and bits are counted in units of 2⁻²⁴.
 pub(super) const FRACTION_BITS: u32 = 24;
 
-/// 2^(`notches`/8), to within rounding errors that are far below the margins added to it.
+/// 2^(`notches`/8).
 const fn power(notches: i32) -> f64 {
-    const EIGHTH_ROOT_OF_TWO: f64 = 1.090_507_732_665_257_7;
-    let (mut value, mut left) = (1.0, notches.unsigned_abs());
-    while left > 0 {
-        (value, left) = (value * EIGHTH_ROOT_OF_TWO, left - 1);
-    }
-    if notches < 0 { 1.0 / value } else { value }
+    fixed::power(notches * NOTCH)
 }
 
 /// −log₂(1 − `x`) for `x` up to 0.92, from its series.
@@ -37,18 +32,6 @@ const fn bits_lost(x: f64) -> f64 {
         (sum, power, k) = (sum + power / k, power * x, k + 1.0);
     }
     sum * core::f64::consts::LOG2_E
-}
-
-macro_rules! table {
-    ($length:expr, |$index:ident| $entry:expr) => {{
-        let mut table = [0; $length];
-        let (mut rest, mut $index): (&mut [_], i32) = (&mut table, 0);
-        while let [entry, tail @ ..] = rest {
-            *entry = $entry;
-            (rest, $index) = (tail, $index + 1);
-        }
-        table
-    }};
 }
 
 /// By level: a 32-bit coin below this asks.
@@ -65,7 +48,7 @@ static CHARGES: [u32; (SLOWEST + EVEN) as usize] = table!((SLOWEST + EVEN) as us
 static ROOTS: [u16; PER_OCTAVE as usize] =
     table!(PER_OCTAVE as usize, |i| (power(-i) * 32768.0) as u16);
 
-/// By how many notches `x` is above zero, less one: log₂(2^x − 1) − x.
+/// log₂(2^x − 1) − x, for an x of one notch, two notches and so on.
 static SHORTFALLS: [i16; 48] = table!(48, |i| -(bits_lost(power(-1 - i)) * OCTAVE as f64) as i16);
 
 /// Whether a uniformly random `coin` asks at this level.

@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     grid::{self, FRACTION_BITS, NOTCH, Reliability},
-    policy::{self, Plan, Wealth},
+    policy::{self, Lag, Plan, Wealth},
 };
 use crate::{
     Promise, Settings,
@@ -22,7 +22,7 @@ use crate::{
 
 /// No more is earned while this many wrong labels could be paid for, so that a long good past
 /// cannot excuse a long bad stretch.
-const CREDIT_CAP: u32 = 1500;
+const CREDIT_CAP: u32 = 1200;
 
 /// The allowance stops here, at 5 · 10¹¹ labels, so that a saturated charge stays insolvent.
 const ALLOWANCE_LIMIT: u64 = u64::MAX / 2;
@@ -84,6 +84,9 @@ pub(super) struct Ledger {
     /// Sure: each account's charges in bits. Average: the first holds the debits, in labels.
     charges: [u64; ACCOUNTS.len()],
     plan: Plan,
+    lag: Lag,
+    /// Whether the credit has reached its cap.
+    rich: u8,
     /// Labels given since the last review, and how many may be before the next.
     earned: u16,
     review_after: u16,
@@ -127,6 +130,11 @@ impl Ledger {
         self.earned = self.earned.saturating_add(1);
     }
 
+    /// An answer came after `age` more samples.
+    pub(super) fn waited(&mut self, age: u32) {
+        self.lag.update(age);
+    }
+
     /// The coin of the audit just offered has asked.
     pub(super) fn charge(&mut self, audit: Audit) {
         self.unbooked = audit;
@@ -158,7 +166,7 @@ impl Ledger {
     /// Brings the allowance up to date, and works out what is safe until the next charge.
     #[inline(never)]
     fn review(&mut self, terms: &Terms) {
-        if !self.plan.is_rich() {
+        if self.rich == 0 {
             let earnings = u64::from(self.earned) * u64::from(terms.earning);
             self.allowance = self.allowance.saturating_add(earnings).min(ALLOWANCE_LIMIT);
         }
@@ -172,18 +180,19 @@ impl Ledger {
     }
 
     /// Solvent means that the debits would stay within the allowance even after a catch.
-    fn review_average(&self, terms: &Terms) -> (i32, Plan) {
+    fn review_average(&mut self, terms: &Terms) -> (i32, Plan) {
         let credit = self.allowance.saturating_sub(self.charges[0]);
         let log_credit = log_labels(credit);
         let even = log_labels(terms.reliability.debit(grid::EVEN));
-        let mut levels = (log_credit - even) / NOTCH + i32::from(grid::EVEN) + 1;
+        let mut levels =
+            (log_credit - even - self.lag.caution()) / NOTCH + i32::from(grid::EVEN) + 1;
         levels = levels.clamp(0, i32::from(grid::BOLDEST) + 1);
         while levels > 0 && terms.reliability.debit(levels as u8 - 1) > credit {
             levels -= 1;
         }
-        let rich = credit >> FRACTION_BITS >= CREDIT_CAP.into();
+        self.rich = (credit >> FRACTION_BITS >= CREDIT_CAP.into()).into();
         let allowance = log_labels(self.allowance);
-        (levels, Plan::average(terms.log_epsilon(), log_credit, allowance, rich))
+        (levels, Plan::average(terms.log_epsilon(), log_credit, allowance))
     }
 
     /// Solvent means that the accounts' wealth adds up to one or more.
@@ -196,8 +205,9 @@ impl Ledger {
             let Some(slower) = slower.filter(|slower| slower.total >= wanted) else { break };
             (self.step, wealth) = (self.step + 1, slower);
         }
+        self.rich = wealth.rich.into();
         let plan = Plan::sure(terms.log_epsilon(), &wealth, self.step);
-        let levels = policy::affordable_levels(&wealth, self.step);
+        let levels = policy::affordable_levels(&wealth, self.step, self.lag);
         let finite = grid::boldest_under(self.step) + 1;
         (if wealth.total >= ONE { levels.min(finite) } else { 0 }, plan)
     }
@@ -205,18 +215,22 @@ impl Ledger {
     /// Σ 2^(rate · allowance − charges) over the accounts, with no rate faster than `step`'s.
     fn wealth(&self, terms: &Terms, step: u8) -> Wealth {
         let mut wealth = Wealth::default();
-        let (mut last_step, mut gain, mut rate) = (0, 0, 0);
+        let (mut last_step, mut gain, mut rate) = (0, 0i64, 0);
         for (&charges, (first, _)) in self.charges.iter().zip(ACCOUNTS) {
             let own = step.max(first);
             if own != last_step {
                 rate = terms.reliability.rate(own);
-                gain = ((u128::from(self.allowance) * u128::from(rate)) >> 30) as u64;
+                gain = ((u128::from(self.allowance) * u128::from(rate)) >> 30) as i64;
                 last_step = own;
             }
-            let balance = (i128::from(gain) - i128::from(charges)) >> (FRACTION_BITS - 8);
-            let balance = balance.clamp(Log::from(i16::MIN).into(), (1 << 24).into()) as Log;
-            wealth.total += fixed::exp2(balance);
-            wealth.exposed += fixed::exp2(balance.min(12 * OCTAVE) - Log::from(own - step) * NOTCH);
+            let balance = gain.saturating_sub_unsigned(charges) >> (FRACTION_BITS - 8);
+            let balance = balance.clamp(i16::MIN.into(), 1 << 24) as Log;
+            // Most accounts are far in debt, and add nothing.
+            if balance > -17 * OCTAVE {
+                let slowness = Log::from(own - step) * NOTCH;
+                wealth.total += fixed::exp2(balance);
+                wealth.exposed += fixed::exp2(balance.min(12 * OCTAVE) - slowness);
+            }
             wealth.rich |= balance >= (((rate >> 10) * CREDIT_CAP) >> 12) as Log;
         }
         wealth

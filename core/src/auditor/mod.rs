@@ -178,13 +178,13 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         let guess = self.close(slot, Some(label));
         let question = self.desk.question(slot).ok_or(StaleTicket)?;
         let about = Answered { guess, ..question.about };
-        let age = self.desk.tally().samples.wrapping_sub(about.sample).wrapping_sub(1);
-        let age = Some(u32::try_from(age).unwrap_or(u32::MAX));
+        let age = self.desk.age(about.sample);
+        self.ledger.waited(age);
         self.predictor.learn(&Lesson {
             point: about.point,
             label,
             guess,
-            age,
+            age: Some(age),
             note: question.note,
         });
         Ok(about)

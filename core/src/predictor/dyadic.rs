@@ -15,19 +15,17 @@ const LEAST_NODES: usize = 15;
 /// No path is longer, whatever a restored state holds.
 const MAX_DEPTH: usize = 128;
 /// How many nodes one search for leaves to merge looks at.
-const MERGE_WINDOW: usize = 24;
+const MERGE_WINDOW: usize = 16;
 /// What an answer adds to a leaf's hits or misses. Older ones fade by `KEEP`.
 const ANSWER: i32 = 16;
-const KEEP: i32 = q8(0.985);
+const KEEP: i32 = q8(0.97);
 /// The hits and misses that every leaf has to begin with.
-const PRIOR_HITS: i32 = 16;
-const PRIOR_MISSES: i32 = 6;
-/// A leaf splits at a miss that brings its misses to this.
-const SPLIT_MISSES: i32 = 16;
+const PRIOR_HITS: i32 = 6;
+const PRIOR_MISSES: i32 = 13;
 /// The share of a leaf's hits that each child inherits.
-const INHERIT: i32 = q8(0.3);
+const INHERIT: i32 = q8(0.22);
 /// The risk is the leaf's share of misses to this power.
-const SHARPNESS: i32 = q8(1.3);
+const SHARPNESS: i32 = q8(1.35);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -51,9 +49,9 @@ impl Node {
         Label::new(self.axis)
     }
 
-    fn child(&self, point: &[u8]) -> usize {
-        let up = point.get(usize::from(self.axis)).is_some_and(|x| x & self.mask != 0);
-        usize::from(self.first) + usize::from(up)
+    fn child(&self, point: &[u8]) -> Option<usize> {
+        let is_up = point.get(usize::from(self.axis))? & self.mask != 0;
+        Some(usize::from(self.first) + usize::from(is_up))
     }
 }
 
@@ -79,13 +77,15 @@ struct State {
 /// The predictor of [`Method::Dyadic`](crate::Method::Dyadic), made by
 /// [`Auditor::dyadic`](crate::Auditor::dyadic).
 ///
-/// A prediction walks one path of the tree. A lesson walks it twice, and looks at each axis and at a
+/// A prediction walks one path of the tree. A lesson walks it at most twice, and looks at each axis and at a
 /// few dozen nodes.
 pub struct Dyadic<'m> {
     state: State,
     nodes: &'m mut [Node],
     axes: &'m mut [Axis],
     kernels: Kernels<'m>,
+    /// The latest sample's leaf, until the tree changes. It only saves a walk, so it is not saved.
+    latest: Option<u16>,
 }
 
 impl<'m> Dyadic<'m> {
@@ -104,6 +104,7 @@ impl<'m> Dyadic<'m> {
             nodes: arena.take((room / size_of::<Node>()).min(u16::MAX.into()))?,
             axes: arena.take(features)?,
             kernels,
+            latest: None,
         };
         if !kernels.is_empty() {
             tree.use_kernel(0)?;
@@ -139,17 +140,21 @@ impl<'m> Dyadic<'m> {
     }
 
     /// The index of the point's leaf. `passing` is shown each branch on the way.
+    #[inline(never)]
     fn walk(nodes: &[Node], point: &[u8], mut passing: impl FnMut(&Node)) -> Option<usize> {
-        let mut index = 0;
-        for _ in 0..=MAX_DEPTH {
+        let (mut index, mut steps_left) = (0, MAX_DEPTH);
+        loop {
             let node = nodes.get(index)?;
             if node.first == 0 {
                 return Some(index);
             }
             passing(node);
-            index = node.child(point);
+            (index, steps_left) = (node.child(point)?, steps_left.checked_sub(1)?);
         }
-        None
+    }
+
+    fn leaf_of(nodes: &[Node], point: &[u8]) -> Option<usize> {
+        Self::walk(nodes, point, |_| ())
     }
 
     /// The axis and bit that halve the longest side of the point's leaf, if it can be halved.
@@ -162,12 +167,12 @@ impl<'m> Dyadic<'m> {
             }
         });
         let mut longest = (u32::MAX, None);
-        for (axis, index) in self.axes.iter_mut().zip(0..=u8::MAX) {
+        for (index, axis) in self.axes.iter_mut().enumerate() {
             let cuts = u32::from(core::mem::take(&mut axis.cuts));
             // Each cut quarters the squared side.
             let shortness = u32::from(axis.lightness) + 16 * cuts;
             if shortness < longest.0 && cuts < u8::BITS {
-                longest = (shortness, Some((index, 0x80 >> cuts)));
+                longest = (shortness, Some((index as u8, 0x80 >> cuts)));
             }
         }
         longest.1.filter(|_| depth < MAX_DEPTH)
@@ -205,8 +210,10 @@ impl<'m> Dyadic<'m> {
         None
     }
 
-    fn try_learn(&mut self, point: &[u8], label: Label) -> Option<()> {
-        let index = Self::walk(self.nodes, point, |_| ())?;
+    fn try_learn(&mut self, lesson: &Lesson<'_>) -> Option<()> {
+        let Lesson { point, label, age, .. } = *lesson;
+        let known = self.latest.take().filter(|_| age == Some(0));
+        let index = known.map(usize::from).or_else(|| Self::leaf_of(self.nodes, point))?;
         let leaf = self.nodes.get_mut(index)?;
         if self.state.len == 0 {
             (*leaf, self.state.len) = (Node::leaf(label, 0, 0), 1);
@@ -223,12 +230,9 @@ impl<'m> Dyadic<'m> {
         } else {
             Node::leaf(old, hits, misses)
         };
-        if misses < SPLIT_MISSES {
-            return Some(());
-        }
         let (axis, mask) = self.longest_side(point)?;
         let branch = Node { first: self.free_pair()?, axis, mask, hits: 0, misses: 0 };
-        let (inherited, taken) = (scale(hits, INHERIT), branch.child(point));
+        let (inherited, taken) = (scale(hits, INHERIT), branch.child(point)?);
         *self.nodes.get_mut(index)? = branch;
         *self.nodes.get_mut(taken)? = if inherited > ANSWER {
             Node::leaf(old, inherited, ANSWER)
@@ -244,8 +248,8 @@ impl<'m> Dyadic<'m> {
 
 impl Predictor for Dyadic<'_> {
     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
-        let index = Self::walk(self.nodes, point, |_| ()).filter(|_| self.state.len > 0)?;
-        let leaf = self.nodes.get_mut(index)?;
+        self.latest = Self::leaf_of(self.nodes, point).map(|index| index as u16);
+        let leaf = self.nodes.get_mut(usize::from(self.latest?)).filter(|_| self.state.len > 0)?;
         leaf.mask = 1;
         let misses = u32::from(leaf.misses) + PRIOR_MISSES as u32;
         let total = misses + u32::from(leaf.hits) + PRIOR_HITS as u32;
@@ -255,7 +259,7 @@ impl Predictor for Dyadic<'_> {
 
     fn learn(&mut self, lesson: &Lesson<'_>) {
         // A leaf that cannot split has still counted the answer.
-        let _ = self.try_learn(lesson.point, lesson.label);
+        let _ = self.try_learn(lesson);
     }
 }
 
@@ -274,5 +278,6 @@ impl Persist for Dyadic<'_> {
         visit(bytes_of_mut(&mut self.state));
         visit(must_cast_slice_mut(self.axes));
         visit(must_cast_slice_mut(self.nodes));
+        self.latest = None;
     }
 }

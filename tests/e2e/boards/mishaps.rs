@@ -36,7 +36,7 @@ fn what_cannot_be_verified_is_refused_with_the_reason() {
         ("log.csv --board mps2 --firmware none.elf", "none.elf"),
         ("log.csv --board mps2 --firmware text.elf", "not an ELF file for mps2"),
         ("log.csv --board mps2 --firmware sifive.elf", "not an ELF file for mps2"),
-        ("log.csv --board sifive --firmware sifive.elf --memory 16KiB", "the profile needs 15"),
+        ("log.csv --board sifive --firmware sifive.elf --memory 16KiB", "the profile needs 16"),
         ("log.csv --port log.csv", "cannot open it as a serial port"),
     ] {
         let said = scratch.refusal(&format!("verify {arguments}"));

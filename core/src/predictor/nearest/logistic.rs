@@ -2,10 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::fixed::{self, Log, ONE};
-
-/// The steps stop shrinking at this sum of squared gradients, so that drift is still followed.
-const MATURE: u32 = 256 * ONE;
+use crate::fixed::{self, Log, OCTAVE};
 
 /// One input's weight.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -13,38 +10,35 @@ const MATURE: u32 = 256 * ONE;
 pub(super) struct Weight {
     /// In units of 2⁻¹².
     value: i16,
-    /// The sum of squared gradients in units of 2⁻⁸, counted down from [`MATURE`].
-    youth: u16,
+    /// The sum of squared gradients, in 256ths. It saturates, so that drift is still followed.
+    squares: u16,
 }
 
 impl Weight {
     /// `value` is in 256ths. So is `inertia`, which stands for gradients already seen.
-    pub(super) fn new(value: i32, inertia: i32) -> Self {
-        Self { value: (value << 4) as i16, youth: (i32::from(u16::MAX) - inertia) as u16 }
+    pub(super) const fn new(value: i32, inertia: i32) -> Self {
+        Self { value: (value << 4) as i16, squares: inertia as u16 }
     }
 }
 
-/// The log of the odds. Inputs are in 256ths.
-pub(super) fn score<const N: usize>(weights: &[Weight; N], inputs: &[i16; N]) -> Log {
-    let terms = weights.iter().zip(inputs).map(|(w, &x)| (i32::from(w.value) * i32::from(x)) >> 12);
-    terms.sum()
+/// The log of the odds. Inputs are in 256ths, and below 2⁶.
+#[inline(always)]
+pub(super) fn score<const N: usize>(weights: &[Weight; N], inputs: &[i32; N]) -> Log {
+    let terms = weights.iter().zip(inputs).map(|(weight, &x)| x.wrapping_mul(weight.value.into()));
+    terms.fold(0, i32::wrapping_add) >> 12
 }
 
-/// One step towards `outcome`, of a `pace` in 256ths.
-pub(super) fn learn<const N: usize>(
-    weights: &mut [Weight; N],
-    inputs: &[i16; N],
-    outcome: bool,
-    pace: i32,
-) {
-    let error = 256 * i32::from(outcome) - fixed::sigmoid(score(weights, inputs));
+/// One step towards `outcome`, of a `pace` in 256ths. Inputs are in sixteenths.
+#[inline(never)]
+pub(super) fn learn(weights: &mut [Weight], inputs: &[i8], outcome: bool, pace: i32) {
+    let terms = weights.iter().zip(inputs).map(|(it, &x)| i32::from(it.value) * i32::from(x));
+    let error = 256 * i32::from(outcome) - fixed::sigmoid(terms.sum::<i32>() >> 8);
     for (weight, &input) in weights.iter_mut().zip(inputs) {
-        let gradient = fixed::scale(input.into(), error).clamp(-2048, 2048);
+        let gradient = (i32::from(input) * error) >> 4;
         if gradient.abs() > 1 {
-            weight.youth = weight.youth.saturating_sub(((gradient * gradient) >> 8) as u16);
-            let squares = MATURE - (u32::from(weight.youth) << 8);
-            let inverse_root = (fixed::exp2(-fixed::log2_q16(squares) / 2) >> 8) as i32;
-            let step = fixed::scale(gradient * pace, inverse_root) >> 4;
+            weight.squares = weight.squares.saturating_add(((gradient * gradient) >> 8) as u16);
+            let log = fixed::log2(weight.squares.into()) - 8 * OCTAVE;
+            let step = fixed::scale(gradient * pace, (fixed::exp2(-log / 2) >> 8) as i32) >> 4;
             weight.value = weight.value.saturating_add(step as i16);
         }
     }

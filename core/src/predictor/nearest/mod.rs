@@ -3,7 +3,9 @@
 mod judge;
 mod logistic;
 mod metric;
-mod search;
+mod neighbours;
+mod past;
+mod sieve;
 mod store;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
@@ -11,32 +13,43 @@ use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
 use self::{
     judge::{Judge, Note},
     metric::Metric,
-    search::{Neighbour, Neighbours},
-    store::{Quad, Store},
+    neighbours::{Neighbour, Neighbours},
+    sieve::{BATCH, CUTS, Sieve},
+    store::Store,
 };
 use super::{Guess, Lesson, Predictor};
 use crate::{
     ConfigError, Label, Settings,
-    arena::Arena,
-    fixed::{self, ONE, q8},
+    arena::{Arena, WORD, pool_bytes},
+    fixed::{self, Log, OCTAVE, ONE, q8},
     kernel::{Kernel, Kernels},
     snapshot::{CRC, Persist},
 };
 
 const LEAST_POINTS: usize = 8;
-/// Squared distances below that of about two steps on every axis are noise.
-const BLUR: i32 = q8(4.5);
-/// The search starts within this log of the usual nearest distance, and widens if it finds too few.
-const FIRST_REACH: i32 = q8(3.0);
-const FIRST_FINDS: i32 = 2;
-/// An answer that was guessed right is still stored until the memory is this full, or if it was
-/// this novel. Otherwise the nearest point of its class moves this share of the way to it.
-const EAGER_FILL: i32 = q8(0.28);
-const EAGER_NOVELTY: i32 = q8(2.15);
-const EAGER_RATIO: i32 = q8(1.3);
-const DRIFT: i32 = q8(0.25);
-/// How many of the nearest points are graded by each answer.
-const GRADED: usize = 3;
+/// Squared distances below that of about three steps on every axis are noise.
+const BLUR: i32 = q8(10.0);
+/// The first search expects the nearest point at the usual squared distance. Relative to that, as
+/// logs: the sieve's mesh, the bound on neighbours, and how near the nearest must be to end the search.
+const MESH: i32 = q8(-0.54);
+const BOUND: i32 = q8(3.81);
+const CONTENT: i32 = q8(1.59);
+/// The less work it would be to measure every point, the wider the mesh: by this power of the ratio
+/// to `WORK`, which is the log of points times coordinates.
+const THRIFT: i32 = q8(0.45);
+const WORK: Log = q8(12.5);
+/// The second search expects it this much further away. The third looks everywhere.
+const WIDEN: i32 = q8(1.46);
+/// An answer that was guessed right is still stored if the memory is less than this full, if the log
+/// of its novelty is above this, or if the log of its friend's distance over its foe's is.
+const STORE_FILL: i32 = q8(0.3);
+const STORE_NOVELTY: i32 = q8(1.77);
+const STORE_DOUBT: i32 = q8(0.54);
+/// Otherwise its friend moves this share of the way to it.
+const DRIFT: i32 = q8(0.3);
+/// Each of the first answers moves a cut of the sieve, and after that one in so many does.
+const RECUT_FIRST: usize = 4 * CUTS;
+const RECUT_EVERY: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -44,23 +57,36 @@ struct State {
     judge: Judge,
     /// The latest sample's neighbours.
     near: Neighbours,
-    /// Whether `near` and the metric's query still belong to the latest sample.
+    /// Whether nothing has changed since `near` was found.
     fresh: u16,
     kernel: u16,
+}
+
+/// A kernel that the metric cannot stand in for. Its distance is called through a pointer, so that
+/// firmware with no kernels links none of their code.
+#[derive(Clone, Copy)]
+struct General<'m> {
+    kernel: Kernel<'m>,
+    distance: fn(&Kernel<'_>, &[u8], &[u8]) -> u32,
 }
 
 /// The predictor of [`Method::Nearest`](crate::Method::Nearest), made by
 /// [`Auditor::nearest`](crate::Auditor::nearest).
 ///
 /// It stores the answers that surprised it, learns a weight for each feature, and learns how far to
-/// trust its neighbours against the recent past. A prediction passes over the stored points at most
-/// twice, and a lesson at most three times.
+/// trust its neighbours against the recent past. At worst, a prediction passes over the stored points
+/// three times, and a lesson five.
 pub struct Nearest<'m> {
-    state: State,
+    /// In the lent memory, since building a large value would take several times its size in stack.
+    state: &'m mut State,
     store: Store<'m>,
     metric: Metric<'m>,
+    /// The sample before the present one.
+    previous: &'m mut [u8],
+    general: Option<General<'m>>,
     kernels: Kernels<'m>,
     adapts: bool,
+    sieve: Sieve<'m>,
 }
 
 impl<'m> Nearest<'m> {
@@ -72,17 +98,26 @@ impl<'m> Nearest<'m> {
     ) -> Result<Self, ConfigError> {
         settings.check_kernels(&kernels)?;
         let features = usize::from(settings.features);
-        let quads = features.div_ceil(4);
-        let point = Store::point_bytes(quads);
-        let room = settings.room(spent + Metric::bytes(features), LEAST_POINTS * point)?;
-        // An even number of points fills whole words.
-        let capacity = (room / point).min(u16::MAX.into()) & !1;
+        let padded = features + Store::SLACK;
+        let slack = Store::SLACK + Sieve::SLACK + 2 * WORD;
+        let fixed = spent
+            + pool_bytes::<State>(1)
+            + Metric::bytes(features)
+            + pool_bytes::<u8>(padded)
+            + slack;
+        let point = Store::point_bytes(features) + Sieve::POINT_BYTES;
+        let capacity = (settings.room(fixed, LEAST_POINTS * point)? / point).min(u16::MAX.into());
+        let state: &mut State = arena.take_one()?;
+        state.judge = Judge::new();
         let mut nearest = Self {
-            state: State { judge: Judge::new(), ..State::zeroed() },
-            store: Store::new(quads, capacity, arena)?,
+            state,
+            store: Store::new(features, capacity, arena)?,
             metric: Metric::new(features, arena)?,
+            previous: arena.take(padded)?,
+            general: None,
             kernels,
             adapts: settings.adapt_weights,
+            sieve: Sieve::new(capacity, arena)?,
         };
         if !kernels.is_empty() {
             nearest.use_kernel(0)?;
@@ -93,14 +128,12 @@ impl<'m> Nearest<'m> {
     /// Measures distance by this one of the kernels from now on. Every stored answer stays.
     ///
     /// A weighted Euclidean kernel sets the weights, which go on adapting if the settings say so.
-    /// Any other is used as it is, and is several times slower.
+    /// Any other is used as it is, on every stored point, and is many times slower.
     pub fn use_kernel(&mut self, index: usize) -> Result<(), ConfigError> {
         let kernel = self.kernels.get(index).ok_or(ConfigError::NO_SUCH_KERNEL)?;
         self.metric.set_weights(|axis| kernel.axis_weight(axis));
-        if !kernel.is_weighted_euclidean() {
-            self.metric.straighten(&mut self.store);
-        }
         (self.state.kernel, self.state.fresh) = (index as u16, 0);
+        self.look_up_kernel();
         Ok(())
     }
 
@@ -119,75 +152,118 @@ impl<'m> Nearest<'m> {
         (self.store.len(), self.store.capacity())
     }
 
-    /// The kernel in use, unless the metric stands in for it.
-    fn general_kernel(&self) -> Option<Kernel<'m>> {
-        self.kernels.get(self.kernel()).filter(|kernel| !kernel.is_weighted_euclidean())
+    fn look_up_kernel(&mut self) {
+        let kernel = self.kernels.get(self.kernel()).filter(|it| !it.is_weighted_euclidean());
+        self.general =
+            kernel.map(|kernel| General { kernel, distance: |it, a, b| it.distance(a, b) });
     }
 
-    /// The distance to `row` from `point`, at which the metric must be aimed.
-    fn distance(&self, kernel: Option<&Kernel<'_>>, point: &[u8], row: &[Quad]) -> u32 {
-        match kernel {
-            Some(kernel) => {
-                let row = row.as_flattened().get(..point.len()).unwrap_or_default();
-                kernel.distance(point, row).min(u32::MAX - 1)
+    /// The distance to the start of `row` from `point`, at which the metric must be aimed.
+    fn distance(&self, point: &[u8], row: &[u8]) -> u32 {
+        match &self.general {
+            Some(General { kernel, distance }) => {
+                distance(kernel, point, row.get(..point.len()).unwrap_or_default())
             }
             None => self.metric.distance(row),
         }
     }
 
-    fn search(&mut self, kernel: Option<&Kernel<'_>>, point: &[u8]) {
-        self.metric.aim(point);
-        let usual = self.state.judge.usual_distance();
-        // 2^x, by way of a function that stops at 2¹².
-        let power = |x: i32| (fixed::exp2(x - 20 * 256)).saturating_mul(1 << 4);
-        if kernel.is_some() {
+    /// Finds the neighbours of `point`. The sieve may lose one, which costs a question at most.
+    #[inline(never)]
+    fn search(&mut self, point: &[u8]) {
+        let usual = self.state.judge.past.usual_distance();
+        if self.general.is_some() {
             // Its unit is unknown, so the blur is set by what is usual.
-            let blur = usual.map_or(0, |usual| power(usual) >> 6).max(1);
-            self.state.near = Neighbours::within(u32::MAX, blur);
+            self.state.near.clear(u32::MAX, (root(usual).pow(2) >> 6).max(1));
             for index in 0..self.store.len() {
-                let distance = self.distance(kernel, point, self.store.row(index));
-                self.state.near.offer(distance, index);
+                let distance = self.distance(point, self.store.row(index));
+                self.state.near.offer(distance.min(u32::MAX / 2), index);
             }
-            return;
-        }
-        let (near, blur) = (&mut self.state.near, BLUR as u32 * (ONE >> 8));
-        if let Some(usual) = usual {
-            *near = Neighbours::within(power(usual + FIRST_REACH), blur);
-            let start = near.bound();
-            near.scan(&self.metric, self.store.quads());
-            if near.bound() < start || near.iter().count() >= FIRST_FINDS as usize {
-                return;
+        } else {
+            for expected in [usual, usual + WIDEN, 64 * OCTAVE] {
+                self.sift(expected);
+                let nearest = self.state.near.as_slice().first();
+                if nearest.is_some_and(|it| it.distance < root(expected + CONTENT).pow(2)) {
+                    break;
+                }
             }
         }
-        *near = Neighbours::within(u32::MAX, blur);
-        near.scan(&self.metric, self.store.quads());
+        self.state.near.trim();
     }
 
-    /// The nearest stored point of this class, which the metric's query has.
-    fn friend(&self, kernel: Option<&Kernel<'_>>, point: &[u8], label: Label) -> Option<Neighbour> {
-        let near = self.state.near.iter();
-        near.copied().find(|n| self.store.mark(n.index as usize).label() == label).or_else(|| {
-            let kin =
-                self.store.marks().iter().enumerate().filter(|(_, mark)| mark.label() == label);
-            kin.map(|(index, _)| Neighbour {
-                distance: self.distance(kernel, point, self.store.row(index)),
+    /// Looks for neighbours as if the log of the nearest's squared distance were `expected`.
+    #[inline(never)]
+    fn sift(&mut self, expected: Log) {
+        let Self { state, store, metric, sieve, .. } = self;
+        let near = &mut state.near;
+        near.clear(root(expected + BOUND).pow(2), BLUR as u32 * (ONE >> 8));
+        let len = store.len();
+        // Apart from its coordinates, a point costs about as much as eight of them.
+        let work = fixed::log2((len * (metric.lanes().len() + 8)) as u32);
+        let radius = root(expected + MESH + fixed::scale(WORK - work, THRIFT)) as i32;
+        for first in (0..len).step_by(BATCH) {
+            let batch = sieve.sift(metric.lanes(), radius, first);
+            for (word, &(mut left)) in batch.iter().enumerate() {
+                while left != 0 {
+                    let index = first + 32 * word + left.trailing_zeros() as usize;
+                    if index >= len {
+                        return;
+                    }
+                    near.offer(metric.distance(store.row(index)), index);
+                    left &= left - 1;
+                }
+            }
+        }
+    }
+
+    /// The nearest stored point of this class.
+    fn friend(&self, point: &[u8], label: Label) -> Option<Neighbour> {
+        let is_kin = |index: usize| self.store.mark(index).label() == label;
+        let near = &self.state.near;
+        near.as_slice().iter().copied().find(|it| is_kin(it.index())).or_else(|| {
+            let kin = (0..self.store.len()).filter(|&index| is_kin(index)).map(|index| Neighbour {
+                distance: near.blurred(self.distance(point, self.store.row(index))),
                 index: index as u32,
-            })
-            .min_by_key(|neighbour| neighbour.distance)
+            });
+            kin.min_by_key(|neighbour| neighbour.distance)
         })
     }
+
+    /// Moves the next cut, if that is due. `point` is the query.
+    fn tend_sieve(&mut self, point: &[u8]) {
+        let turn = match usize::from(self.store.clock()) {
+            clock @ ..RECUT_FIRST => clock,
+            clock if clock % RECUT_EVERY == 0 => clock / RECUT_EVERY,
+            _ => return,
+        };
+        let between = (point, self.state.near.stray());
+        self.sieve.recut(turn % CUTS, self.metric.lanes(), between, &self.store);
+    }
+
+    /// Moves a stored point a `share` of the way to `point`, in 256ths.
+    fn shift(&mut self, index: usize, point: &[u8], share: i32) {
+        for (stored, &x) in self.store.row_mut(index).iter_mut().zip(point) {
+            let shift = ((i32::from(x) - i32::from(*stored)) * share + 128) >> 8;
+            *stored = (i32::from(*stored) + shift) as u8;
+        }
+    }
+}
+
+/// The distance whose square has this log, as far as 16 bits go.
+fn root(log: Log) -> u32 {
+    fixed::exp2(log / 2 - 16 * OCTAVE).min(u16::MAX.into())
 }
 
 impl Predictor for Nearest<'_> {
     const NOTE_BYTES: u8 = size_of::<Note>() as u8;
 
     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
-        let kernel = self.general_kernel();
-        self.search(kernel.as_ref(), point);
-        let step = self.distance(kernel.as_ref(), point, self.metric.previous());
-        self.metric.set_previous(point);
+        self.metric.aim(point);
+        self.search(point);
+        let step = self.distance(point, self.previous);
+        self.previous.iter_mut().zip(point).for_each(|(previous, &x)| *previous = x);
         self.state.fresh = 1;
-        self.store.touch(self.state.near.iter().next()?.index as usize);
+        self.store.touch(self.state.near.as_slice().first()?.index());
         self.state.judge.decide(&self.state.near, step, &self.store)
     }
 
@@ -200,53 +276,35 @@ impl Predictor for Nearest<'_> {
     fn learn(&mut self, lesson: &Lesson<'_>) {
         let Lesson { point, label, .. } = *lesson;
         let novelty = self.state.judge.learn(lesson);
-        let kernel = self.general_kernel();
+        self.metric.aim(point);
         if lesson.age != Some(0) || self.state.fresh == 0 {
-            self.search(kernel.as_ref(), point);
+            self.search(point);
         }
         self.state.fresh = 0;
         self.store.tick();
 
-        let near = self.state.near;
-        let friend = self.friend(kernel.as_ref(), point, label);
-        let foe = near.iter().find(|n| self.store.mark(n.index as usize).label() != label);
-        for neighbour in near.iter().take(GRADED) {
-            self.store.grade(neighbour.index as usize, label);
-        }
-        if let (Some(friend), Some(foe), None, true) = (friend, foe, kernel, self.adapts) {
-            let side = |n: &Neighbour| (self.store.row(n.index as usize), near.blurred(n.distance));
-            self.metric.adapt(side(&friend), side(foe));
-        }
+        let friend = self.friend(point, label);
+        let near = self.state.near.as_slice();
+        let foe = near.iter().copied().find(|it| self.store.mark(it.index()).label() != label);
+        near.first().into_iter().for_each(|nearest| self.store.grade(nearest.index(), label));
+        self.tend_sieve(point);
 
-        let outdone = |friend: &Neighbour| {
-            foe.is_some_and(|foe| {
-                (near.blurred(friend.distance) >> 8) / 4 * 256 / 4
-                    > (near.blurred(foe.distance) >> 8) / 4 * EAGER_RATIO as u32 / 4
-            })
-        };
-        let eager = lesson.guess.is_some_and(|guess| guess != label)
-            || novelty > EAGER_NOVELTY
-            || self.store.len() * 256 < self.store.capacity() * EAGER_FILL as usize;
-        let coordinates = self.metric.arranged(point);
-        match friend.filter(|friend| !eager && !outdone(friend)) {
-            Some(friend) => {
-                for (stored, x) in
-                    self.store.row_mut(friend.index as usize).iter_mut().zip(coordinates)
-                {
-                    let shift = ((i32::from(x) - i32::from(*stored)) * DRIFT + 128) >> 8;
-                    *stored = (i32::from(*stored) + shift) as u8;
-                }
+        let mut is_news = lesson.guess.is_some_and(|guess| guess != label)
+            || novelty > STORE_NOVELTY
+            || self.store.len() * 256 < self.store.capacity() * STORE_FILL as usize;
+        if let (Some(friend), Some(foe)) = (friend, foe) {
+            is_news |= fixed::log2(friend.distance) - fixed::log2(foe.distance) > STORE_DOUBT;
+            if self.adapts && self.general.is_none() {
+                let side = |it: Neighbour| (self.store.row(it.index()), it.distance);
+                self.metric.adapt(side(friend), side(foe));
             }
-            None => self
-                .store
-                .make_room(label)
-                .iter_mut()
-                .zip(coordinates)
-                .for_each(|(slot, x)| *slot = x),
         }
-        if kernel.is_none() {
-            self.metric.survey(point, &mut self.store);
-        }
+        let (index, share) = match friend {
+            Some(friend) if !is_news => (friend.index(), DRIFT),
+            _ => (self.store.make_room(label), 256),
+        };
+        self.shift(index, point, share);
+        self.sieve.place(index, self.store.row(index));
     }
 }
 
@@ -256,14 +314,19 @@ impl Persist for Nearest<'_> {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        visit(bytes_of(&self.state));
+        visit(bytes_of(self.state));
+        visit(self.previous);
         self.metric.parts(visit);
         self.store.parts(visit);
+        self.sieve.parts(visit);
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-        visit(bytes_of_mut(&mut self.state));
+        visit(bytes_of_mut(self.state));
+        visit(self.previous);
         self.metric.parts_mut(visit);
         self.store.parts_mut(visit);
+        self.sieve.parts_mut(visit);
+        self.look_up_kernel();
     }
 }

@@ -2,24 +2,29 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
-use crate::{ConfigError, Label, arena::Arena};
-
-/// Four coordinates. A point is padded with zeros to a whole number of these.
-pub(super) type Quad = [u8; 4];
+use crate::{
+    ConfigError, Label,
+    arena::Arena,
+    fixed::{Log, q8, scale},
+};
 
 /// How many points are considered for each eviction.
 const EVICTION_WINDOW: usize = 32;
-/// How many answers of idleness each hit excuses, and each miss adds.
-const HIT_CREDIT: i32 = 64;
-const MISS_DEBIT: i32 = 16;
+/// Each answer moves the trust in its nearest point this share of the way to one of two limits.
+const TRUST_PACE: i32 = q8(0.16);
+const TRUST_MOST: i32 = q8(3.25);
+const TRUST_LEAST: i32 = q8(-2.44);
+/// How many answers of idleness are excused by twice the trust.
+const TRUST_CREDIT: i32 = 132;
+/// The bits of a [`Log`] that a mark does not keep of its trust.
+const COARSE: u32 = 4;
 
 /// What is known of a stored point.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Mark {
     label: u8,
-    /// How often it agreed with an answer nearby, in the high four bits, and disagreed, in the low.
-    record: u8,
+    trust: i8,
     /// The clock when it was last anyone's nearest.
     used: u16,
 }
@@ -29,12 +34,9 @@ impl Mark {
         Label::new(self.label)
     }
 
-    pub(super) fn hits(self) -> u8 {
-        self.record >> 4
-    }
-
-    pub(super) fn misses(self) -> u8 {
-        self.record & 15
+    /// The log of the weight of its vote.
+    pub(super) fn trust(self) -> Log {
+        Log::from(self.trust) << COARSE
     }
 }
 
@@ -50,27 +52,31 @@ struct State {
 
 pub(super) struct Store<'m> {
     state: State,
-    rows: &'m mut [Quad],
+    /// Row after row, and then [`SLACK`](Self::SLACK).
+    rows: &'m mut [u8],
     marks: &'m mut [Mark],
-    quads: u8,
+    width: u16,
 }
 
 impl<'m> Store<'m> {
+    /// The bytes after the last row, so that any row can be read four coordinates at a time.
+    pub(super) const SLACK: usize = 3;
+
     /// The bytes that each point takes.
-    pub(super) const fn point_bytes(quads: usize) -> usize {
-        quads * size_of::<Quad>() + size_of::<Mark>()
+    pub(super) const fn point_bytes(features: usize) -> usize {
+        features + size_of::<Mark>()
     }
 
     pub(super) fn new(
-        quads: usize,
+        features: usize,
         capacity: usize,
         arena: &mut Arena<'m>,
     ) -> Result<Self, ConfigError> {
         Ok(Self {
             state: State::zeroed(),
-            rows: arena.take(capacity * quads)?,
+            rows: arena.take(capacity * features + Self::SLACK)?,
             marks: arena.take(capacity)?,
-            quads: quads as u8,
+            width: features as u16,
         })
     }
 
@@ -90,27 +96,18 @@ impl<'m> Store<'m> {
         self.state.clock = self.state.clock.wrapping_add(1);
     }
 
-    /// Every stored coordinate, row after row.
-    pub(super) fn quads(&self) -> &[Quad] {
-        self.rows.get(..self.len() * usize::from(self.quads)).unwrap_or_default()
-    }
-
-    pub(super) fn marks(&self) -> &[Mark] {
-        self.marks.get(..self.len()).unwrap_or_default()
-    }
-
     pub(super) fn mark(&self, index: usize) -> Mark {
         self.marks.get(index).copied().unwrap_or(Mark::zeroed())
     }
 
-    pub(super) fn row(&self, index: usize) -> &[Quad] {
-        let quads = usize::from(self.quads);
-        self.rows.get(index * quads..(index + 1) * quads).unwrap_or_default()
+    /// The coordinates of this point, followed by those of all later ones.
+    pub(super) fn row(&self, index: usize) -> &[u8] {
+        self.rows.get(index * usize::from(self.width)..).unwrap_or_default()
     }
 
+    /// The same, to change.
     pub(super) fn row_mut(&mut self, index: usize) -> &mut [u8] {
-        let quads = usize::from(self.quads);
-        self.rows.get_mut(index * quads..(index + 1) * quads).unwrap_or_default().as_flattened_mut()
+        self.rows.get_mut(index * usize::from(self.width)..).unwrap_or_default()
     }
 
     pub(super) fn touch(&mut self, index: usize) {
@@ -119,17 +116,17 @@ impl<'m> Store<'m> {
         }
     }
 
-    /// Counts an answer of `label` near this point for or against it.
+    /// Counts an answer of `label`, to which this point was nearest, for or against it.
     pub(super) fn grade(&mut self, index: usize, label: Label) {
         if let Some(mark) = self.marks.get_mut(index) {
-            let hit = mark.label() == label;
-            let (hits, misses) = (mark.hits() + u8::from(hit), mark.misses() + u8::from(!hit));
-            mark.record = hits.min(15) << 4 | misses.min(15);
+            let limit = if mark.label() == label { TRUST_MOST } else { TRUST_LEAST };
+            let trust = mark.trust() + scale(limit - mark.trust(), TRUST_PACE);
+            mark.trust = ((trust + (1 << (COARSE - 1))) >> COARSE) as i8;
         }
     }
 
-    /// The row for a new point of this class. If none is free, the least useful point goes.
-    pub(super) fn make_room(&mut self, label: Label) -> &mut [u8] {
+    /// The index for a new point of this class. If none is free, the least useful point goes.
+    pub(super) fn make_room(&mut self, label: Label) -> usize {
         let mut index = self.len();
         if index < self.capacity() {
             self.state.len += 1;
@@ -137,47 +134,32 @@ impl<'m> Store<'m> {
             index = self.least_useful();
         }
         if let Some(mark) = self.marks.get_mut(index) {
-            *mark = Mark { label: label.get(), record: 0, used: self.state.clock };
+            *mark = Mark { label: label.get(), trust: 0, used: self.state.clock };
         }
-        self.row_mut(index)
+        index
     }
 
     fn least_useful(&mut self) -> usize {
-        let start =
-            usize::from(self.state.hand).min(self.capacity().saturating_sub(EVICTION_WINDOW));
-        let end = start + EVICTION_WINDOW;
+        let last_start = self.capacity().saturating_sub(EVICTION_WINDOW);
+        let start = usize::from(self.state.hand).min(last_start);
+        let end = self.capacity().min(start + EVICTION_WINDOW);
         self.state.hand = if end < self.capacity() { end as u16 } else { 0 };
-        let idleness = |mark: &Mark| {
-            i32::from(self.state.clock.wrapping_sub(mark.used))
-                + MISS_DEBIT * i32::from(mark.misses())
-                - HIT_CREDIT * i32::from(mark.hits())
+        let idleness = |&index: &usize| {
+            let mark = self.mark(index);
+            i32::from(self.state.clock.wrapping_sub(mark.used)) - scale(mark.trust(), TRUST_CREDIT)
         };
-        let window = self.marks.iter().enumerate().skip(start).take(EVICTION_WINDOW);
-        window.max_by_key(|(_, mark)| idleness(mark)).map_or(0, |(index, _)| index)
-    }
-
-    pub(super) fn swap_columns(&mut self, a: usize, b: usize) {
-        for index in 0..self.len() {
-            swap(self.row_mut(index), a, b);
-        }
+        (start..end).max_by_key(idleness).unwrap_or(0)
     }
 
     pub(super) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
         visit(bytes_of(&self.state));
-        visit(self.rows.as_flattened());
+        visit(self.rows);
         visit(must_cast_slice(self.marks));
     }
 
     pub(super) fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
         visit(bytes_of_mut(&mut self.state));
-        visit(self.rows.as_flattened_mut());
+        visit(self.rows);
         visit(must_cast_slice_mut(self.marks));
-    }
-}
-
-/// Swaps two items, if both are there.
-pub(super) fn swap<T>(items: &mut [T], a: usize, b: usize) {
-    if let Ok([a, b]) = items.get_disjoint_mut([a, b]) {
-        core::mem::swap(a, b);
     }
 }
