@@ -42,7 +42,7 @@ pub(crate) struct LabelerArgs {
     /// All of the labeler's state [default: 8KiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u32>,
-    /// State that each question is answered with at least this chance, whatever the guess and the past
+    /// State that each question is answered with at least this chance, whatever the guess, the past and the fate of other questions
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true, value_parser = |text: &str| share(text, AnswerRate::new))]
     answer_rate: Option<AnswerRate>,
     /// How many questions can be open at once [default: 4]
@@ -107,6 +107,11 @@ impl LabelerArgs {
         settings.tickets = self.tickets.unwrap_or(settings.tickets);
         settings.answer_rate = self.answer_rate.or(settings.answer_rate);
         Ok(())
+    }
+
+    /// The seed of a command whose runs can be compared with each other unless one is given.
+    pub(crate) fn fixed_seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
     }
 
     /// The whole-file procedure, if one was chosen.

@@ -1,12 +1,9 @@
 //! `askless replay`.
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
 use askless::{
-    Error, Result,
+    Result,
     learn::Learner,
     log::{Labels, Source},
     output::AtomicFile,
@@ -17,7 +14,7 @@ use crate::{
     curve::STEPS,
     input::{self, InputArgs},
     labeler::{LabelerArgs, share},
-    terminal,
+    outputs, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -26,9 +23,6 @@ Examples:
   askless replay walk.csv --promise average --epsilon 0.02 --report run.html
   askless replay raw.csv --window 100 --hop 10 --out labelled.csv
   askless replay walk.csv --sweep";
-
-/// Replays can be compared with each other unless a seed is given.
-const SEED: u64 = 1;
 
 /// Stream a labelled log through a labeler, with its labels as the oracle
 #[derive(clap::Args)]
@@ -83,14 +77,15 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 pub(crate) fn replay(source: Source, options: &Options) -> Result<ExitCode> {
     let Options { labeler, input, .. } = options;
     let test = options.test.as_ref().map(|path| Source::open(&[path])).transpose()?;
-    let is_piped = options.check_outputs(&source, test.as_ref())?;
+    let (written, read) = (options.out.iter().chain(&options.report), labeler.profile.iter());
+    let said = outputs::check(written, Some(&source), read.chain(&options.test), options.json)?;
     let report = options.report.as_deref().map(AtomicFile::create).transpose()?;
     let (mut log, profile) = labeler.open(input, source, Labels::Required)?;
     let layout = Some((profile.features.as_slice(), profile.window));
     let test =
         test.map(|test| input::table(&mut input.log(test, Labels::Sparse, layout)?)).transpose()?;
 
-    let mut plan = Plan::new(profile, labeler.seed.unwrap_or(SEED));
+    let mut plan = Plan::new(profile, labeler.fixed_seed());
     (plan.procedure, plan.per_task) = (labeler.procedure(), options.per_task);
     (plan.delay, plan.drop) = (options.delay, options.drop);
     plan.await_answers();
@@ -102,7 +97,7 @@ pub(crate) fn replay(source: Source, options: &Options) -> Result<ExitCode> {
         let sweep = plan.sweep(&input::table(&mut log)?, &progress)?;
         drop(bar);
         report.map(|file| sweep.page(log.source().name()).save_to(file)).transpose()?;
-        return options.print(&sweep, is_piped);
+        return said.print(&sweep, &sweep).map(|()| ExitCode::SUCCESS);
     }
     let lesson =
         test.as_ref().map(|test| Lesson::new(options.learn.unwrap_or(Learner::Nearest(1)), test));
@@ -111,42 +106,5 @@ pub(crate) fn replay(source: Source, options: &Options) -> Result<ExitCode> {
     input::tell(summary.notes.iter().cloned());
     report.map(|file| summary.page()?.save_to(file)).transpose()?;
     summary.commit()?;
-    options.print(&summary, is_piped)
-}
-
-impl Options {
-    /// Refuses outputs that would destroy an input or each other. Tells if one is standard output.
-    fn check_outputs(&self, source: &Source, test: Option<&Source>) -> Result<bool> {
-        let outputs = || self.out.iter().chain(&self.report);
-        let is_profile = |path: &Path| {
-            let profile = self.labeler.profile.as_ref().and_then(|it| it.canonicalize().ok());
-            profile.is_some() && profile == path.canonicalize().ok()
-        };
-        let is_input = |path: &&PathBuf| {
-            source.holds(path) || test.is_some_and(|test| test.holds(path)) || is_profile(path)
-        };
-        let is_piped = outputs().any(|path| path == Path::new("-"));
-        if let Some(path) = outputs().find(is_input) {
-            Err(Error::input(format!("{} is an input; name another output", path.display())))
-        } else if self.out.is_some() && self.out == self.report {
-            Err(Error::input("--out and --report name the same file"))
-        } else if is_piped && self.json {
-            Err(Error::input("--json needs standard output to itself; name a file in place of -"))
-        } else {
-            Ok(is_piped)
-        }
-    }
-
-    fn print(
-        &self,
-        result: &(impl std::fmt::Display + serde::Serialize),
-        is_piped: bool,
-    ) -> Result<ExitCode> {
-        match (self.json, is_piped) {
-            (true, _) => terminal::print_json(result)?,
-            (_, true) => terminal::note(result),
-            _ => terminal::print(result)?,
-        }
-        Ok(ExitCode::SUCCESS)
-    }
+    said.print(&summary, &summary).map(|()| ExitCode::SUCCESS)
 }

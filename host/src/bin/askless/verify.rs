@@ -24,9 +24,6 @@ Examples:
   askless verify walk.csv --board microbit --method dyadic
   askless verify walk.csv --port /dev/ttyACM0 --profile walk.toml";
 
-/// The same as a replay's, so that both ask the same questions.
-const SEED: u64 = 1;
-
 /// Check the core against the batch reference, and a board against the core
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -62,7 +59,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
         bar.set_message(purpose);
         bar.set_position(bytes);
     };
-    let trial = Trial::new(&profile, &log, labeler.seed.unwrap_or(SEED)).reporting(&progress);
+    let trial = Trial::new(&profile, &log, labeler.fixed_seed()).reporting(&progress);
     let verdict = trial.run(device.as_mut())?;
     drop(bar);
 

@@ -1,0 +1,46 @@
+//! Bad flags and bad logs.
+
+use super::halves;
+use crate::support::Scratch;
+
+#[test]
+fn bad_flags_are_refused_by_name() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", halves(50, 1));
+    let cases = [
+        ("--epsilon 0", "--epsilon"),
+        ("--epsilon -0.1", "--epsilon"),
+        ("--epsilon nan", "--epsilon"),
+        ("--delta 1", "--delta"),
+        ("--answer-rate 0", "--answer-rate"),
+        ("--drop 1.5", "--drop"),
+        ("--memory lots", "8KiB"),
+        ("--memory 100", "raise --memory"),
+        ("--method oracle", "nearest"),
+        ("--method plal --promise sure", "--promise"),
+        ("--method kub --delay 3", "--delay"),
+        ("--profile absent.toml", "absent.toml"),
+        ("--out log.csv", "is an input"),
+        ("--out same --report same", "two outputs"),
+        ("--out - --json", "--json"),
+    ];
+    for (flags, named) in cases {
+        let message = scratch.refusal(&format!("replay log.csv {flags}"));
+        assert!(message.contains(named), "{flags}: {message}");
+    }
+    assert_eq!(scratch.read("log.csv"), halves(50, 1));
+}
+
+#[test]
+fn a_failed_run_names_line_and_column_and_leaves_its_outputs_alone() {
+    let scratch = Scratch::new();
+    scratch.write("out.csv", "old rows").write("page.html", "old page");
+    for (row, column) in [("0.1,oops,left", "y"), ("inf,0.2,left", "x"), ("0.1,0.2,", "label")] {
+        scratch.write("log.csv", format!("{}{row}\n0.3,0.4,left\n", halves(3000, 2)));
+        let message =
+            scratch.refusal("replay log.csv --range 0:1 --out out.csv --report page.html");
+        assert!(message.contains("line 3002") && message.contains(column), "{message}");
+        assert_eq!(scratch.read("out.csv") + &scratch.read("page.html"), "old rowsold page");
+    }
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 3);
+}
