@@ -7,6 +7,8 @@ mod input;
 mod kernels;
 mod label;
 mod pty;
+mod readme;
+mod replay;
 mod reports;
 mod reproduce;
 mod support;
