@@ -5,6 +5,7 @@ mod logistic;
 mod metric;
 mod neighbours;
 mod past;
+mod search;
 mod sieve;
 mod store;
 
@@ -14,32 +15,19 @@ use self::{
     judge::{Judge, Note},
     metric::Metric,
     neighbours::{Neighbour, Neighbours},
-    sieve::{BATCH, CUTS, Sieve},
+    sieve::Sieve,
     store::Store,
 };
 use super::{Guess, Lesson, Predictor};
 use crate::{
-    ConfigError, Label, Settings,
+    ConfigError, Settings,
     arena::{Arena, WORD, pool_bytes},
-    fixed::{self, Log, OCTAVE, ONE, q8},
+    fixed::{self, q8},
     kernel::{Kernel, Kernels},
     snapshot::{CRC, Persist},
 };
 
 const LEAST_POINTS: usize = 8;
-/// Squared distances below that of about three steps on every axis are noise.
-const BLUR: i32 = q8(10.0);
-/// The first search expects the nearest point at the usual squared distance. Relative to that, as
-/// logs: the sieve's mesh, the bound on neighbours, and how near the nearest must be to end the search.
-const MESH: i32 = q8(-0.54);
-const BOUND: i32 = q8(3.81);
-const CONTENT: i32 = q8(1.59);
-/// The less work it would be to measure every point, the wider the mesh: by this power of the ratio
-/// to `WORK`, which is the log of points times coordinates.
-const THRIFT: i32 = q8(0.45);
-const WORK: Log = q8(12.5);
-/// The second search expects it this much further away. The third looks everywhere.
-const WIDEN: i32 = q8(1.46);
 /// An answer that was guessed right is still stored if the memory is less than this full, if the log
 /// of its novelty is above this, or if the log of its friend's distance over its foe's is.
 const STORE_FILL: i32 = q8(0.3);
@@ -47,9 +35,6 @@ const STORE_NOVELTY: i32 = q8(1.77);
 const STORE_DOUBT: i32 = q8(0.54);
 /// Otherwise its friend moves this share of the way to it.
 const DRIFT: i32 = q8(0.3);
-/// Each of the first answers moves a cut of the sieve, and after that one in so many does.
-const RECUT_FIRST: usize = 4 * CUTS;
-const RECUT_EVERY: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -168,78 +153,6 @@ impl<'m> Nearest<'m> {
         }
     }
 
-    /// Finds the neighbours of `point`. The sieve may lose one, which costs a question at most.
-    #[inline(never)]
-    fn search(&mut self, point: &[u8]) {
-        let usual = self.state.judge.past.usual_distance();
-        if self.general.is_some() {
-            // Its unit is unknown, so the blur is set by what is usual.
-            self.state.near.clear(u32::MAX, (root(usual).pow(2) >> 6).max(1));
-            for index in 0..self.store.len() {
-                let distance = self.distance(point, self.store.row(index));
-                self.state.near.offer(distance.min(u32::MAX / 2), index);
-            }
-        } else {
-            for expected in [usual, usual + WIDEN, 64 * OCTAVE] {
-                self.sift(expected);
-                let nearest = self.state.near.as_slice().first();
-                if nearest.is_some_and(|it| it.distance < root(expected + CONTENT).pow(2)) {
-                    break;
-                }
-            }
-        }
-        self.state.near.trim();
-    }
-
-    /// Looks for neighbours as if the log of the nearest's squared distance were `expected`.
-    #[inline(never)]
-    fn sift(&mut self, expected: Log) {
-        let Self { state, store, metric, sieve, .. } = self;
-        let near = &mut state.near;
-        near.clear(root(expected + BOUND).pow(2), BLUR as u32 * (ONE >> 8));
-        let len = store.len();
-        // Apart from its coordinates, a point costs about as much as eight of them.
-        let work = fixed::log2((len * (metric.lanes().len() + 8)) as u32);
-        let radius = root(expected + MESH + fixed::scale(WORK - work, THRIFT)) as i32;
-        for first in (0..len).step_by(BATCH) {
-            let batch = sieve.sift(metric.lanes(), radius, first);
-            for (word, &(mut left)) in batch.iter().enumerate() {
-                while left != 0 {
-                    let index = first + 32 * word + left.trailing_zeros() as usize;
-                    if index >= len {
-                        return;
-                    }
-                    near.offer(metric.distance(store.row(index)), index);
-                    left &= left - 1;
-                }
-            }
-        }
-    }
-
-    /// The nearest stored point of this class.
-    fn friend(&self, point: &[u8], label: Label) -> Option<Neighbour> {
-        let is_kin = |index: usize| self.store.mark(index).label() == label;
-        let near = &self.state.near;
-        near.as_slice().iter().copied().find(|it| is_kin(it.index())).or_else(|| {
-            let kin = (0..self.store.len()).filter(|&index| is_kin(index)).map(|index| Neighbour {
-                distance: near.blurred(self.distance(point, self.store.row(index))),
-                index: index as u32,
-            });
-            kin.min_by_key(|neighbour| neighbour.distance)
-        })
-    }
-
-    /// Moves the next cut, if that is due. `point` is the query.
-    fn tend_sieve(&mut self, point: &[u8]) {
-        let turn = match usize::from(self.store.clock()) {
-            clock @ ..RECUT_FIRST => clock,
-            clock if clock % RECUT_EVERY == 0 => clock / RECUT_EVERY,
-            _ => return,
-        };
-        let between = (point, self.state.near.stray());
-        self.sieve.recut(turn % CUTS, self.metric.lanes(), between, &self.store);
-    }
-
     /// Moves a stored point a `share` of the way to `point`, in 256ths.
     fn shift(&mut self, index: usize, point: &[u8], share: i32) {
         for (stored, &x) in self.store.row_mut(index).iter_mut().zip(point) {
@@ -247,11 +160,6 @@ impl<'m> Nearest<'m> {
             *stored = (i32::from(*stored) + shift) as u8;
         }
     }
-}
-
-/// The distance whose square has this log, as far as 16 bits go.
-fn root(log: Log) -> u32 {
-    fixed::exp2(log / 2 - 16 * OCTAVE).min(u16::MAX.into())
 }
 
 impl Predictor for Nearest<'_> {
@@ -330,3 +238,6 @@ impl Persist for Nearest<'_> {
         self.look_up_kernel();
     }
 }
+
+#[cfg(test)]
+mod tests;
