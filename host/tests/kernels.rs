@@ -1,7 +1,7 @@
 //! The online counters and the fast exact counter against the plain reference.
 
 use askless::{
-    curve::{self, check_counters},
+    curve,
     profile::{Candidate, Candidates},
     reference::lipschitz,
     samples::Table,
@@ -103,20 +103,6 @@ proptest! {
             }
         }
     }
-}
-
-#[test]
-fn the_check_for_verify_stops_where_the_store_fills() {
-    let mut random = Random::seed_from_u64(2);
-    let answers: Vec<(u64, [u8; 5], Label)> =
-        (0..100).map(|n| (3 * n, random.random(), Label::new(random.random_range(0..4)))).collect();
-    let (none, mut settings) = (Candidates::default(), CounterSettings::new());
-    (settings.points, settings.gap) = (40, 10);
-    let check = check_counters(none.core(), &settings, answers.clone()).unwrap();
-    assert_eq!((check.points, check.counts, check.mismatches), (40, 100, 0));
-    assert_eq!((check.first_difference, check.filled_at), (None, Some(117)));
-    let short = check_counters(none.core(), &settings, answers[..9].to_vec()).unwrap();
-    assert_eq!((short.points, short.filled_at), (9, None));
 }
 
 fn assert_exact(points: &[([f32; 3], u8)], texts: &[&str], gap: u64, scales: &[f64]) {

@@ -12,7 +12,6 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
-mod check;
 mod exact;
 mod metric;
 mod show;
@@ -31,7 +30,6 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use check::{CounterCheck, check_counters};
 use exact::{Labelled, PairCounts, count_pairs};
 pub(crate) use metric::Metric;
 

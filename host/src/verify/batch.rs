@@ -8,8 +8,8 @@ use askless_core::{
 };
 use serde::Serialize;
 
-use super::{Findings, Trial, findings::describe, rows::Rows};
-use crate::{Result, curve::check_counters, reference::plal};
+use super::{CountersCheck, Findings, Trial, counters, findings::describe, rows::Rows};
+use crate::{Result, reference::plal};
 
 /// The reference holds all of its points as `f64`, so it gets only this many bytes of a long log.
 const REFERENCE_BYTES: usize = 256 << 20;
@@ -18,11 +18,6 @@ const POINT_OVERHEAD: usize = 128;
 
 /// Enough for PLAL to store about a hundred thousand answers.
 const AMPLE_MEMORY: u32 = 1 << 20;
-
-/// The reference takes every pair at every scale, so the counters store no more points than this.
-const MOST_POINTS: u16 = 1024;
-/// The points of the counters that are checked where the profile has none.
-const STOCK_POINTS: u16 = 256;
 
 /// How streaming PLAL, with the profile's ε and δ, compared with batch PLAL.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,24 +36,9 @@ pub struct PlalCheck {
     pub findings: Findings,
 }
 
-/// How the pair counters compared with a count of all pairs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct CountersCheck {
-    /// The points counted: once the log's first, and once as many from all over it.
-    pub points: u64,
-    /// The counts compared each time: one for each kernel and scale.
-    pub counts: u64,
-    /// The sample, from 1, that filled the store. After it the counts are estimates.
-    pub filled_at: Option<u64>,
-    /// How they differed.
-    #[serde(flatten)]
-    pub findings: Findings,
-}
-
-struct Sample {
-    point: Vec<u8>,
-    label: Label,
+pub(super) struct Sample {
+    pub(super) point: Vec<u8>,
+    pub(super) label: Label,
 }
 
 /// Gives PLAL's check in the profile's memory, then in ample memory if that fills, and the counters'.
@@ -71,7 +51,7 @@ pub(super) fn check(trial: &Trial<'_>) -> Result<(PlalCheck, Option<PlalCheck>, 
     let needs_room = own.filled_at.is_some() && own.memory < AMPLE_MEMORY;
     profile.settings.memory = AMPLE_MEMORY;
     let ample = needs_room.then(|| check_plal(&profile, &samples)).transpose()?;
-    Ok((own, ample, check_counts(&profile, &samples)?))
+    Ok((own, ample, counters::check(&profile, &samples)?))
 }
 
 fn quantise(trial: &Trial<'_>, profile: Profile<'_>) -> Result<Vec<Sample>> {
@@ -137,33 +117,6 @@ fn differences(profile: &Profile<'_>, samples: &[Sample], decisions: &[Decision]
         findings.add(|| format!("sample {sample}: streaming PLAL {found}, batch PLAL {expected}"));
     }
     findings
-}
-
-fn check_counts(profile: &Profile<'_>, samples: &[Sample]) -> Result<CountersCheck> {
-    let mut settings = profile.counters.unwrap_or_default();
-    let capacity = profile.counters.map_or(STOCK_POINTS, |own| own.points);
-    settings.points = capacity.min(MOST_POINTS);
-    let every = |step| {
-        let numbered = (1..).zip(samples).map(|(number, it)| (number, &it.point, it.label));
-        check_counters(profile.kernels, &settings, numbered.step_by(step))
-    };
-    // A log in time order starts with one class, which leaves half of the counts at zero.
-    let (first, spread) =
-        (every(1)?, every((samples.len() / usize::from(settings.points)).max(1))?);
-
-    let mut findings = Findings::default();
-    for check in [&first, &spread] {
-        let words =
-            check.first_difference.as_ref().map(|what| format!("the pair counters: {what}"));
-        findings.merge(check.mismatches as u64, words);
-    }
-    let filled_at = first.filled_at.filter(|_| settings.points == capacity);
-    Ok(CountersCheck {
-        points: first.points as u64,
-        counts: first.counts as u64,
-        filled_at,
-        findings,
-    })
 }
 
 #[cfg(test)]

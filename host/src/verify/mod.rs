@@ -14,6 +14,7 @@
 //! ```
 
 mod batch;
+mod counters;
 mod findings;
 mod resume;
 mod rows;
@@ -22,7 +23,8 @@ mod twin;
 
 use serde::Serialize;
 
-pub use batch::{CountersCheck, PlalCheck};
+pub use batch::PlalCheck;
+pub use counters::CountersCheck;
 pub use findings::Findings;
 pub use resume::ResumeCheck;
 pub use twin::BoardCheck;
