@@ -1,4 +1,23 @@
-//! The host side of askless.
+//! The host side of askless: all that the `askless` command does, as a library.
+//!
+//! What decides anything is in [`askless_core`], which also runs on a microcontroller. This crate
+//! feeds it from logs, puts its questions, tunes it, and checks it.
+//!
+//! | to | use |
+//! |---|---|
+//! | read a log, as rows or as samples | [`log`] and [`samples`] |
+//! | load, edit or write what defines a labeler | [`profile`] |
+//! | label a log, asking a person or a program | [`label`] |
+//! | see what a labeler would do with a labelled log | [`replay`] |
+//! | drive a labeler sample by sample, with class names | [`run`] |
+//! | label a whole file at once, and learn from the result | [`batch`] and [`learn`] |
+//! | measure kernels, and learn one | [`curve`] and [`tune`] |
+//! | talk to a board | [`board`] |
+//! | check the core, or a board | [`verify`] and [`reference`](mod@reference) |
+//! | save a result as a web page | [`report`] |
+//!
+//! Items that are hidden from this documentation serve the command, its tests and its benchmarks.
+//! They are no part of the API, and may change in any release.
 
 pub mod batch;
 pub mod board;
@@ -7,11 +26,13 @@ mod error;
 pub mod label;
 pub mod learn;
 pub mod log;
+#[doc(hidden)]
 pub mod output;
 pub mod profile;
 pub mod reference;
 pub mod replay;
 pub mod report;
+#[doc(hidden)]
 pub mod reproduce;
 pub mod run;
 pub mod samples;

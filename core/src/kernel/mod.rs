@@ -124,7 +124,7 @@ pub struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     /// The most terms in a mixture.
-    pub const MAX_TERMS: usize = 8;
+    const MAX_TERMS: usize = 8;
 
     fn new(terms: &'a [u8], features: u16) -> Option<Self> {
         let (first, others) = Term::split(terms, features)?;

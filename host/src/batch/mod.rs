@@ -153,6 +153,7 @@ pub struct Question {
 
 /// What became of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// It came with this label.
     Given(Label),

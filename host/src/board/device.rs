@@ -44,7 +44,7 @@ impl Device {
     }
 
     /// How many frames have had to be sent again.
-    pub fn retries(&self) -> u64 {
+    pub(crate) fn retries(&self) -> u64 {
         self.link.retries
     }
 

@@ -93,6 +93,7 @@ impl Emulator {
 
 impl Board {
     /// The QEMU that emulates it: on `PATH`, or else where the test command unpacks it.
+    #[doc(hidden)]
     pub fn qemu(self) -> Result<PathBuf> {
         find_qemu(self.facts().qemu)
     }

@@ -1,8 +1,7 @@
 //! Boards, real and emulated.
 //!
 //! A [`Port`] is a line to a board: a serial device, or an [`Emulator`] of one of the stock
-//! [`Board`]s. A [`Device`] talks to the firmware over it, and a [`Recording`] takes down what its
-//! sensor sees.
+//! [`Board`]s. A [`Device`] talks to the firmware over it.
 
 mod build;
 mod classes;
@@ -14,10 +13,12 @@ mod record;
 
 use std::fmt;
 
+#[doc(hidden)]
 pub use classes::Classes;
 pub use device::Device;
 pub use emulator::Emulator;
 pub use port::Port;
+#[doc(hidden)]
 pub use record::{Question, Recorded, Recording};
 
 /// A board that the stock firmware runs on.

@@ -50,4 +50,5 @@ pub use progress::Progress;
 pub use results::{ClassCounts, Counts};
 pub use session::{Plan, Session};
 pub use summary::Summary;
+#[doc(hidden)]
 pub use surroundings::{Neighbour, Surroundings};

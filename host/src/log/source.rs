@@ -67,6 +67,7 @@ impl Source {
     }
 
     /// Says that one more pass is all that is needed, so that an endless pipe fills no disk.
+    #[doc(hidden)]
     pub fn stop_recording(&self) {
         self.spools().for_each(|spool| lock(spool).stop_recording());
     }
@@ -77,6 +78,7 @@ impl Source {
     }
 
     /// Whether `path` leads to one of the log's files.
+    #[doc(hidden)]
     pub fn holds(&self, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };
         self.files.iter().any(|file| match &file.content {

@@ -36,6 +36,7 @@ const TRIED_MEMORY: u32 = 1 << 20;
 const MOST_MEMORY: u32 = 256 << 20;
 
 /// The names of the rules for choosing a kernel: the default, and the paper's by their numbers.
+#[doc(hidden)]
 pub const RULES: [&str; 4] = ["equal-share", "18", "24", "27"];
 
 /// A [`pipeline::Profile`] that owns its parts and knows their names.
@@ -134,6 +135,7 @@ impl Profile {
 }
 
 /// Reads the `[[kernel]]` tables of a file, which may be a whole profile.
+#[doc(hidden)]
 pub fn load_kernels(path: &Path, features: usize) -> Result<Candidates> {
     read::kernels_only(&read_text(path)?, &path.display().to_string(), features)
 }
@@ -163,6 +165,7 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 /// One of the [`RULES`]. Rule 24's exponent is three times the dimension unless it is given.
+#[doc(hidden)]
 pub fn rule(
     name: &str,
     epsilon: Epsilon,

@@ -162,6 +162,7 @@ impl Summary {
     }
 
     /// The run as an SVG image.
+    #[doc(hidden)]
     pub fn chart(&self) -> Result<String> {
         self.recorder.chart(&self.class_names())
     }

@@ -22,4 +22,5 @@ pub(crate) use plot::{Plot, Series};
 pub(crate) use recorder::{Entry, Recorder};
 pub(crate) use sweep::{Curve, Sweep};
 pub(crate) use table::Bars;
+#[doc(hidden)]
 pub use table::Table;

@@ -124,6 +124,7 @@ impl Page {
     }
 
     /// Writes the page to a file that was started before the work, to learn early of a bad path.
+    #[doc(hidden)]
     pub fn save_to(&self, mut file: AtomicFile) -> Result<()> {
         file.write_all(self.html()?.as_bytes()).map_err(Error::io(file.name()))?;
         file.commit()

@@ -30,8 +30,9 @@ use serde::Serialize;
 
 use order::Steps;
 pub(crate) use order::{Repeats, out_of_order};
-pub(crate) use words::name_in;
-pub use words::{METHODS, PROMISES, promise, whole_file_promise};
+#[doc(hidden)]
+pub use words::{METHODS, PROMISES};
+pub(crate) use words::{name_in, promise, whole_file_promise};
 
 use crate::{
     Error, Result,

@@ -16,7 +16,7 @@ pub(crate) fn name_in<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'
 }
 
 /// What a streaming labeler with these settings promises, in a sentence.
-pub fn promise(settings: &Settings) -> String {
+pub(crate) fn promise(settings: &Settings) -> String {
     let (sure, share) = terms(settings);
     if settings.method == Method::Plal {
         return format!(
@@ -35,7 +35,7 @@ pub fn promise(settings: &Settings) -> String {
 }
 
 /// What a whole-file procedure with these settings promises, in a sentence.
-pub fn whole_file_promise(settings: &Settings) -> String {
+pub(crate) fn whole_file_promise(settings: &Settings) -> String {
     let (sure, share) = terms(settings);
     format!("{sure}, {share} are wrong in the finished file, whatever the order of its rows.")
 }

@@ -15,6 +15,8 @@ mod ranges;
 mod stream;
 mod table;
 
-pub use ranges::{RangeFinder, clipping};
+pub use ranges::RangeFinder;
+#[doc(hidden)]
+pub use ranges::clipping;
 pub use stream::{Log, Sample, Samples};
 pub use table::{Points, Table};

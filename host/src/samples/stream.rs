@@ -137,6 +137,7 @@ impl Samples<'_> {
     }
 
     /// The same, with each row on the way handed to `out`, if there is one.
+    #[doc(hidden)]
     pub fn next_into(
         &mut self,
         mut out: Option<&mut LabelledWriter>,

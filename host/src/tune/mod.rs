@@ -32,7 +32,9 @@ mod warm;
 use askless_core::pairs::Rule;
 use serde::Serialize;
 
-pub use devices::{Choice, from_counters, is_counters_file};
+#[doc(hidden)]
+pub use devices::is_counters_file;
+pub use devices::{Choice, from_counters};
 pub use plan::Options;
 pub use rank::Standing;
 pub use trial::Trial;
