@@ -131,6 +131,16 @@ fn a_closed_pipe_ends_the_command_quietly() {
     }
 }
 
+#[test]
+fn a_page_shares_standard_output_with_nothing() {
+    let (scratch, reproduce) = (logs(), "reproduce --only examples --repeats 2");
+    for (command, flag) in [("curve short.csv", "--csv"), (reproduce, "--json")] {
+        let message = scratch.refusal(&format!("{command} {flag} --report -"));
+        assert!(message.contains(&format!("{flag} needs standard output")), "{message}");
+    }
+    assert!(scratch.run(&format!("{reproduce} --report -")).0.trim_end().ends_with("</html>"));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error() {

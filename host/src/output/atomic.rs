@@ -8,6 +8,14 @@ use std::{
 
 use crate::{Error, Result};
 
+/// What an error calls standard output.
+pub const STDOUT: &str = "standard output";
+
+/// Whether an output's path stands for standard output.
+pub fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
 /// A file that takes its name only at [`commit`](Self::commit). Until then, and if that never
 /// comes, whatever has the name stays as it is, and not even a kill leaves a draft behind.
 ///
@@ -30,9 +38,9 @@ enum Sink {
 impl AtomicFile {
     /// Starts the file. A path that cannot be written is refused now, before any long work.
     pub fn create(path: &Path) -> Result<Self> {
-        if path == Path::new("-") || path == Path::new("/dev/stdout") {
+        if is_stdout(path) {
             let sink = Sink::Direct(BufWriter::new(Box::new(io::stdout())));
-            return Ok(Self { name: "standard output".into(), sink });
+            return Ok(Self { name: STDOUT.into(), sink });
         }
         let name = super::printable(&path.to_string_lossy()).into_owned();
         Ok(Self { sink: Sink::open(path).map_err(Error::io(&name))?, name })

@@ -4,7 +4,7 @@ mod atomic;
 mod labelled;
 mod text;
 
-pub use atomic::AtomicFile;
+pub use atomic::{AtomicFile, STDOUT, is_stdout};
 pub(crate) use labelled::Place;
 pub use labelled::{LabelledWriter, Origin};
 pub(crate) use text::{csv_cell, unguarded};

@@ -3,10 +3,10 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use askless::{
-    Result,
+    Error, Result,
     curve::{self, Options},
     log::Labels,
-    output::AtomicFile,
+    output::{AtomicFile, is_stdout},
     profile::{self, Candidate, Candidates, Profile},
 };
 use askless_core::Delta;
@@ -106,6 +106,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let mut log = args.input.open(&args.files, Labels::Sparse, layout)?;
     let inputs = args.profile.iter().chain(&args.kernels.kernels);
     let summary = outputs::check(&args.report, Some(log.source()), inputs, args.json)?;
+    if args.csv && args.report.as_deref().is_some_and(is_stdout) {
+        return Err(Error::input(
+            "--csv needs standard output to itself; name a file in place of -",
+        ));
+    }
     let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
     let table = input::table(&mut log)?;
     let mut kernels = args.kernels.list(profile.as_ref(), table.width())?;

@@ -15,7 +15,7 @@ use askless::{
     Error, Result,
     label::{Oracle, Plan, Question, Reply, Session},
     log::{Labels, Source},
-    output::{AtomicFile, printable},
+    output::{AtomicFile, STDOUT, is_stdout, printable},
     samples::Log,
 };
 
@@ -116,7 +116,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     };
     input::tell(summary.notes.iter().cloned());
     report.map(|file| summary.page()?.save_to(file)).transpose()?;
-    let out = if is_stdout(&args.out) { terminal::STDOUT.into() } else { shown(&args.out) };
+    let out = if is_stdout(&args.out) { STDOUT.into() } else { shown(&args.out) };
     printer.print(format!("{summary}\n\nwrote {out}"), &summary)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -183,10 +183,6 @@ impl ResumeArgs {
         });
         Ok(())
     }
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
 fn shown(path: &Path) -> String {

@@ -16,7 +16,7 @@ mod verify;
 
 use std::{io::ErrorKind, process::ExitCode};
 
-use askless::Error;
+use askless::{Error, output::STDOUT};
 use askless_core::ConfigError;
 use clap::{Parser, Subcommand};
 
@@ -63,7 +63,7 @@ fn main() -> ExitCode {
     match result {
         Ok(status) => status,
         Err(Error::Io { what, source })
-            if what == terminal::STDOUT && source.kind() == ErrorKind::BrokenPipe =>
+            if what == STDOUT && source.kind() == ErrorKind::BrokenPipe =>
         {
             ExitCode::SUCCESS
         }

@@ -5,7 +5,7 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use askless::{Error, Result, log::Source};
+use askless::{Error, Result, log::Source, output::is_stdout};
 use serde::Serialize;
 
 use crate::terminal;
@@ -48,7 +48,7 @@ pub(crate) fn check<'a>(
             return Err(Error::input(format!("{name} is named for two outputs")));
         }
         taken.push(place);
-        is_piped |= ["-", "/dev/stdout"].map(Path::new).contains(&path.as_path());
+        is_piped |= is_stdout(path);
     }
     match (is_piped, json) {
         (true, true) => {

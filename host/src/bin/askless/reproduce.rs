@@ -8,7 +8,7 @@ use askless::{
     reproduce::{Experiment, Reproduction},
 };
 
-use crate::terminal;
+use crate::{outputs, terminal};
 
 /// Run the experiments of the two papers that askless is built on
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub(crate) struct Args {
     #[arg(long, default_value_t = 1, value_name = "N")]
     seed: u64,
     /// Write the plots and tables as one self-contained page
-    #[arg(long, value_name = "F.html")]
+    #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Print one JSON object and nothing else
     #[arg(long)]
@@ -35,6 +35,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let mut reproduction = Reproduction::new(args.seed, args.repeats)?;
+    let summary = outputs::check(&args.report, None, [], args.json)?;
     let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
     let experiments = if args.only.is_empty() { Experiment::ALL } else { &args.only };
 
@@ -46,6 +47,6 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     if let Some(file) = report {
         reproduction.page().save_to(file)?;
     }
-    if args.json { terminal::print_json(&reproduction) } else { terminal::print(&reproduction) }?;
+    summary.print(&reproduction, &reproduction)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,12 +6,9 @@ use std::{
     time::Duration,
 };
 
-use askless::{Error, Result};
+use askless::{Error, Result, output::STDOUT};
 use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-/// What an error calls standard output. A pipe closed under this name ends the command quietly.
-pub(crate) const STDOUT: &str = "standard output";
 
 /// Prints a result and a line break.
 pub(crate) fn print(result: impl Display) -> Result<()> {

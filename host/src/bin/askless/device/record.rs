@@ -6,7 +6,7 @@ use askless::{
     Error, Result,
     board::{Classes, Device, Recorded, Recording},
     log::Labels,
-    output::{LabelledWriter, Origin},
+    output::{LabelledWriter, Origin, is_stdout},
     profile::Profile,
     samples::{Log, Sample},
 };
@@ -74,7 +74,7 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
     let log = log.transpose()?;
     let source = log.as_ref().map(Log::source);
     let summary = outputs::check([&args.out], source, [&args.profile], args.json)?;
-    if log.is_none() && args.out == *"-" {
+    if log.is_none() && is_stdout(&args.out) {
         return Err(Error::input("a sensor's recording needs a file; name one in place of -"));
     }
     let mut device = connect()?;
