@@ -8,7 +8,7 @@ use std::{
 use askless_core::Label;
 use toml::{Spanned, Value};
 
-use crate::{Error, Result, output::AtomicFile, profile::Profile};
+use crate::{Error, Result, log::key, output::AtomicFile, profile::Profile};
 
 /// A profile's classes. A board outlives any one run, so a new class goes into the profile's file.
 #[derive(Clone, Debug)]
@@ -33,12 +33,10 @@ impl Classes {
         self.names().get(label.index()).cloned().unwrap_or_else(|| label.get().to_string())
     }
 
-    /// The class of this name, or failing that of this name in another case.
+    /// The class of this name, in any spelling that a log's labels may have.
     pub fn find(&self, name: &str) -> Option<Label> {
-        let names = self.names();
-        let index = (names.iter().position(|known| known == name))
-            .or_else(|| names.iter().position(|known| known.to_lowercase() == name.to_lowercase()));
-        u8::try_from(index?).ok().map(Label::new)
+        let index = self.names().iter().position(|known| key(known) == key(name))?;
+        u8::try_from(index).ok().map(Label::new)
     }
 
     /// Adds a class, and writes it to the profile's file.
@@ -69,5 +67,19 @@ impl Classes {
             None => text.insert_str(0, &format!("classes = {list}\n")),
         }
         Profile::from_toml(&text, "").is_ok_and(|read| read == *profile).then_some(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_spelling_is_no_new_class() {
+        let mut profile = Profile::new(Vec::new(), Vec::new());
+        profile.classes = ["sit down", "1", "caf\u{e9}"].map(String::from).into();
+        let classes = Classes::new(&profile, Path::new("p.toml"));
+        let found = ["Sit  Down", "1.0", "cafe\u{301}", "sit"].map(|name| classes.find(name));
+        assert_eq!(found.map(|label| label.map(Label::get)), [Some(0), Some(1), Some(2), None]);
     }
 }

@@ -39,7 +39,7 @@ mod spool;
 
 pub(crate) use lines::decode_line;
 pub use names::ClassId;
-pub(crate) use names::Names;
+pub(crate) use names::{Names, key};
 pub use note::Note;
 pub(crate) use note::count;
 pub use options::{Decimal, Labels, Missing, ReadOptions, Separator};

@@ -133,7 +133,7 @@ impl Names {
 
 /// What is left of a name without letter case, spacing, the way its accents are composed, the
 /// width of its letters, and the `.0` that a data frame adds to whole numbers in a column with gaps.
-pub(super) fn key(name: &str) -> String {
+pub(crate) fn key(name: &str) -> String {
     if let Some((whole, zeros)) = name.split_once(['.', ','])
         && whole.parse::<i64>().is_ok()
         && matches!(zeros, "0" | "00")

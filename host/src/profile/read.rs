@@ -16,7 +16,7 @@ use super::{
     kernels::{TermSpec, family_named},
 };
 use crate::{
-    Error, Result,
+    Error, Result, log,
     run::{METHODS, PROMISES},
 };
 
@@ -121,7 +121,7 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
         );
     }
     let file: File = text.parse()?;
-    let columns = text.distinct(file.features.get_ref(), "column")?;
+    let columns = text.distinct(file.features.get_ref(), "column", str::to_owned)?;
     let ranges = file.ranges.get_ref().iter().map(|range| text.range(range));
     let mut profile = Profile::new(columns, ranges.collect::<Result<_>>()?);
     if let Some(window) = &file.window {
@@ -138,7 +138,7 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
     }
     profile.core().map_err(|error| text.error(file.features.span(), error))?;
 
-    profile.classes = text.distinct(&file.classes, "class")?;
+    profile.classes = text.distinct(&file.classes, "class", log::key)?;
     if let Some(extra) = file.classes.get(Label::COUNT) {
         return Err(text.error(extra.span(), "there can be at most 256 classes"));
     }
@@ -198,9 +198,15 @@ impl Text<'_> {
         }
     }
 
-    fn distinct(&self, names: &[Spanned<String>], what: &str) -> Result<Vec<String>> {
+    /// The names, unless two have the same `key`.
+    fn distinct(
+        &self,
+        names: &[Spanned<String>],
+        what: &str,
+        key: fn(&str) -> String,
+    ) -> Result<Vec<String>> {
         let mut seen = HashSet::new();
-        match names.iter().find(|name| !seen.insert(name.get_ref())) {
+        match names.iter().find(|name| !seen.insert(key(name.get_ref()))) {
             Some(name) => {
                 Err(self.error(name.span(), format!("{what} {:?} is named twice", name.get_ref())))
             }

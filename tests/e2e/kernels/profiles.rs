@@ -54,6 +54,7 @@ fn a_mistake_is_named_with_its_line() {
         (SMALL.replace(", [0, 1]", ""), 3, "1 ranges for 2 features"),
         (SMALL.replace("[0, 1]]", "[1, 0]]"), 3, "the lower one first"),
         (SMALL.replace("[0, 1]]", "[0, inf]]"), 3, "finite"),
+        (with("classes = [\"walk\", \"Walk\"]"), 4, "named twice"),
         (with("[window]\nlength = 0\nhop = 1"), 4, "at least 1"),
         (with("[labeler]\nepsilom = 0.1"), 5, "expected one of"),
         (with("[labeler]\nepsilon = 5"), 5, "epsilon"),
