@@ -129,7 +129,12 @@ impl FromStr for Candidate {
             })
         };
         // A plus sign also stands in a number such as 1e+3.
-        let terms = text.replace("e+", "e").split('+').map(term).collect::<Result<_>>()?;
+        let terms = text
+            .replace("e+", "e")
+            .replace("E+", "E")
+            .split('+')
+            .map(term)
+            .collect::<Result<_>>()?;
         Ok(Self { name: text.to_owned(), terms })
     }
 }
@@ -165,5 +170,16 @@ impl Candidates {
     /// The kernels as the core takes them.
     pub fn core(&self) -> Kernels<'_> {
         Kernels::from_bytes(&self.bytes, self.features).expect("`new` checked these bytes")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plus_sign_of_an_exponent_starts_no_term() {
+        let terms = |text: &str| text.parse::<Candidate>().unwrap().terms;
+        assert_eq!(terms("linear:1e+2+gaussian:1E+3"), terms("linear:100+gaussian:1000"));
     }
 }
