@@ -132,6 +132,16 @@ fn a_closed_pipe_ends_the_command_quietly() {
 }
 
 #[test]
+fn a_seed_that_is_not_given_is_one_and_is_told() {
+    let scratch = logs();
+    for command in ["replay", "curve", "verify"] {
+        let command = format!("{command} short.csv");
+        assert_eq!(scratch.json(&command)["seed"], 1, "{command}");
+        assert!(scratch.run(&command).0.to_lowercase().contains("seed 1"), "{command}");
+    }
+}
+
+#[test]
 fn a_page_shares_standard_output_with_nothing() {
     let (scratch, reproduce) = (logs(), "reproduce --only examples --repeats 2");
     for (command, flag) in [("curve short.csv", "--csv"), (reproduce, "--json")] {

@@ -69,7 +69,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let (scales, delta) = (Vec::new(), Delta::DEFAULT);
-        Self { scales, ranges: None, gap: 0, delta, most_points: usize::MAX, seed: 0 }
+        Self { scales, ranges: None, gap: 0, delta, most_points: usize::MAX, seed: 1 }
     }
 }
 
@@ -118,6 +118,8 @@ pub struct Curves {
     pub covered: usize,
     /// The chance that any of the intervals misses, if each task's samples are independent.
     pub delta: f64,
+    /// The seed of every random draw.
+    pub seed: u64,
     /// Whether labels come in runs, as they do when samples are not independent.
     pub time_ordered: bool,
     /// Whether the features were taken as they are, not scaled to the unit cube.
@@ -176,6 +178,7 @@ pub fn measure(
         pairs,
         covered,
         delta: options.delta.get(),
+        seed: options.seed,
         time_ordered: has_runs(table),
         raw: scaled.is_none(),
         kernels: curves,

@@ -58,12 +58,13 @@ impl Curves {
 
     fn extent(&self) -> String {
         format!(
-            "{} pairs among {} samples in {} task{}, with features {}.",
+            "{} pairs among {} samples in {} task{}, with features {}. Seed {}.",
             count(self.pairs),
             count(self.counted as u64),
             self.tasks,
             if self.tasks == 1 { "" } else { "s" },
             if self.raw { "as they are" } else { "scaled to the unit cube" },
+            self.seed,
         )
     }
 

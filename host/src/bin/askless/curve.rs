@@ -57,7 +57,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SHARE", default_value = "0.05", allow_negative_numbers = true, value_parser = |text: &str| share(text, Delta::new))]
     delta: Delta,
     /// The seed of every random draw
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Print one JSON object
     #[arg(long)]
