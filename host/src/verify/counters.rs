@@ -105,14 +105,15 @@ fn differences(
     for (index, kernel) in kernels.iter().enumerate() {
         let between = |(now, a): &Record<'_>, (then, b): &Record<'_>| {
             let counted = now.abs_diff(*then) >= settings.gap.into();
-            if counted { plain_distance(&kernel, &a.point, &b.point) } else { f64::INFINITY }
+            if counted { squared_distance(&kernel, &a.point, &b.point) } else { f64::INFINITY }
         };
         let earlier =
             |row| records[..row].iter().map(|other| between(&records[row], other)).collect();
         let distances: Vec<Vec<f64>> = (0..records.len()).map(earlier).collect();
         for count in counters.counts(index) {
-            let lambda = count.scale.lambda();
-            let plain = lipschitz::pairs(&task, lambda, |&a, &b| distances[a.max(b)][a.min(b)]);
+            // Squares are compared, because a root can round a pair up to the scale.
+            let (lambda, squared) = (count.scale.lambda(), count.scale.squared());
+            let plain = lipschitz::pairs(&task, squared, |&a, &b| distances[a.max(b)][a.min(b)]);
             if (plain.close, plain.mixed) != (count.close.into(), count.different.into()) {
                 found.push(format!(
                     "kernel {index} has {} pairs within {lambda}, {} of them with different labels; \
@@ -125,10 +126,13 @@ fn differences(
     Ok(found)
 }
 
-/// The induced distance straight from a kernel's coefficients, with none of the core's arithmetic.
-fn plain_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
+/// Straight from a kernel's coefficients, with none of the core's arithmetic.
+fn squared_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
     let steps: Vec<f64> =
         a.iter().zip(b).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / 256.0).collect();
+    // 2 − 2 exp(−t) rounds to 2 but never reaches it. The counters know that of a lone term.
+    let most = if kernel.terms().count() == 1 { 2f64.next_down() } else { 2.0 };
+    let saturated = |t: f64| (-2.0 * (-t).exp_m1()).min(most);
     let mut squared = 0.0;
     for term in kernel.terms() {
         let coefficients: Vec<f64> = term.coefficients().collect();
@@ -137,13 +141,13 @@ fn plain_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
         };
         let own = match term.family() {
             Family::Linear => sum(&coefficients, |step| step * step),
-            Family::Gaussian => -2.0 * (-sum(&coefficients, |step| step * step)).exp_m1(),
-            Family::Laplacian => -2.0 * (-sum(&coefficients, f64::abs)).exp_m1(),
+            Family::Gaussian => saturated(sum(&coefficients, |step| step * step)),
+            Family::Laplacian => saturated(sum(&coefficients, f64::abs)),
             _ => coefficients.chunks(steps.len()).map(|row| sum(row, |step| step).powi(2)).sum(),
         };
         squared += term.share() * own;
     }
-    squared.sqrt()
+    squared
 }
 
 #[cfg(test)]
@@ -154,22 +158,35 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn the_check_stops_where_the_store_fills() {
-        const RANGES: [Range; 5] = [Range::new(0.0, 1.0); 5];
+    const RANGES: [Range; 5] = [Range::new(0.0, 1.0); 5];
+
+    fn samples() -> [Sample; 100] {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
-        let samples = [(); 100].map(|()| Sample {
+        [(); 100].map(|()| Sample {
             point: random.random::<[u8; 5]>().into(),
             label: Label::new(random.random_range(0..4)),
-        });
+        })
+    }
+
+    #[test]
+    fn the_check_stops_where_the_store_fills() {
         let mut profile = Profile::new(Settings::new(5), &RANGES);
         let settings = profile.counters.insert(CounterSettings::new());
         (settings.points, settings.gap) = (40, 3);
 
-        let full = check(&profile, &samples).unwrap();
+        let full = check(&profile, &samples()).unwrap();
         assert_eq!((full.points, full.counts, full.filled_at), (40, 100, Some(40)));
         assert_eq!(full.findings, Findings::default());
-        let short = check(&profile, &samples[..9]).unwrap();
+        let short = check(&profile, &samples()[..9]).unwrap();
         assert_eq!((short.points, short.filled_at), (9, None));
+    }
+
+    #[test]
+    fn pairs_at_which_a_kernel_saturates_are_no_mismatch() {
+        let steep = ["gaussian:50", "laplacian:25", "gaussian:50+laplacian:25"];
+        let kernels = Candidates::new(steep.map(|text| text.parse().unwrap()), 5).unwrap();
+        let mut profile = Profile::new(Settings::new(5), &RANGES);
+        profile.kernels = kernels.core();
+        assert_eq!(check(&profile, &samples()).unwrap().findings, Findings::default());
     }
 }
