@@ -9,7 +9,7 @@ use crate::{
     output::{csv_cell, printable},
     report::{
         Axis, Page, Plot, Series, Table,
-        number::{count, percent, rounded},
+        number::{count, percent, rounded, several},
     },
 };
 
@@ -58,11 +58,10 @@ impl Curves {
 
     fn extent(&self) -> String {
         format!(
-            "{} pairs among {} samples in {} task{}, with features {}. Seed {}.",
-            count(self.pairs),
+            "{} among {} samples in {}, with features {}. Seed {}.",
+            several(self.pairs, "pair"),
             count(self.counted as u64),
-            self.tasks,
-            if self.tasks == 1 { "" } else { "s" },
+            several(self.tasks as u64, "task"),
             if self.raw { "as they are" } else { "scaled to the unit cube" },
             self.seed,
         )

@@ -12,7 +12,7 @@ use crate::{
     output::excerpt,
     report::{
         Page, Recorder, Table,
-        number::{count, percent, rounded},
+        number::{count, percent, rounded, several},
     },
     run::{self, PROMISES, name_in},
 };
@@ -119,7 +119,7 @@ impl Summary {
 impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Counts { samples, asked, inferred, given, unlabeled } = self.total;
-        writeln!(f, "{}: {} samples\n", self.file, count(samples))?;
+        writeln!(f, "{}: {}\n", self.file, several(samples, "sample"))?;
         let parts =
             [("asked", asked), ("inferred", inferred), ("given", given), ("no label", unlabeled)];
         for (name, part) in parts.into_iter().filter(|&(_, part)| part > 0) {

@@ -13,6 +13,11 @@ pub(crate) fn count(value: u64) -> String {
     text
 }
 
+/// A count with its noun, which takes an s unless it is one: 1 task, 2,000 tasks.
+pub(crate) fn several(value: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+}
+
 /// A share in per cent. Only 0 reads as 0%, and only 1 as 100%.
 pub(crate) fn percent(share: f64) -> String {
     match 100.0 * share {

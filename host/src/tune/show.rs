@@ -11,7 +11,7 @@ use crate::{
     profile::Profile,
     report::{
         Bars, Page, Table,
-        number::{count, percent, rounded},
+        number::{count, percent, rounded, several},
     },
 };
 
@@ -26,10 +26,6 @@ fn standings(kernels: &[Standing]) -> Table {
 
 fn warm_points(profile: &Profile) -> usize {
     profile.warm.len() / (profile.ranges.len() + 1)
-}
-
-fn tasks(number: u64) -> String {
-    format!("{} task{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// Each feature's weight under the first kernel, the largest being 1.
@@ -80,7 +76,7 @@ impl Tuned {
             "{} labelled samples in {}; {} of them replayed in {} folds, none by a profile that \
              had seen it. Seed {}.",
             count(self.samples as u64),
-            tasks(self.tasks as u64),
+            several(self.tasks as u64, "task"),
             count(self.held_out_samples as u64),
             self.defaults.folds.len(),
             self.seed,
@@ -166,7 +162,7 @@ impl Choice {
             "{outcome} from the counters of {} answers in {}. Counters hold no samples to \
              replay, so the questions saved were not measured.",
             count(self.samples),
-            tasks(self.tasks.into()),
+            several(self.tasks.into(), "task"),
         )
     }
 

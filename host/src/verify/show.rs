@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{BoardCheck, Findings, Verdict};
 use crate::{
     output::printable,
-    report::number::{bytes, count},
+    report::number::{bytes, count, several},
 };
 
 const INDENT: &str = "          ";
@@ -64,10 +64,6 @@ impl BoardCheck {
         }
         Ok(())
     }
-}
-
-fn several(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// Starts a check's line, which goes on with what it was compared with.
