@@ -185,12 +185,13 @@ fn describe_labeler(status: &Status) -> Vec<(&'static str, String)> {
         tally.samples, tally.asked, tally.answered, tally.inferred, tally.unlabeled, status.clipped
     );
     let mut lines = vec![
-        ("labeler", format!("{origin}; kernel {}", status.kernel)),
+        ("labeler", format!("{origin}; kernel {}", u16::from(status.kernel) + 1)),
         ("source", source),
         ("oracle", oracle),
         ("saves", saves),
         ("samples", counts),
     ];
-    lines.extend(status.starved_at.map(|sample| ("memory", format!("full since sample {sample}"))));
+    let full = |index: u64| ("memory", format!("full since sample {}", index.saturating_add(1)));
+    lines.extend(status.starved_at.map(full));
     lines
 }
