@@ -62,8 +62,9 @@ impl Terminal {
                 return String::from_utf8(self.unread.drain(..at + text.len()).collect()).unwrap();
             }
             let patience = Timespec { tv_sec: 60, tv_nsec: 0 };
-            let ready =
-                poll(&mut [PollFd::new(&self.master, PollFlags::IN)], Some(&patience)).unwrap();
+            // The end of another test's child interrupts the wait.
+            let wait = || poll(&mut [PollFd::new(&self.master, PollFlags::IN)], Some(&patience));
+            let ready = rustix::io::retry_on_intr(wait).unwrap();
             let mut chunk = [0; 4096];
             let length = if ready > 0 { self.master.read(&mut chunk).unwrap_or(0) } else { 0 };
             assert!(length > 0, "no {text:?} in {:?}", String::from_utf8_lossy(&self.unread));
