@@ -28,7 +28,7 @@ const CREDIT_CAP: u32 = 1200;
 const ALLOWANCE_LIMIT: u64 = u64::MAX / 2;
 
 /// The accounts of the sure promise: the step of each one's first rate, and −log₂ of its share of δ.
-const ACCOUNTS: [(u8, u8); 5] = [(10, 1), (28, 2), (44, 3), (60, 4), (grid::SLOWEST, 4)];
+const ACCOUNTS: [(u8, u8); 5] = [(8, 1), (27, 2), (44, 3), (58, 4), (grid::SLOWEST, 4)];
 
 /// The settings of a ledger, in its own units.
 #[derive(Clone, Copy)]

@@ -15,7 +15,8 @@ use self::{
     saved::Books,
 };
 use crate::{
-    Answered, ConfigError, Decision, InputError, Label, Settings, StaleTicket, Tally, Ticket,
+    Answered, ConfigError, Decision, InputError, Label, Method, Settings, StaleTicket, Tally,
+    Ticket,
     arena::{Arena, WORD},
     desk::Desk,
     kernel::Kernels,
@@ -64,9 +65,12 @@ impl<'m> Auditor<'m, Nearest<'m>> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        Self::built_in(settings, memory, seed, |spent, arena| {
-            Nearest::new(settings, kernels, spent, arena)
-        })
+        Self::built_in(
+            &Settings { method: Method::Nearest, ..*settings },
+            memory,
+            seed,
+            |spent, arena| Nearest::new(settings, kernels, spent, arena),
+        )
     }
 }
 
@@ -79,9 +83,12 @@ impl<'m> Auditor<'m, Dyadic<'m>> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        Self::built_in(settings, memory, seed, |spent, arena| {
-            Dyadic::new(settings, kernels, spent, arena)
-        })
+        Self::built_in(
+            &Settings { method: Method::Dyadic, ..*settings },
+            memory,
+            seed,
+            |spent, arena| Dyadic::new(settings, kernels, spent, arena),
+        )
     }
 }
 

@@ -14,22 +14,22 @@ use crate::{
 };
 
 /// Average: the threshold is 2^BASE · ε^LENIENCE · (credit / allowance^AGE)^GAIN.
-const AVERAGE_BASE: i32 = q8(0.05);
+const AVERAGE_BASE: i32 = q8(-0.04);
 const AVERAGE_LENIENCE: i32 = q8(0.75);
-const AVERAGE_AGE: i32 = q8(0.32);
-const AVERAGE_GAIN: i32 = q8(0.76);
+const AVERAGE_AGE: i32 = q8(0.31);
+const AVERAGE_GAIN: i32 = q8(0.75);
 /// Average: the chance of asking is (risk / threshold)^STEEPNESS.
-const AVERAGE_STEEPNESS: i32 = q8(1.95);
+const AVERAGE_STEEPNESS: i32 = q8(2.04);
 /// Average: a catch may debit at most the credit over 2^CAUTION · √risk.
-const AVERAGE_CAUTION: i32 = q8(2.6);
+const AVERAGE_CAUTION: i32 = q8(2.84);
 /// Sure: the threshold is 2^BASE · ε · wealth^GAIN.
-const SURE_BASE: i32 = q8(0.04);
-const SURE_GAIN: i32 = q8(1.18);
+const SURE_BASE: i32 = q8(0.14);
+const SURE_GAIN: i32 = q8(1.11);
 /// Sure: the log of the wealth to keep is BASE − GAIN · log(rate · allowance^AGE), or LEAST.
-const RESERVE_BASE: i32 = q8(1.1);
-const RESERVE_GAIN: i32 = q8(0.84);
+const RESERVE_BASE: i32 = q8(1.07);
+const RESERVE_GAIN: i32 = q8(0.81);
 const RESERVE_AGE: i32 = q8(0.4);
-const RESERVE_LEAST: i32 = q8(1.21);
+const RESERVE_LEAST: i32 = q8(1.09);
 
 /// The credit cap stops the credit from growing with the allowance beyond this.
 const MATURE: Log = 14 * OCTAVE;

@@ -34,7 +34,6 @@
 mod digest;
 mod interview;
 mod journal;
-mod lesson;
 mod oracle;
 mod program;
 mod progress;

@@ -1,12 +1,11 @@
 //! Counting what becomes of each sample.
 
-use askless_core::Label;
+use askless_core::Epsilon;
 use serde::Serialize;
 
-use super::{Plan, interview::Known};
+use super::interview::Known;
 use crate::{
     Result,
-    batch::Labeling,
     log::{ClassId, Note},
     output::{LabelledWriter, Origin},
     report::{Entry, Recorder},
@@ -85,16 +84,13 @@ pub(super) struct Results {
     pub(super) kept: u64,
     pub(super) is_partial: bool,
     pub(super) weights: Vec<(String, u16)>,
-    /// What a whole-file procedure made of the log.
-    pub(super) labeling: Option<Labeling>,
-    /// Each sample's label, if a model is to learn from them.
-    pub(super) assigned: Option<Vec<Option<Label>>>,
+    pub(super) growth_rate: Option<f64>,
     pub(super) notes: Vec<Note>,
     pub(super) recorder: Recorder,
 }
 
 impl Results {
-    pub(super) fn new(plan: &Plan) -> Self {
+    pub(super) fn new(epsilon: Epsilon) -> Self {
         Self {
             total: Counts::default(),
             classes: Vec::new(),
@@ -102,10 +98,9 @@ impl Results {
             kept: 0,
             is_partial: false,
             weights: Vec::new(),
-            labeling: None,
-            assigned: plan.test.is_some().then(Vec::new),
+            growth_rate: None,
             notes: Vec::new(),
-            recorder: Recorder::new(plan.profile.settings.epsilon),
+            recorder: Recorder::new(epsilon),
         }
     }
 
@@ -132,9 +127,6 @@ impl Results {
         self.kept += u64::from(matches!(verdict, Verdict::Kept(_)));
         self.is_partial |= matches!(verdict, Verdict::Unreached);
         self.total.add(origin);
-        if let Some(assigned) = &mut self.assigned {
-            assigned.push(class.map(|class| Label::new(class.get())));
-        }
         let new = names[self.classes.len()..]
             .iter()
             .map(|name| ClassCounts { name: name.clone(), counts: Counts::default() });

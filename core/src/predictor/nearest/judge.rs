@@ -20,32 +20,32 @@ use crate::{
 
 /// Starting weights of the evidence for a class: its nearest point against the nearest of all; its
 /// votes; being the last answer, with no jump since; being a recent answer; being the last guess.
-const FOR_NEARNESS: i32 = q8(0.83);
-const FOR_VOTES: i32 = q8(0.36);
-const FOR_UNBROKEN: i32 = q8(0.79);
-const FOR_RECENT: i32 = q8(1.32);
-const FOR_HELD: i32 = q8(0.19);
-const CHOICE_PACE: i32 = q8(0.21);
+const FOR_NEARNESS: i32 = q8(0.73);
+const FOR_VOTES: i32 = q8(0.46);
+const FOR_UNBROKEN: i32 = q8(0.81);
+const FOR_RECENT: i32 = q8(1.43);
+const FOR_HELD: i32 = q8(0.2);
+const CHOICE_PACE: i32 = q8(0.25);
 const CHOICE_INERTIA: i32 = q8(0.54);
 
 /// Starting weights of the signs of risk: a constant; the odds of the other classes; an unusually
 /// far neighbour; a guess that has not changed; a long time since an answer; a jump since then.
-const RISK_BASE: i32 = q8(-0.09);
-const RISK_RIVALS: i32 = q8(1.35);
-const RISK_NOVELTY: i32 = q8(0.61);
-const RISK_STEADY: i32 = q8(0.25);
-const RISK_SILENCE: i32 = q8(0.26);
-const RISK_BROKEN: i32 = q8(0.64);
-const RISK_PACE: i32 = q8(0.06);
-const RISK_INERTIA: i32 = q8(2.46);
+const RISK_BASE: i32 = q8(0.03);
+const RISK_RIVALS: i32 = q8(1.38);
+const RISK_NOVELTY: i32 = q8(0.62);
+const RISK_STEADY: i32 = q8(0.27);
+const RISK_SILENCE: i32 = q8(0.28);
+const RISK_BROKEN: i32 = q8(0.85);
+const RISK_PACE: i32 = q8(0.07);
+const RISK_INERTIA: i32 = q8(2.72);
 
 /// A vote falls with this power of the squared distance.
-const VOTE_FALLOFF: i32 = q8(0.95);
+const VOTE_FALLOFF: i32 = q8(1.2);
 /// The log of the votes that every class has to begin with.
-const VOTE_PRIOR: i32 = q8(-4.38);
+const VOTE_PRIOR: i32 = q8(-4.2);
 
 /// The least score with which the past alone puts a class on the ballot.
-const LEAST_CLAIM: i32 = q8(0.07);
+const LEAST_CLAIM: i32 = q8(0.1);
 
 const EVIDENCE: usize = 5;
 const SIGNS: usize = 6;

@@ -11,9 +11,9 @@ use crate::{
 /// The size of the first steps in the weights' logarithms. Later ones shrink with the square root
 /// of the lessons had, in units of `PATIENCE`, or one stretch of a recording would undo the rest.
 const PACE: i32 = q8(2.36);
-const PATIENCE: i32 = 491;
-/// No weight is learnt below 2⁻¹⁰ of the largest, so that a feature can come back.
-const FLOOR: i32 = q8(-11.17);
+const PATIENCE: i32 = 393;
+/// The log of the least weight that is learnt, relative to the largest, so that a feature can come back.
+const FLOOR: i32 = q8(-11.59);
 /// Log weights are held with this many more bits than a [`Log`], for the small steps.
 const FINE: u32 = 3;
 

@@ -30,11 +30,13 @@ use crate::{
 const LEAST_POINTS: usize = 8;
 /// An answer that was guessed right is still stored if the memory is less than this full, if the log
 /// of its novelty is above this, or if the log of its friend's distance over its foe's is.
-const STORE_FILL: i32 = q8(0.3);
-const STORE_NOVELTY: i32 = q8(1.77);
-const STORE_DOUBT: i32 = q8(0.54);
+const STORE_FILL: i32 = q8(0.34);
+const STORE_NOVELTY: i32 = q8(2.24);
+const STORE_DOUBT: i32 = q8(0.45);
+/// A label that was given unasked has no known novelty, so it is stored until the memory is this full.
+const GIVEN_FILL: i32 = q8(0.75);
 /// Otherwise its friend moves this share of the way to it.
-const DRIFT: i32 = q8(0.3);
+const DRIFT: i32 = q8(0.29);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -195,11 +197,13 @@ impl Predictor for Nearest<'_> {
         let near = self.state.near.as_slice();
         let foe = near.iter().copied().find(|it| self.store.mark(it.index()).label() != label);
         near.first().into_iter().for_each(|nearest| self.store.grade(nearest.index(), label));
+        let guess = lesson.guess.or_else(|| Some(self.store.mark(near.first()?.index()).label()));
         self.tend_sieve(point);
 
-        let mut is_news = lesson.guess.is_some_and(|guess| guess != label)
+        let fill = if lesson.age.is_some() { STORE_FILL } else { GIVEN_FILL };
+        let mut is_news = guess != Some(label)
             || novelty > STORE_NOVELTY
-            || self.store.len() * 256 < self.store.capacity() * STORE_FILL as usize;
+            || self.store.len() * 256 < self.store.capacity() * fill as usize;
         if let (Some(friend), Some(foe)) = (friend, foe) {
             is_news |= fixed::log2(friend.distance) - fixed::log2(foe.distance) > STORE_DOUBT;
             if self.adapts && self.general.is_none() {

@@ -8,8 +8,8 @@ use crate::{
 };
 
 /// A step whose log is this far above the usual one starts to break the link to the last answer.
-const JUMP_ONSET: i32 = q8(3.45);
-const JUMP_GAIN: i32 = q8(2.07);
+const JUMP_ONSET: i32 = q8(3.3);
+const JUMP_GAIN: i32 = q8(1.91);
 /// An answer is half as recent after this many samples.
 const RECENT: i32 = 6;
 /// Running means cover about 2⁷ samples.

@@ -11,18 +11,18 @@ use crate::{
 };
 
 /// Squared distances below that of about three steps on every axis are noise.
-const BLUR: i32 = q8(10.0);
+const BLUR: i32 = q8(9.68);
 /// The first search expects the nearest point at the usual squared distance. Relative to that, as
 /// logs: the sieve's mesh, the bound on neighbours, and how near the nearest must be to end the search.
-const MESH: i32 = q8(-0.54);
-const BOUND: i32 = q8(3.81);
-const CONTENT: i32 = q8(1.59);
+const MESH: i32 = q8(-0.7);
+const BOUND: i32 = q8(3.77);
+const CONTENT: i32 = q8(1.61);
 /// The less work it would be to measure every point, the wider the mesh: by this power of the ratio
 /// to `WORK`, which is the log of points times coordinates.
-const THRIFT: i32 = q8(0.45);
+const THRIFT: i32 = q8(0.52);
 const WORK: Log = q8(12.5);
 /// The second search expects it this much further away. The third looks everywhere.
-const WIDEN: i32 = q8(1.46);
+const WIDEN: i32 = q8(1.48);
 /// Each of the first answers moves a cut of the sieve, and after that one in so many does.
 const RECUT_FIRST: usize = 4 * CUTS;
 const RECUT_EVERY: usize = 16;

@@ -12,10 +12,10 @@ use crate::{
 const EVICTION_WINDOW: usize = 32;
 /// Each answer moves the trust in its nearest point this share of the way to one of two limits.
 const TRUST_PACE: i32 = q8(0.16);
-const TRUST_MOST: i32 = q8(3.25);
-const TRUST_LEAST: i32 = q8(-2.44);
+const TRUST_MOST: i32 = q8(3.45);
+const TRUST_LEAST: i32 = q8(-2.79);
 /// How many answers of idleness are excused by twice the trust.
-const TRUST_CREDIT: i32 = 132;
+const TRUST_CREDIT: i32 = 147;
 /// The bits of a [`Log`] that a mark does not keep of its trust.
 const COARSE: u32 = 4;
 

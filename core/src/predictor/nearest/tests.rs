@@ -90,3 +90,20 @@ fn the_sieve_keeps_every_point_within_its_radius_and_few_others() {
     assert_eq!(nearest.store.len(), nearest.store.capacity());
     assert!(within > 100 && passed < all / 10, "{within} within, {passed} of {all} passed");
 }
+
+#[test]
+fn given_labels_are_stored_while_there_is_room_and_then_only_if_they_surprise() {
+    let settings = Settings::new(1);
+    let mut memory = vec![0; settings.words()];
+    let mut arena = Arena::new(&mut memory, settings.words() * WORD).unwrap();
+    let mut nearest = Nearest::new(&settings, Kernels::NONE, 0, &mut arena).unwrap();
+    let mut give = |x: u8, label: u8| {
+        let label = Label::new(label);
+        nearest.learn(&Lesson { point: &[x], label, guess: None, age: None, note: &[] });
+        nearest.occupancy()
+    };
+    let (stored, capacity) = (0..2000).map(|n| give(n as u8 % 100, 0)).fold((0, 0), Ord::max);
+    assert_eq!(stored, (3 * capacity).div_ceil(4));
+    assert_eq!(give(200, 1).0, stored + 1);
+    assert_eq!(give(201, 1).0, stored + 1);
+}
