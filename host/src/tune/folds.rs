@@ -70,17 +70,17 @@ fn stretches(indices: Vec<usize>) -> Vec<usize> {
     parts.flat_map(|part| part.iter().take(REPLAYED / STRETCHES)).copied().collect()
 }
 
-/// Each feature's range, widened by as much as it moved between the two halves of the log.
+/// Each feature's range, each end widened by as much as it moved between the two halves of the log.
 ///
 /// A profile's ranges must serve data that has not been seen. A clipped value is lost, whereas a
-/// range twice as wide only costs one bit of eight.
+/// range twice as wide costs only one bit of eight.
 pub(super) fn ranges(table: &Table) -> Vec<Range> {
     let half = table.len() / 2;
     let halves = [table.subset(0..half).ranges(), table.subset(half..table.len()).ranges()];
     let widen = |(feature, all): (usize, Range)| {
         let [early, late] = [halves[0][feature], halves[1][feature]];
-        let moved = (early.lo - late.lo).abs().max((early.hi - late.hi).abs()).min(all.hi - all.lo);
-        let wide = rounded(all.lo - moved, all.hi + moved);
+        let moved = |early: f32, late: f32| (early - late).abs().min(all.hi - all.lo);
+        let wide = rounded(all.lo - moved(early.lo, late.lo), all.hi + moved(early.hi, late.hi));
         if wide.is_valid() && half > 0 { wide } else { all }
     };
     table.ranges().into_iter().enumerate().map(widen).collect()

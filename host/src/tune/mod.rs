@@ -113,7 +113,9 @@ pub fn tune(
     let saved = 1.0 - best.asked / defaults.asked;
     let saved_error = best.asked_error.hypot(defaults.asked_error * (1.0 - saved)) / defaults.asked;
     let mut by_fold = best.folds.iter().zip(&defaults.folds);
-    let gained = saved > LEAST_SAVING.max(2.0 * saved_error)
+    // A short run is mostly opening questions, which nothing can save. There it is enough to infer more.
+    let least = LEAST_SAVING * ((1.0 - defaults.asked) / defaults.asked).min(1.0);
+    let gained = saved > least.max(2.0 * saved_error)
         && by_fold.all(|(best, defaults)| *best <= defaults * (1.0 + MOST_LOSS));
     // What the caller asked for by name is done whatever it gains.
     let kept_defaults = !gained && options.rule == Rule::EqualShare && !options.wants_projection();

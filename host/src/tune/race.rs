@@ -175,7 +175,7 @@ impl<'a> Race<'a> {
         // A labeler is several times slower under any other kernel.
         let is_quick =
             entries[0].profile.kernels.core().iter().all(|it| it.is_weighted_euclidean());
-        let times = if is_quick { (ROUND / samples).clamp(2, 8) } else { 1 };
+        let times = if is_quick { (ROUND / samples).clamp(2, 24) } else { 1 };
         let effort = if matches!(round, Round::Kernels | Round::Extras) { 1 } else { 3 };
         Trial::run(name, entries, self.plan.options.seed ^ ((round as u64) << 60), effort * times)
     }

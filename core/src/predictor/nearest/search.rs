@@ -10,8 +10,10 @@ use crate::{
     fixed::{self, Log, OCTAVE, ONE, q8},
 };
 
-/// Squared distances below that of about three steps on every axis are noise.
-const BLUR: i32 = q8(9.68);
+/// What is added to every squared distance, in squared steps on every axis. Within these limits it is
+/// half of what is usual, which smooths noisy classes, yet keeps the detail in a narrow range.
+const LEAST_BLUR: u32 = 1;
+const MOST_BLUR: u32 = 10;
 /// The first search expects the nearest point at the usual squared distance. Relative to that, as
 /// logs: the sieve's mesh, the bound on neighbours, and how near the nearest must be to end the search.
 const MESH: i32 = q8(-0.7);
@@ -40,8 +42,9 @@ impl Nearest<'_> {
                 self.state.near.offer(distance.min(u32::MAX / 2), index);
             }
         } else {
+            let blur = root(usual - OCTAVE).pow(2).clamp(LEAST_BLUR * ONE, MOST_BLUR * ONE);
             for expected in [usual, usual + WIDEN, 64 * OCTAVE] {
-                self.sift(expected);
+                self.sift(expected, blur);
                 let nearest = self.state.near.as_slice().first();
                 if nearest.is_some_and(|it| it.distance < root(expected + CONTENT).pow(2)) {
                     break;
@@ -53,10 +56,10 @@ impl Nearest<'_> {
 
     /// Looks for neighbours as if the log of the nearest's squared distance were `expected`.
     #[inline(never)]
-    fn sift(&mut self, expected: Log) {
+    fn sift(&mut self, expected: Log, blur: u32) {
         let Self { state, store, metric, sieve, .. } = self;
         let near = &mut state.near;
-        near.clear(root(expected + BOUND).pow(2), BLUR as u32 * (ONE >> 8));
+        near.clear(root(expected + BOUND).pow(2), blur);
         let len = store.len();
         // Apart from its coordinates, a point costs about as much as eight of them.
         let work = fixed::log2((len * (metric.lanes().len() + 8)) as u32);
