@@ -33,7 +33,8 @@ const LARGEST_FILE: u64 = 16 << 20;
 /// Up to this much labeler memory, a pipeline is built to see that the core takes a profile.
 const TRIED_MEMORY: u32 = 1 << 20;
 /// More would only be a slip of the finger.
-const MOST_MEMORY: u32 = 256 << 20;
+#[doc(hidden)]
+pub const MOST_MEMORY: u32 = 256 << 20;
 
 /// The names of the rules for choosing a kernel: the default, and the paper's by their numbers.
 #[doc(hidden)]

@@ -32,8 +32,8 @@ pub struct Storage {
     pub capacity: usize,
     /// The bytes of the pair counters, which come on top of the labeler's.
     pub counter_bytes: usize,
-    /// The first sample, from 0, at which one of PLAL's pools was full.
-    pub starved_at: Option<u64>,
+    /// The first sample, from 1, at which one of PLAL's pools was full.
+    pub filled_at: Option<u64>,
 }
 
 /// A finished replay. Its labelled rows take their place on disk with [`commit`](Self::commit).
@@ -137,8 +137,9 @@ impl Summary {
         let (labeler, kernels) = (run.pipeline().labeler(), profile.kernels.as_slice());
         let (stored, capacity) = labeler.occupancy();
         let words = profile.counters.map_or(0, |it| it.words(kernels.len(), profile.ranges.len()));
-        let (counter_bytes, starved_at) = (words * size_of::<u64>(), labeler.starved_at());
-        self.storage = Some(Storage { stored, capacity, counter_bytes, starved_at });
+        let (counter_bytes, filled_at) =
+            (words * size_of::<u64>(), labeler.starved_at().map(|at| at + 1));
+        self.storage = Some(Storage { stored, capacity, counter_bytes, filled_at });
         self.kernel = kernels.get(labeler.kernel()).map(|kernel| kernel.name().into());
         let (switches, switched) = run.switches();
         (self.switches, self.switched) = (switches, switched.to_vec());
@@ -211,13 +212,12 @@ impl Summary {
     fn facts(&self) -> Vec<(&'static str, String)> {
         let promise = self.promise.map_or(String::new(), |promise| format!(", {promise}"));
         let mut memory = bytes(self.state_bytes as f64);
-        if let Some(Storage { stored, capacity, counter_bytes, starved_at }) = self.storage {
+        if let Some(Storage { stored, capacity, counter_bytes, filled_at }) = self.storage {
             let unit = if self.method == "nearest" { "points" } else { "nodes" };
             memory +=
                 &format!(", holding {} of {} {unit}", count(stored as u64), count(capacity as u64));
-            memory.extend(
-                starved_at.map(|at| format!("; a pool was full from sample {}", count(at + 1))),
-            );
+            memory
+                .extend(filled_at.map(|at| format!("; a pool was full from sample {}", count(at))));
             memory.extend(
                 (counter_bytes > 0)
                     .then(|| format!("; {} of pair counters", bytes(counter_bytes as f64))),

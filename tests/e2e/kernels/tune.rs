@@ -240,6 +240,7 @@ fn bad_input_is_refused_and_no_file_is_touched() {
         ("a.csv --out p.toml --method plal --warm 5", "no warm points"),
         ("a.csv --out p.toml --memory 100", "needs"),
         ("--profile k.toml --out p.toml --warm 5", "need a labelled log"),
+        ("--profile k.toml --out p.toml --window 5", "for reading a log"),
     ] {
         let message = scratch.refusal(&format!("tune {arguments}"));
         assert!(message.contains(cause), "{arguments}: {message}");

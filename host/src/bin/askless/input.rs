@@ -18,7 +18,7 @@ use crate::terminal;
 /// What a profile says of its log: the feature columns, and the window.
 pub(crate) type Layout<'a> = (&'a [String], Option<WindowShape>);
 
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Reading the log")]
 pub(crate) struct InputArgs {
     /// The column of labels, by name or by number [default: the one named "label"]
@@ -65,6 +65,11 @@ pub(crate) struct InputArgs {
 }
 
 impl InputArgs {
+    /// Whether any flag was given that means nothing without a log.
+    pub(crate) fn needs_log(&self) -> bool {
+        *self != Self { range: self.range, ..Self::default() }
+    }
+
     /// Opens files, folders or `-`, and prints what the reader makes of them.
     pub(crate) fn open(
         &self,

@@ -6,7 +6,7 @@ use askless::{
     Error, Result,
     batch::Procedure,
     log::{Labels, Source},
-    profile::Profile,
+    profile::{MOST_MEMORY, Profile},
     run::{METHODS, PROMISES},
     samples::Log,
 };
@@ -14,9 +14,6 @@ use askless_core::{AnswerRate, ConfigError, Delta, Epsilon, Method, Promise, Set
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::input::InputArgs;
-
-/// More would only be a slip of the finger.
-const MOST_MEMORY: f64 = (256 << 20) as f64;
 
 #[derive(Clone, Copy)]
 enum Choice {
@@ -154,5 +151,5 @@ fn size(text: &str) -> Result<u32, &'static str> {
         _ => return Err(HINT),
     };
     let bytes = number.trim().parse::<f64>().map_err(|_| HINT)? * f64::from(unit);
-    (0.0..=MOST_MEMORY).contains(&bytes).then_some(bytes as u32).ok_or(HINT)
+    (0.0..=MOST_MEMORY.into()).contains(&bytes).then_some(bytes as u32).ok_or(HINT)
 }

@@ -172,6 +172,9 @@ impl Args {
         if self.search != SearchArgs::default() {
             return Err(Error::input("the flags of the search need a labelled log; see --help"));
         }
+        if self.input.needs_log() {
+            return Err(Error::input("the flags for reading a log need one; see --help"));
+        }
         let (drafts, summary) = self.drafts(None)?;
         let mut base = Profile::load(path)?;
         self.labeler.apply(&mut base.settings)?;
