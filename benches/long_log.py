@@ -39,7 +39,15 @@ def replay(askless: str, flags: list[str], rows: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         log, report = Path(folder, "log.csv"), Path(folder, "run.html")
         write_log(log, rows)
-        command = [askless, "replay", str(log), "--json", "--report", str(report), *flags]
+        command = [
+            askless,
+            "replay",
+            str(log),
+            "--json",
+            "--report",
+            str(report),
+            *flags,
+        ]
         start = time.monotonic()
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             assert process.stdout is not None
@@ -49,18 +57,24 @@ def replay(askless: str, flags: list[str], rows: int) -> Cost:
         if status != 0 or json.loads(summary)["samples"] != rows:
             sys.exit(f"the replay of {rows:,} rows failed")
         peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Cost(usage.ru_utime + usage.ru_stime, wall, peak, report.stat().st_size / 1000)
+        return Cost(
+            usage.ru_utime + usage.ru_stime, wall, peak, report.stat().st_size / 1000
+        )
 
 
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     short, long = (replay(sys.argv[1], sys.argv[2:], rows) for rows in SIZES)
-    print(f"{'rows':>10}  {'CPU s':>7}  {'wall s':>7}  {'peak MiB':>8}  {'report kB':>9}")
+    print(
+        f"{'rows':>10}  {'CPU s':>7}  {'wall s':>7}  {'peak MiB':>8}  {'report kB':>9}"
+    )
     for rows, cost in zip(SIZES, (short, long), strict=True):
         times = f"{cost.cpu_seconds:7.2f}  {cost.wall_seconds:7.2f}"
         print(f"{rows:10,}  {times}  {cost.peak_mib:8.1f}  {cost.report_kb:9.0f}")
-    print(f"ten times the rows take {long.cpu_seconds / short.cpu_seconds:.1f} times the CPU time")
+    print(
+        f"ten times the rows take {long.cpu_seconds / short.cpu_seconds:.1f} times the CPU time"
+    )
 
 
 if __name__ == "__main__":
