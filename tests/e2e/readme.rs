@@ -16,9 +16,8 @@ use crate::{
     support::{BINARY, Scratch, in_repository, watch},
 };
 
-/// The commands that build or test the project, with the script that runs each and its line there.
-const SCRIPTED: [(&str, &str, &str); 3] = [
-    ("cargo run -- demo", "tests/run", "step cargo run -- demo"),
+/// The commands that install or test the project, with the script that runs each and its line there.
+const SCRIPTED: [(&str, &str, &str); 2] = [
     ("tests/run", ".ci/run", "tests/run"),
     ("cargo install --path host --locked", "tests/install", "--path host"),
 ];
@@ -46,7 +45,8 @@ fn every_command_runs() {
 
     assert!(commands.len() > SCRIPTED.len());
     for line in &commands {
-        let command = line.split(" #").next().unwrap().trim();
+        // Cargo has just built the binary that `cargo run` would start.
+        let command = &line.split(" #").next().unwrap().trim().replace("cargo run --", "askless");
         if let Some((_, script, there)) = SCRIPTED.iter().find(|(it, ..)| *it == command) {
             assert!(read(script).contains(there), "{script} does not run `{command}`");
             continue;
