@@ -40,17 +40,28 @@ impl Range {
         let exponent = (lo.unsigned_abs().max(hi.unsigned_abs()) >> 23).max(1);
         let origin = fixed(lo, exponent);
         let span = fixed(hi, exponent).abs_diff(origin);
-        let mut rest = fixed(at, exponent).abs_diff(origin);
-        // Eight steps of long division cost less than a division on a core that has none.
-        let mut quotient = 0;
-        for _ in 0..8 {
-            rest <<= 1;
-            let fits = rest >= span;
-            rest -= if fits { span } else { 0 };
-            quotient = quotient << 1 | u8::from(fits);
-        }
-        (quotient, false)
+        let part = fixed(at, exponent).abs_diff(origin);
+        let divides_quickly = cfg!(target_pointer_width = "64");
+        (if divides_quickly { by_division(part, span) } else { by_steps(part, span) }, false)
     }
+}
+
+/// `⌊256 part / whole⌋`, at most 255, for `part ≤ whole < 2³¹`.
+fn by_division(part: u32, whole: u32) -> u8 {
+    let quotient = (u64::from(part) << 8).checked_div(whole.into());
+    quotient.and_then(|quotient| quotient.try_into().ok()).unwrap_or(u8::MAX)
+}
+
+/// The same by eight steps of long division, which cost less than a 64-bit division in software.
+fn by_steps(mut part: u32, whole: u32) -> u8 {
+    let mut quotient = 0;
+    for _ in 0..8 {
+        part <<= 1;
+        let fits = part >= whole;
+        part -= if fits { whole } else { 0 };
+        quotient = quotient << 1 | u8::from(fits);
+    }
+    quotient
 }
 
 /// The value's bits as an integer that orders as the value does. Both zeros give 0.
@@ -117,5 +128,22 @@ impl<'a> Scaler<'a> {
     /// How many values have been out of range.
     pub const fn clipped(&self) -> u64 {
         self.clipped
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_of_dividing_agree_around_every_cut() {
+        let wholes = (0..600).chain((10..=31).flat_map(|bits| (1 << bits) - 40..1 << bits));
+        for whole in wholes {
+            for cut in (0..=256).map(|step| (u64::from(whole) * step / 256) as u32) {
+                for part in cut.saturating_sub(1)..=whole.min(cut + 1) {
+                    assert_eq!(by_division(part, whole), by_steps(part, whole), "{part}/{whole}");
+                }
+            }
+        }
     }
 }

@@ -34,6 +34,7 @@
 mod digest;
 mod interview;
 mod journal;
+mod lesson;
 mod oracle;
 mod program;
 mod progress;

@@ -1,11 +1,12 @@
 //! Counting what becomes of each sample.
 
-use askless_core::Epsilon;
+use askless_core::Label;
 use serde::Serialize;
 
-use super::interview::Known;
+use super::{Plan, interview::Known};
 use crate::{
     Result,
+    batch::Labeling,
     log::{ClassId, Note},
     output::{LabelledWriter, Origin},
     report::{Entry, Recorder},
@@ -84,13 +85,16 @@ pub(super) struct Results {
     pub(super) kept: u64,
     pub(super) is_partial: bool,
     pub(super) weights: Vec<(String, u16)>,
-    pub(super) growth_rate: Option<f64>,
+    /// What a whole-file procedure made of the log.
+    pub(super) labeling: Option<Labeling>,
+    /// Each sample's label, if a model is to learn from them.
+    pub(super) assigned: Option<Vec<Option<Label>>>,
     pub(super) notes: Vec<Note>,
     pub(super) recorder: Recorder,
 }
 
 impl Results {
-    pub(super) fn new(epsilon: Epsilon) -> Self {
+    pub(super) fn new(plan: &Plan) -> Self {
         Self {
             total: Counts::default(),
             classes: Vec::new(),
@@ -98,9 +102,10 @@ impl Results {
             kept: 0,
             is_partial: false,
             weights: Vec::new(),
-            growth_rate: None,
+            labeling: None,
+            assigned: plan.test.is_some().then(Vec::new),
             notes: Vec::new(),
-            recorder: Recorder::new(epsilon),
+            recorder: Recorder::new(plan.profile.settings.epsilon),
         }
     }
 
@@ -127,6 +132,9 @@ impl Results {
         self.kept += u64::from(matches!(verdict, Verdict::Kept(_)));
         self.is_partial |= matches!(verdict, Verdict::Unreached);
         self.total.add(origin);
+        if let Some(assigned) = &mut self.assigned {
+            assigned.push(class.map(|class| Label::new(class.get())));
+        }
         let new = names[self.classes.len()..]
             .iter()
             .map(|name| ClassCounts { name: name.clone(), counts: Counts::default() });

@@ -9,15 +9,16 @@ use super::{
     digest::{self, Digest},
     interview::{Interview, Stop},
     journal::{Entry, Journal, Subject},
-    streaming, whole,
+    lesson, streaming, whole,
 };
 use crate::{
     Error, Result,
     batch::Procedure,
+    learn::Learner,
     log::{Names, Note},
     profile::Profile,
     run::{METHODS, PROMISES, name_in},
-    samples::Log,
+    samples::{Log, Table},
 };
 
 /// How to label a log.
@@ -36,6 +37,10 @@ pub struct Plan {
     pub classes: Vec<String>,
     /// Whether a journal from other settings is taken over, with its answers, and not refused.
     pub keep_answers: bool,
+    /// A second log with the same features, on which to score a model learnt from the result.
+    pub test: Option<Table>,
+    /// How that model is learnt.
+    pub learner: Learner,
 }
 
 impl Plan {
@@ -48,6 +53,8 @@ impl Plan {
             seed: None,
             classes: Vec::new(),
             keep_answers: false,
+            test: None,
+            learner: Learner::Nearest(1),
         }
     }
 
@@ -141,6 +148,7 @@ impl Session {
                 "a whole-file method takes the log as one, so neither a live pipe nor --per-task",
             ));
         }
+        lesson::check(&plan, &log)?;
         let settings = plan.settings()?;
         let survey = (!is_stream).then(|| Survey::of(&mut log)).transpose()?;
         let subject = Subject {
@@ -204,12 +212,11 @@ impl Session {
             };
             match result {
                 Ok(results) => {
-                    return Ok(Some(Summary::new(
-                        &self.plan,
-                        self.log.source().name(),
-                        seed,
-                        results,
-                    )));
+                    let test = lesson::examine(&self.plan, &mut self.log, &results)?;
+                    let mut summary =
+                        Summary::new(&self.plan, self.log.source().name(), seed, results);
+                    summary.test = test;
+                    return Ok(Some(summary));
                 }
                 Err(Stop::Quit) => return Ok(None),
                 Err(Stop::Failed(error)) => return Err(error),

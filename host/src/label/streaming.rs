@@ -46,7 +46,7 @@ pub(super) fn pass(
     if out.is_direct() || !is_repeatable {
         interview.make_final();
     }
-    let mut results = Results::new(plan.profile.settings.epsilon);
+    let mut results = Results::new(plan);
     let mut pass =
         Pass { run, interview, legend: Legend::of(&samples), digest: Digest::new(), settled: 0 };
     while let Some(sample) = pass.digest.next(&mut samples, Some(&mut out))? {

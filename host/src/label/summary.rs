@@ -10,6 +10,7 @@ use crate::{
     Result,
     log::Note,
     output::excerpt,
+    replay::Tested,
     report::{
         Page, Recorder, Table,
         number::{count, percent, rounded, several},
@@ -46,6 +47,8 @@ pub struct Summary {
     pub classes: Vec<ClassCounts>,
     /// The growth rate, if the procedure measures it.
     pub growth_rate: Option<f64>,
+    /// How a model learnt from the result did.
+    pub test: Option<Tested>,
     /// What the reader and the labeler have to tell.
     #[serde(skip)]
     pub notes: Vec<Note>,
@@ -89,7 +92,8 @@ impl Summary {
             kept: results.kept,
             partial: results.is_partial,
             classes: results.classes,
-            growth_rate: results.growth_rate,
+            growth_rate: results.labeling.and_then(|labeling| labeling.growth_rate()),
+            test: None,
             notes,
             sentence: plan
                 .procedure
@@ -104,8 +108,16 @@ impl Summary {
         let names: Vec<String> = self.classes.iter().map(|class| class.name.clone()).collect();
         let page = self.recorder.page(&self.file, &self.sentence, &names, &self.weights)?;
         let page = page.section("The labeler").text(format!("Method {}.", self.labeler()));
+        let page = self.tested().into_iter().fold(page, |page, it| page.text(format!("{it}.")));
         let warnings = self.notes.iter().filter(|note| note.is_warning());
         Ok(warnings.fold(page, Page::warning))
+    }
+
+    fn tested(&self) -> Option<String> {
+        let &Tested { ref learner, samples, wrong } = self.test.as_ref()?;
+        let (share, samples) =
+            (percent(wrong as f64 / samples.max(1) as f64), several(samples, "test sample"));
+        Some(format!("{learner} gets {} of {samples} wrong ({share})", count(wrong)))
     }
 
     fn labeler(&self) -> String {
@@ -125,13 +137,14 @@ impl Display for Summary {
         for (name, part) in parts.into_iter().filter(|&(_, part)| part > 0) {
             writeln!(f, "{name:<10}{} ({})", count(part), percent(part as f64 / samples as f64))?;
         }
-        writeln!(f, "{:<10}{}\n{:<10}{}\n", "promise", self.sentence, "method", self.labeler())?;
+        writeln!(f, "{:<10}{}\n{:<10}{}", "promise", self.sentence, "method", self.labeler())?;
+        self.tested().into_iter().try_for_each(|test| writeln!(f, "{:<10}{test}", "test"))?;
 
         let header = ["class", "samples", "asked", "inferred", "given"];
         let rows = self.classes.iter().map(|ClassCounts { name, counts }| {
             let counts = [counts.samples, counts.asked, counts.inferred, counts.given];
             [excerpt(name)].into_iter().chain(counts.map(count))
         });
-        write!(f, "{}", Table::new(&header[..if given > 0 { 5 } else { 4 }]).rows(rows))
+        write!(f, "\n{}", Table::new(&header[..if given > 0 { 5 } else { 4 }]).rows(rows))
     }
 }

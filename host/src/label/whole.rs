@@ -71,7 +71,7 @@ pub(super) fn pass(
         });
     let labeling = labeling.map_err(|error| stop.unwrap_or(Stop::Failed(error)))?;
 
-    let mut results = Results::new(settings.epsilon);
+    let mut results = Results::new(plan);
     let id = |label: Label| ClassId::new(label.get());
     for (&outcome, row) in labeling.outcomes().iter().zip(rows) {
         let verdict = match outcome {
@@ -83,7 +83,7 @@ pub(super) fn pass(
         };
         results.record(verdict, interview.classes(), &mut out)?;
     }
-    results.growth_rate = labeling.growth_rate();
+    results.labeling = Some(labeling);
     results.notes.extend(clipping(points.clipped(), points.len() as u64, points.width()));
     out.finish()?;
     Ok(results)

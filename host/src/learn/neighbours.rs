@@ -4,9 +4,9 @@ use std::collections::BinaryHeap;
 
 use askless_core::Label;
 
-use super::Examples;
+use super::{Examples, Learner};
 use crate::{
-    Error, Result,
+    Result,
     batch::{Cells, Metric},
 };
 
@@ -36,12 +36,7 @@ pub(super) struct CellNeighbours<'a> {
 
 impl<'a> CellNeighbours<'a> {
     pub(super) fn new(examples: Examples<'a>, metric: Metric<'a>) -> Result<Self> {
-        let cells = examples.cells.ok_or_else(|| {
-            Error::input(
-                "nn-plal needs PLAL's cells: use --method batch-dyadic, batch-kd, batch-rp or \
-                 batch-pca, or learn with knn",
-            )
-        })?;
+        let cells = examples.cells.ok_or_else(Learner::needs_cells)?;
         let leaf = |point| cells.around(point).last().map_or(0, |within| within.start);
         let mut placed: Vec<_> = examples.labelled.into_iter().map(|e| (leaf(e.0), e)).collect();
         placed.sort_by_key(|&(leaf, _)| leaf);

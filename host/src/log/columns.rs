@@ -242,6 +242,8 @@ impl Resolver<'_> {
             return Ok((None, true));
         } else if !needed {
             return Ok((None, false));
+        } else if self.find("label")?.is_some() {
+            return Err("--ignore leaves out the labels; name another column in --label".into());
         }
         let example = match (words.last().or(numbers.last()), &self.table.header) {
             (Some(&column), Some(_)) => {

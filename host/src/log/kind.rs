@@ -54,7 +54,7 @@ impl<'a> Survey<'a> {
         for cell in cells.filter(|cell| !is_absent(cell)) {
             match split_unit(cell) {
                 Some((number, unit))
-                    if survey.values.is_empty() || [survey.unit, ""].contains(&unit) =>
+                    if survey.values.is_empty() || unit.is_empty() || unit == survey.unit =>
                 {
                     if survey.values.is_empty() {
                         survey.unit = unit;

@@ -1,16 +1,18 @@
 //! Two simple ways to spend a number of questions, which promise nothing.
 
-use askless_core::pipeline::Scaler;
-use multiversion::multiversion;
+use askless_core::pipeline::{Range, Scaler};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Plan;
+use super::{Plan, shelf::Shelf};
 use crate::{Result, log::ClassId};
 
-/// More points than this would make the baseline slower than all the rest.
-const MOST_POINTS: usize = 2048;
+/// The values that the threads are handed at a time.
+const BATCH_VALUES: usize = 1 << 16;
+/// Each thread holds the answers, so their number needs a limit.
+const MOST_THREADS: usize = 4;
 
 /// What the baselines get wrong with as many questions, each answered at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -53,10 +55,8 @@ pub(super) struct RandomNearest {
     samples: u64,
     random: Xoshiro256PlusPlus,
     capacity: usize,
-    /// Feature by feature, `capacity` coordinates each.
-    columns: Vec<u8>,
+    points: Shelf,
     classes: Vec<ClassId>,
-    distances: Vec<u32>,
     answers: usize,
     pub(super) wrong: u64,
 }
@@ -65,92 +65,105 @@ impl RandomNearest {
     pub(super) fn new(plan: &Plan, questions: u64, samples: u64) -> Self {
         let features = plan.profile.ranges.len();
         let capacity =
-            (plan.profile.settings.memory as usize / (features + 1)).clamp(1, MOST_POINTS);
+            (plan.profile.settings.memory as usize / (features + 1)).clamp(1, Shelf::SLOTS);
         Self {
             questions,
             samples,
             random: Xoshiro256PlusPlus::seed_from_u64(plan.seed ^ u64::from_le_bytes(*b"baseline")),
             capacity,
-            columns: vec![0; capacity * features],
+            points: Shelf::new(),
             classes: vec![ClassId::new(0); capacity],
-            distances: vec![0; capacity],
             answers: 0,
             wrong: 0,
         }
     }
 
     pub(super) fn add(&mut self, point: &[u8], truth: ClassId) {
+        let is_asked = self.draw();
+        self.take(is_asked, point, truth);
+    }
+
+    /// Whether the next sample is asked, which does not depend on any sample.
+    fn draw(&mut self) -> bool {
         let draw = self.random.random_range(0..self.samples.max(1));
         self.samples = self.samples.saturating_sub(1);
-        if self.answers == 0 || draw < self.questions {
+        self.answers == 0 || draw < self.questions
+    }
+
+    fn take(&mut self, is_asked: bool, point: &[u8], truth: ClassId) {
+        if is_asked {
             let slot = self.answers % self.capacity;
-            let columns = self.columns.chunks_exact_mut(self.capacity);
-            columns.zip(point).for_each(|(column, &value)| column[slot] = value);
+            self.points.put(slot, point);
             self.classes[slot] = truth;
             self.answers += 1;
             self.questions = self.questions.saturating_sub(1);
         } else {
-            let distances = &mut self.distances[..self.answers.min(self.capacity)];
-            let slot = nearest(point, &self.columns, self.capacity, distances);
-            self.wrong += u64::from(self.classes[slot] != truth);
+            self.wrong += u64::from(self.classes[self.points.nearest(point)] != truth);
         }
     }
-}
-
-#[multiversion(targets = "simd")]
-fn nearest(point: &[u8], columns: &[u8], capacity: usize, distances: &mut [u32]) -> usize {
-    distances.fill(0);
-    for (column, &value) in columns.chunks_exact(capacity).zip(point) {
-        for (distance, &stored) in distances.iter_mut().zip(column) {
-            let gap = u16::from(stored.abs_diff(value));
-            *distance = distance.wrapping_add(gap.wrapping_mul(gap).into());
-        }
-    }
-    let least = distances.iter().fold(u32::MAX, |least, &distance| least.min(distance));
-    distances.iter().position(|&distance| distance == least).unwrap_or(0)
 }
 
 /// Both baselines, side by side on one pass.
 pub(super) struct Rivals<'p> {
-    scaler: Scaler<'p>,
-    point: Vec<u8>,
-    seen: u64,
+    ranges: &'p [Range],
     every_kth: EveryKth,
-    random_nearest: RandomNearest,
+    /// One for each thread. All ask the same samples, and take turns to infer the others.
+    twins: Vec<RandomNearest>,
+    /// The samples that the twins have yet to see.
+    values: Vec<f32>,
+    truths: Vec<ClassId>,
 }
 
 impl<'p> Rivals<'p> {
-    pub(super) fn new(plan: &'p Plan, questions: u64, samples: u64) -> Result<Self> {
-        Ok(Self {
-            scaler: Scaler::new(&plan.profile.ranges)?,
-            point: vec![0; plan.profile.ranges.len()],
-            seen: 0,
+    pub(super) fn new(plan: &'p Plan, questions: u64, samples: u64) -> Self {
+        let threads = rayon::current_num_threads().min(MOST_THREADS);
+        Self {
+            ranges: &plan.profile.ranges,
             every_kth: EveryKth::new(questions, samples),
-            random_nearest: RandomNearest::new(plan, questions, samples),
+            twins: (0..threads).map(|_| RandomNearest::new(plan, questions, samples)).collect(),
+            values: Vec::new(),
+            truths: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, features: &[f32], truth: ClassId) -> Result<()> {
+        self.every_kth.add(truth);
+        self.values.extend_from_slice(features);
+        self.truths.push(truth);
+        if self.values.len() < BATCH_VALUES { Ok(()) } else { self.catch_up() }
+    }
+
+    pub(super) fn finish(mut self) -> Result<Baselines> {
+        self.catch_up()?;
+        Ok(Baselines {
+            every_kth_wrong: self.every_kth.wrong,
+            random_nearest_wrong: self.twins.iter().map(|twin| twin.wrong).sum(),
         })
     }
 
-    /// Takes the next sample, and gives the number of samples so far.
-    pub(super) fn add(&mut self, features: &[f32], truth: ClassId) -> Result<u64> {
-        self.scaler.scale(features, &mut self.point)?;
-        self.every_kth.add(truth);
-        self.random_nearest.add(&self.point, truth);
-        self.seen += 1;
-        Ok(self.seen)
-    }
-
-    pub(super) fn result(&self) -> Baselines {
-        Baselines {
-            every_kth_wrong: self.every_kth.wrong,
-            random_nearest_wrong: self.random_nearest.wrong,
-        }
+    fn catch_up(&mut self) -> Result<()> {
+        let Self { ranges, twins, values, truths, .. } = self;
+        let turns = (0..twins.len()).cycle();
+        twins.par_iter_mut().enumerate().try_for_each(|(own, twin)| -> Result<()> {
+            let (mut scaler, mut point) = (Scaler::new(ranges)?, vec![0; ranges.len()]);
+            let samples = values.chunks(ranges.len()).zip(&*truths);
+            for ((features, &truth), turn) in samples.zip(turns.clone()) {
+                let is_asked = twin.draw();
+                if is_asked || turn == own {
+                    scaler.scale(features, &mut point)?;
+                    twin.take(is_asked, &point, truth);
+                }
+            }
+            Ok(())
+        })?;
+        values.clear();
+        truths.clear();
+        Ok(())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use askless_core::pipeline::Range;
-
     use super::*;
     use crate::profile::Profile;
 
@@ -159,22 +172,30 @@ mod tests {
         // No two samples share a class, so every label that is not asked is wrong.
         let plan = Plan::new(Profile::new(vec!["x".into()], vec![Range::new(0.0, 255.0)]), 3);
         for questions in [1, 7, 100, 200] {
-            let mut rivals = Rivals::new(&plan, questions, 200).unwrap();
+            let mut rivals = Rivals::new(&plan, questions, 200);
             for n in 0..200 {
                 rivals.add(&[n.into()], ClassId::new(n)).unwrap();
             }
             let wrong = 200 - questions;
             assert_eq!(
-                rivals.result(),
+                rivals.finish().unwrap(),
                 Baselines { every_kth_wrong: wrong, random_nearest_wrong: wrong }
             );
         }
     }
 
     #[test]
-    fn the_nearest_of_the_stored_points_is_found() {
-        let columns = [[0, 90, 100, 7], [0, 90, 10, 7]].concat();
-        assert_eq!(nearest(&[80, 20], &columns, 4, &mut [0; 3]), 2);
-        assert_eq!(nearest(&[7, 7], &columns, 4, &mut [0; 3]), 0);
+    fn twins_get_as_many_wrong_as_one_alone() {
+        let plan = Plan::new(Profile::new(vec!["x".into()], vec![Range::new(0.0, 256.0)]), 3);
+        let samples = BATCH_VALUES as u64 + 1001;
+        let twin = || RandomNearest::new(&plan, 60, samples);
+        let (mut alone, mut rivals) = (twin(), Rivals::new(&plan, 60, samples));
+        rivals.twins = vec![twin(), twin(), twin()];
+        for value in (0..samples).map(|n| (n * 37 % 251) as u8) {
+            alone.add(&[value], ClassId::new(value / 16));
+            rivals.add(&[value.into()], ClassId::new(value / 16)).unwrap();
+        }
+        assert!(alone.wrong > 0);
+        assert_eq!(rivals.finish().unwrap().random_nearest_wrong, alone.wrong);
     }
 }

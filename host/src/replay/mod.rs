@@ -14,6 +14,7 @@
 mod baseline;
 mod player;
 mod scorer;
+mod shelf;
 mod summary;
 mod sweep;
 mod whole;
@@ -30,10 +31,10 @@ use self::{baseline::Rivals, player::Player, scorer::Scorer};
 use crate::{
     Error, Result,
     batch::Procedure,
-    log::ClassId,
+    log::{ClassId, Note},
     output::LabelledWriter,
     profile::Profile,
-    samples::{Log, Sample, Samples, Table},
+    samples::{Gist, Log, Table},
 };
 
 /// How to replay a log.
@@ -73,7 +74,7 @@ impl Plan {
     /// Replays samples that are in memory, and only counts.
     pub fn score(&self, table: &Table) -> Result<Score> {
         self.check()?;
-        let mut scorer = Scorer::new(None, None);
+        let mut scorer = Scorer::new(None);
         if let Some(procedure) = self.procedure {
             whole::label(self, procedure, table)?.score(&mut scorer)?;
             return Ok(scorer.total);
@@ -101,54 +102,38 @@ impl Plan {
         progress: &dyn Fn(f64),
     ) -> Result<Summary> {
         self.check()?;
-        let size = log.source().size().max(1) as f64;
-        let advance = |samples: &Samples<'_>, pass: f64| {
-            progress((pass + samples.reader().bytes_read() as f64 / size) / 2.0);
-        };
         let is_whole = self.procedure.is_some() || lesson.is_some();
-        let table = is_whole.then(|| log.samples()?.table()).transpose()?;
+        let table = is_whole.then(|| log.table()).transpose()?;
         let whole = (self.procedure.zip(table.as_ref()))
             .map(|(procedure, table)| whole::label(self, procedure, table))
             .transpose()?;
 
-        let mut samples = log.samples()?;
-        let out = out.map(|path| LabelledWriter::create(path, &samples)).transpose()?;
-        let mut scorer = Scorer::new(Some(self.profile.settings.epsilon), out);
+        let mut scorer = Scorer::new(Some(self.profile.settings.epsilon));
         scorer.assigned = lesson.is_some().then(Vec::new);
         let mut player = whole.is_none().then(|| Player::new(self)).transpose()?;
-        let mut index = 0;
-        while let Some(sample) = samples.next_into(scorer.out.as_mut())? {
-            let (class, name) = truth_of(&sample)?;
-            let truth = scorer.truth(class, name)?;
-            if let Some(player) = &mut player {
-                player.play(sample.features, sample.task, truth, &mut scorer)?;
-            } else if let Some(whole) = &whole {
-                let fate = whole.fate(index, &mut scorer)?;
-                scorer.record(fate, truth)?;
-            }
-            index += 1;
-            if index.is_multiple_of(PROGRESS_EVERY) {
-                advance(&samples, 0.0);
-            }
-        }
+        let notes =
+            feed(log, out, &mut scorer, &|share| progress(share / 2.0), |sample, scorer| {
+                let (class, name) = truth_of(sample)?;
+                let truth = scorer.truth(class, name)?;
+                if let Some(player) = &mut player {
+                    player.play(sample.features, sample.task, truth, scorer)?;
+                } else if let Some(whole) = &whole {
+                    let fate = whole.fate(scorer.total.samples as usize, scorer)?;
+                    scorer.record(fate, truth)?;
+                }
+                Ok(())
+            })?;
         let run = player.map(|player| player.finish(&mut scorer)).transpose()?;
-        let notes = samples.notes();
 
-        let mut rivals = Rivals::new(self, scorer.total.asked, scorer.total.samples)?;
-        let mut samples = log.samples()?;
-        while let Some(sample) = samples.next_sample()? {
-            if rivals
-                .add(sample.features, truth_of(&sample)?.0)?
-                .is_multiple_of(PROGRESS_EVERY as u64)
-            {
-                advance(&samples, 1.0);
-            }
-        }
+        let mut rivals = Rivals::new(self, scorer.total.asked, scorer.total.samples);
+        log.scan(&|share| progress(0.5 + share / 2.0), |sample| {
+            rivals.add(sample.features, truth_of(sample)?.0)
+        })?;
 
         let test = (lesson.zip(table.as_ref()))
             .map(|(lesson, table)| lesson.examine(&self.profile, table, whole.as_ref(), &scorer))
             .transpose()?;
-        let mut summary = Summary::new(self, log.source().name(), scorer, rivals.result(), notes);
+        let mut summary = Summary::new(self, log.source().name(), scorer, rivals.finish()?, notes);
         run.iter().for_each(|run| summary.add_run(run, &self.profile));
         whole.iter().for_each(|whole| summary.add_whole(whole));
         summary.test = test;
@@ -168,15 +153,31 @@ impl Plan {
     }
 }
 
-const PROGRESS_EVERY: usize = 4096;
-
 /// [`Plan::score`] with an oracle that answers every question at once.
 pub fn simulate(profile: &Profile, table: &Table, seed: u64) -> Result<Score> {
     Plan::new(profile.clone(), seed).score(table)
 }
 
-fn truth_of<'a>(sample: &Sample<'a>) -> Result<(ClassId, &'a str)> {
-    sample.class.zip(sample.row.class_name()).ok_or_else(|| unlabelled(sample.row.number()))
+/// Visits every sample. Only if the scorer is to write `out` does that take the text of the rows.
+fn feed(
+    log: &mut Log,
+    out: Option<&Path>,
+    scorer: &mut Scorer,
+    progress: &dyn Fn(f64),
+    mut visit: impl FnMut(Gist, &mut Scorer) -> Result<()>,
+) -> Result<Vec<Note>> {
+    let Some(out) = out else { return log.scan(progress, |sample| visit(sample, scorer)) };
+    let mut samples = log.samples()?;
+    scorer.out = Some(LabelledWriter::create(out, &samples)?);
+    while let Some(sample) = samples.next_into(scorer.out.as_mut())? {
+        visit(sample.into(), scorer)?;
+        samples.report(progress);
+    }
+    Ok(samples.notes())
+}
+
+fn truth_of(sample: Gist<'_>) -> Result<(ClassId, &str)> {
+    sample.class.ok_or_else(|| unlabelled(sample.row))
 }
 
 fn unlabelled(row: u64) -> Error {

@@ -91,7 +91,7 @@ pub(super) struct Scorer {
 
 impl Scorer {
     /// With `epsilon`, it also gathers what a report needs.
-    pub(super) fn new(epsilon: Option<Epsilon>, out: Option<LabelledWriter>) -> Self {
+    pub(super) fn new(epsilon: Option<Epsilon>) -> Self {
         Self {
             total: Score::default(),
             by_class: Vec::new(),
@@ -99,7 +99,7 @@ impl Scorer {
             of_log: vec![None; usize::from(u8::MAX) + 1],
             repeats: Repeats::default(),
             recorder: epsilon.map(Recorder::new),
-            out,
+            out: None,
             assigned: None,
         }
     }

@@ -13,7 +13,7 @@ use crate::{
     profile::Profile,
     report::{
         Page, Recorder, Table,
-        number::{bytes, count, percent, rounded},
+        number::{bytes, count, percent, rounded, several},
     },
     run::{self, METHODS, PROMISES, Run, Switch, name_in},
     samples::clipping,
@@ -257,12 +257,14 @@ impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let total = self.total;
         let classes = self.classes.iter().filter(|class| class.score.samples > 0);
-        let (samples, features) = (count(total.samples), self.features.len());
+        let samples = several(total.samples, "sample");
+        let features = several(self.features.len() as u64, "feature");
+        let met = classes.clone().count();
         let file = printable(&self.file);
         writeln!(
             f,
-            "{file}: {samples} samples, {features} features, {} classes\n",
-            classes.clone().count()
+            "{file}: {samples}, {features}, {met} {}\n",
+            if met == 1 { "class" } else { "classes" }
         )?;
 
         let missing = total.unanswered + total.unlabeled;

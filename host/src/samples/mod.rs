@@ -12,11 +12,13 @@
 //! ```
 
 mod ranges;
+mod scan;
 mod stream;
 mod table;
 
 pub use ranges::RangeFinder;
 #[doc(hidden)]
 pub use ranges::clipping;
+pub(crate) use scan::Gist;
 pub use stream::{Log, Sample, Samples};
 pub use table::{Points, Table};

@@ -3,6 +3,7 @@
 use askless_core::pipeline::Range;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 
 use crate::log::Note;
 
@@ -85,14 +86,13 @@ impl RangeFinder {
         let range = |(feature, extremes): (usize, &Range)| {
             let column = self.kept.iter().skip(feature).step_by(self.extremes.len());
             let mut values: Vec<f32> = column.copied().collect();
-            values.sort_unstable_by(f32::total_cmp);
-            match trimmed(&values, TAIL).zip(trimmed(&values, BULK_TAIL)) {
+            match trimmed(&mut values, TAIL).zip(trimmed(&mut values, BULK_TAIL)) {
                 None => Range::new(0.0, 0.0),
                 Some((common, _)) if common.lo == common.hi => around(common.lo, values, *extremes),
                 Some((common, bulk)) => without_spikes(common, bulk),
             }
         };
-        self.extremes.iter().enumerate().map(range).collect()
+        self.extremes.par_iter().enumerate().map(range).collect()
     }
 }
 
@@ -106,22 +106,26 @@ fn without_spikes(common: Range, bulk: Range) -> Range {
 }
 
 /// The range of a feature that almost always has the value `usual`.
-fn around(usual: f32, mut sorted: Vec<f32>, extremes: Range) -> Range {
-    sorted.retain(|&value| value != usual);
-    let mut distances: Vec<f32> = sorted.iter().map(|value| (value - usual).abs()).collect();
-    distances.sort_unstable_by(f32::total_cmp);
-    if let Some(median) = distances.get(distances.len().saturating_sub(1) / 2) {
-        sorted.retain(|value| (value - usual).abs() <= SPIKE * median);
+fn around(usual: f32, mut values: Vec<f32>, extremes: Range) -> Range {
+    values.retain(|&value| value != usual);
+    let mut distances: Vec<f32> = values.iter().map(|value| (value - usual).abs()).collect();
+    if let Some(last) = distances.len().checked_sub(1) {
+        let median = nth_least(&mut distances, last / 2);
+        values.retain(|value| (value - usual).abs() <= SPIKE * median);
     }
-    let rare = trimmed(&sorted, TAIL).unwrap_or(extremes);
+    let rare = trimmed(&mut values, TAIL).unwrap_or(extremes);
     Range::new(rare.lo.min(usual), rare.hi.max(usual))
 }
 
 /// Rounding inwards keeps a lone spike out of a short log's range too.
-fn trimmed(sorted: &[f32], tail: f64) -> Option<Range> {
-    let last = sorted.len().checked_sub(1)?;
-    let cut = if sorted.len() < TRIMMED_FROM { 0 } else { (last as f64 * tail).ceil() as usize };
-    Some(Range::new(sorted[cut], sorted[last - cut]))
+fn trimmed(values: &mut [f32], tail: f64) -> Option<Range> {
+    let last = values.len().checked_sub(1)?;
+    let cut = if values.len() < TRIMMED_FROM { 0 } else { (last as f64 * tail).ceil() as usize };
+    Some(Range::new(nth_least(values, cut), nth_least(values, last - cut)))
+}
+
+fn nth_least(values: &mut [f32], n: usize) -> f32 {
+    *values.select_nth_unstable_by(n, f32::total_cmp).1
 }
 
 /// A warning if so many of a run's values were out of range that the ranges do not suit the log.

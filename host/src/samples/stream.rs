@@ -2,7 +2,10 @@
 
 use askless_core::pipeline::{Range, Window, WindowShape};
 
-use super::{RangeFinder, Table};
+use super::{
+    RangeFinder, Table,
+    scan::{Kept, PROGRESS_EVERY},
+};
 use crate::{
     Error, Result,
     log::{ClassId, Labels, MAX_FEATURES, Note, ReadOptions, Reader, Row, Source, count},
@@ -10,19 +13,27 @@ use crate::{
 };
 
 /// A log and the way to read it. Each call of [`samples`](Self::samples) is one pass.
-#[derive(Clone)]
 pub struct Log {
     source: Source,
     options: ReadOptions,
     window: Option<WindowShape>,
     /// Lent to the window.
     memory: Vec<u64>,
+    /// The reader for the next pass. Opening one takes as long as reading thousands of rows.
+    opened: Option<Reader>,
+    pub(super) kept: Option<Kept>,
+}
+
+impl Clone for Log {
+    fn clone(&self) -> Self {
+        Self::new(self.source.clone(), self.options.clone(), self.window)
+    }
 }
 
 impl Log {
     /// With a window, each sample summarises that many rows; without, each row is a sample.
     pub fn new(source: Source, options: ReadOptions, window: Option<WindowShape>) -> Self {
-        Self { source, options, window, memory: Vec::new() }
+        Self { source, options, window, memory: Vec::new(), opened: None, kept: None }
     }
 
     /// Where the rows come from.
@@ -40,20 +51,26 @@ impl Log {
         Reader::open(&self.source, &self.options)
     }
 
+    /// The reader of the next pass over the samples, which knows the columns and has the first notes.
+    #[doc(hidden)]
+    pub fn peek(&mut self) -> Result<&Reader> {
+        let reader = self.next_reader()?;
+        Ok(self.opened.insert(reader))
+    }
+
+    /// The number of features in a sample.
+    #[doc(hidden)]
+    pub fn width(&mut self) -> Result<usize> {
+        let axes = self.peek()?.features().len();
+        Ok(if self.window.is_some() { WindowShape::features(axes) } else { axes })
+    }
+
     /// A pass over the samples.
     pub fn samples(&mut self) -> Result<Samples<'_>> {
-        let reader = self.reader()?;
+        let reader = self.next_reader()?;
         let axes = reader.features();
         let (window, names) = match self.window {
             None => (None, axes.to_vec()),
-            Some(_) if WindowShape::features(axes.len()) > MAX_FEATURES => {
-                return Err(Error::input(format!(
-                    "{}: a window takes at most {} columns, not {}; choose with --features or --ignore",
-                    self.source.name(),
-                    MAX_FEATURES / WindowShape::STATISTICS.len(),
-                    axes.len()
-                )));
-            }
             Some(shape) => {
                 self.memory = vec![0; shape.words(axes.len())];
                 let named = |statistic| axes.iter().map(move |axis| format!("{axis}_{statistic}"));
@@ -64,6 +81,7 @@ impl Log {
         let (source, labels) = (&self.source, self.options.labels);
         Ok(Samples {
             source,
+            size: source.size(),
             reader,
             labels,
             window,
@@ -72,6 +90,19 @@ impl Log {
             taken: 0,
             unlabeled: 0,
         })
+    }
+
+    fn next_reader(&mut self) -> Result<Reader> {
+        let reader = self.opened.take().map_or_else(|| self.reader(), Ok)?;
+        let axes = reader.features().len();
+        if self.window.is_some() && WindowShape::features(axes) > MAX_FEATURES {
+            return Err(Error::input(format!(
+                "{}: a window takes at most {} columns, not {axes}; choose with --features or --ignore",
+                self.source.name(),
+                MAX_FEATURES / WindowShape::STATISTICS.len(),
+            )));
+        }
+        Ok(reader)
     }
 }
 
@@ -92,6 +123,7 @@ pub struct Sample<'a> {
 /// One pass over a log's samples, in constant memory. A window never spans two tasks or two files.
 pub struct Samples<'a> {
     source: &'a Source,
+    size: u64,
     reader: Reader,
     labels: Labels,
     window: Option<(WindowShape, Window<'a>)>,
@@ -129,6 +161,13 @@ impl Samples<'_> {
 
     pub(crate) fn labels(&self) -> Labels {
         self.labels
+    }
+
+    /// Now and then, tells `progress` the share of the log that has been read.
+    pub(crate) fn report(&self, progress: &dyn Fn(f64)) {
+        if self.taken.is_multiple_of(PROGRESS_EVERY as u64) {
+            progress(self.reader.bytes_read() as f64 / self.size.max(1) as f64);
+        }
     }
 
     /// The next sample, or `None` after the last. A log without any is an error.

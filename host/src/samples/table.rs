@@ -2,7 +2,7 @@
 
 use askless_core::pipeline::{Range, Scaler};
 
-use super::{RangeFinder, Samples};
+use super::{Gist, RangeFinder, Samples};
 use crate::{
     Error, Result,
     log::{ClassId, MAX_FEATURES},
@@ -23,6 +23,34 @@ struct Entry {
     row: u64,
     task: u32,
     class: Option<ClassId>,
+}
+
+/// A table's samples while they are being read.
+#[derive(Default)]
+pub(super) struct Draft {
+    values: Vec<f32>,
+    entries: Vec<Entry>,
+}
+
+impl Draft {
+    pub(super) fn push(&mut self, Gist { features, class, task, row }: Gist) {
+        self.values.extend_from_slice(features);
+        self.entries.push(Entry { row, task: task as u32, class: class.map(|(class, _)| class) });
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&*self.values) + size_of_val(&*self.entries)
+    }
+
+    pub(super) fn finish(self, samples: &Samples) -> Table {
+        Table {
+            feature_names: samples.feature_names().to_vec(),
+            class_names: samples.reader().classes().to_vec(),
+            task_names: samples.reader().tasks().to_vec(),
+            values: self.values,
+            entries: self.entries,
+        }
+    }
 }
 
 impl Table {
@@ -70,22 +98,17 @@ impl Table {
     }
 
     pub(super) fn read(samples: &mut Samples) -> Result<Self> {
-        let (mut values, mut entries) = (Vec::new(), Vec::new());
+        let mut draft = Draft::default();
         while let Some(sample) = samples.next_sample()? {
-            values.extend_from_slice(sample.features);
-            entries.push(Entry {
-                row: sample.row.number(),
-                task: sample.task as u32,
-                class: sample.class,
-            });
+            draft.push(sample.into());
         }
-        Ok(Self {
-            feature_names: samples.feature_names().to_vec(),
-            class_names: samples.reader().classes().to_vec(),
-            task_names: samples.reader().tasks().to_vec(),
-            values,
-            entries,
-        })
+        Ok(draft.finish(samples))
+    }
+
+    pub(super) fn gist(&self, index: usize) -> Gist<'_> {
+        let Entry { row, task, class } = self.entries[index];
+        let class = class.map(|class| (class, self.class_names[class.index()].as_str()));
+        Gist { features: self.features(index), class, task: task as usize, row }
     }
 
     /// The number of samples.

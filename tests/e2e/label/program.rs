@@ -36,6 +36,34 @@ fn a_truthful_oracle_gives_the_labels_of_replay() {
 }
 
 #[test]
+fn a_model_learnt_from_the_result_scores_as_after_a_replay() {
+    let learners = ["knn:3", "erm --promise average", "nn-plal --method batch-kd --epsilon 0.3"];
+    for learner in learners {
+        let scratch = recording(&short_watch(300));
+        scratch.write("test.csv", short_watch(400));
+        let flags = format!("--seed 5 --test test.csv --learn {learner}");
+        let replayed = scratch.json(&format!("replay truth.csv {flags}"));
+        let run = label(&scratch, &format!("log.csv --out out.csv --json {flags}")).assert();
+        let labelled: Value = serde_json::from_slice(&run.success().get_output().stdout).unwrap();
+        assert_eq!(labelled["test"], replayed["test"], "{learner}");
+        assert_eq!(labelled["test"]["samples"], 400);
+    }
+}
+
+#[test]
+fn a_test_that_cannot_be_made_is_refused_before_any_question() {
+    let scratch = recording(&short_watch(50));
+    for (flags, cause) in [
+        ("--out out.csv --test truth.csv --learn nn-plal", "batch"),
+        ("--out out.csv --test log.csv", "label"),
+        ("--out truth.csv --test truth.csv", "is an input"),
+    ] {
+        let message = stderr(label(&scratch, &format!("log.csv {flags}")).assert().code(2));
+        assert!(message.contains(cause) && !scratch.path("asked").exists(), "{message}");
+    }
+}
+
+#[test]
 fn the_oracle_gets_the_row_and_its_fields_and_no_guess() {
     let scratch = Scratch::new();
     scratch

@@ -7,6 +7,7 @@ use crate::support::Scratch;
 fn bad_flags_are_refused_by_name() {
     let scratch = Scratch::new();
     scratch.write("log.csv", halves(50, 1));
+    scratch.run("tune log.csv --out xy.toml");
     let cases = [
         ("--epsilon 0", "--epsilon"),
         ("--epsilon -0.1", "--epsilon"),
@@ -20,6 +21,8 @@ fn bad_flags_are_refused_by_name() {
         ("--method plal --promise sure", "--promise"),
         ("--method kub --delay 3", "--delay"),
         ("--profile absent.toml", "absent.toml"),
+        ("--ignore label", "--ignore leaves out the labels"),
+        ("--profile xy.toml --ignore x", "the profile has the feature"),
         ("--out log.csv", "is an input"),
         ("--out same --report same", "two outputs"),
         ("--out - --json", "--json"),

@@ -9,11 +9,11 @@ use std::{
 use askless::{
     Error, Result,
     log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
-    samples::{Log, RangeFinder, Sample, Samples, Table},
+    samples::{Log, Sample, Samples, Table},
 };
 use askless_core::pipeline::{Range, WindowShape};
 
-use crate::terminal;
+use crate::{curve::STEPS, terminal};
 
 /// What a profile says of its log: the feature columns, and the window.
 pub(crate) type Layout<'a> = (&'a [String], Option<WindowShape>);
@@ -105,11 +105,16 @@ impl InputArgs {
                     "the profile fixes the features and the window; leave out --features, --window and --hop",
                 ));
             }
+            if let Some(name) = self.ignore.iter().find(|name| features.contains(name)) {
+                return Err(Error::input(format!(
+                    "the profile has the feature {name:?}; leave it out of --ignore"
+                )));
+            }
             (options.features, window) = (features.to_vec(), own);
         }
         let mut log = Log::new(source, options, window);
         if !log.source().is_stream() {
-            tell(log.samples()?.notes());
+            tell(log.peek()?.notes());
         }
         Ok(log)
     }
@@ -121,13 +126,15 @@ impl InputArgs {
 
     /// `--range`, or else the ranges that a pass over the log finds.
     pub(crate) fn ranges(&self, log: &mut Log) -> Result<Vec<Range>> {
-        let features = log.samples()?.feature_names().len();
-        if let Some(ranges) = self.given_ranges(features) {
+        if let Some(ranges) = self.given_ranges(log.width()?) {
             return Ok(ranges);
         }
-        let mut finder = RangeFinder::new(features);
-        scan(log, |sample| finder.add(sample.features))?;
-        Ok(finder.ranges())
+        let bar = terminal::progress("reading", STEPS);
+        let (ranges, notes) =
+            log.ranges(&|share| bar.set_position((share * STEPS as f64) as u64))?;
+        drop(bar);
+        tell(notes);
+        Ok(ranges)
     }
 }
 

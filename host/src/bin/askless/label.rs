@@ -9,11 +9,13 @@ use std::{
     ffi::OsString,
     path::{Path, PathBuf},
     process::ExitCode,
+    slice,
 };
 
 use askless::{
     Error, Result,
     label::{Oracle, Plan, Question, Reply, Session},
+    learn::Learner,
     log::{Labels, Source},
     output::{AtomicFile, STDOUT, is_stdout, printable},
     samples::Log,
@@ -61,6 +63,14 @@ pub(crate) struct Args {
     /// Give each task a fresh labeler
     #[arg(long)]
     per_task: bool,
+
+    /// Learn a model from the labels, and score it on this labelled log
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+
+    /// The model: `knn[:K]`, `nn-plal`, `erm[:DEPTH]` or `rlm[:PENALTY]` [default: knn]
+    #[arg(long, value_name = "LEARNER", requires = "test")]
+    learn: Option<Learner>,
     #[command(flatten)]
     resume: ResumeArgs,
     #[command(flatten)]
@@ -90,7 +100,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let journal = args.journal()?;
     let source = args.source()?;
     let written = [&args.out, &journal].into_iter().chain(&args.report);
-    let printer = outputs::check(written, Some(&source), &args.labeler.profile, args.json)?;
+    let read = args.labeler.profile.iter().chain(&args.test);
+    let printer = outputs::check(written, Some(&source), read, args.json)?;
     let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
 
     let (log, plan) = args.plan(source)?;
@@ -133,10 +144,10 @@ impl Args {
         }
     }
 
-    /// A pipe is labelled as it comes, unless the ranges or the method need all of it first.
+    /// A pipe is labelled as it comes, unless the ranges, the method or a model need all of it first.
     fn source(&self) -> Result<Source> {
         let has_ranges = self.labeler.profile.is_some() || self.input.given_ranges(1).is_some();
-        if has_ranges && self.labeler.procedure().is_none() {
+        if has_ranges && self.labeler.procedure().is_none() && self.test.is_none() {
             Source::streaming(&self.files)
         } else {
             Source::open(&self.files)
@@ -146,7 +157,13 @@ impl Args {
     fn plan(&self, source: Source) -> Result<(Log, Plan)> {
         let (mut log, profile) = self.labeler.open(&self.input, source, Labels::Given)?;
         input::tell(log.samples()?.notes());
+        let layout = Some((profile.features.as_slice(), profile.window));
+        let read = |path: &PathBuf| {
+            input::table(&mut self.input.open(slice::from_ref(path), Labels::Sparse, layout)?)
+        };
+        let test = self.test.as_ref().map(read).transpose()?;
         let mut plan = Plan::new(profile);
+        (plan.test, plan.learner) = (test, self.learn.unwrap_or(plan.learner));
         (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.per_task);
         (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.keep_answers);
         plan.classes.clone_from(&self.classes);

@@ -72,7 +72,7 @@ impl LabelerArgs {
             }
             None => {
                 let mut profile =
-                    Profile::new(log.reader()?.features().to_vec(), input.ranges(&mut log)?);
+                    Profile::new(log.peek()?.features().to_vec(), input.ranges(&mut log)?);
                 profile.window = log.window();
                 profile
             }
