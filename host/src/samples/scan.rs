@@ -11,7 +11,7 @@ use crate::{
 /// A log whose samples take more than this is read anew for each pass.
 const KEPT_BYTES: usize = 8 << 20;
 /// The samples from one report of progress to the next.
-pub(super) const PROGRESS_EVERY: usize = 4096;
+pub(super) const PROGRESS_EVERY: usize = 1024;
 
 /// A sample without the text of its row.
 #[derive(Clone, Copy)]
