@@ -115,8 +115,7 @@ impl<'a> Lesson<'a> {
         };
         let model = self.learner.fit(examples, profile.core()?.kernels.get(0))?;
 
-        // A class that no example has cannot be predicted, so its samples are wrong untried.
-        let label_of = |name: &String| {
+        let label_of = |name: &str| {
             let number = scorer.names().find(name)?;
             let is_it = |&label: &u8| {
                 whole.is_some_and(|whole| {
@@ -128,17 +127,8 @@ impl<'a> Lesson<'a> {
             });
             label.map(Label::new)
         };
-        let test = self.test.labelled();
-        let labels: Vec<_> = test.class_names().iter().map(label_of).collect();
-        let (known, truth): (Vec<_>, Vec<_>) = (0..test.len())
-            .filter_map(|index| Some((index, labels[test.class(index)?.index()]?)))
-            .unzip();
-        let score = model.score(&test.subset(known).points(&profile.ranges)?, &truth)?;
-        let wrong = score.wrong + test.len() - score.samples;
-        Ok(Tested {
-            learner: self.learner.to_string(),
-            samples: test.len() as u64,
-            wrong: wrong as u64,
-        })
+        let score = model.score_by_name(self.test, &profile.ranges, label_of)?;
+        let (samples, wrong) = (score.samples as u64, score.wrong as u64);
+        Ok(Tested { learner: self.learner.to_string(), samples, wrong })
     }
 }
