@@ -3,10 +3,10 @@
 //! Both functions round down, so that the ledger can rest on them as well as the predictors.
 
 /// A base-2 logarithm, in 256ths.
-pub(crate) type Log = i32;
+pub(crate) type Log2Q8 = i32;
 
-/// The [`Log`] of 2.
-pub(crate) const OCTAVE: Log = 256;
+/// The [`Log2Q8`] of 2.
+pub(crate) const OCTAVE: Log2Q8 = 256;
 
 /// What [`exp2`] gives for 0.
 pub(crate) const ONE: u32 = 1 << 16;
@@ -36,7 +36,7 @@ macro_rules! table {
 pub(crate) use table;
 
 /// 2 to the power `x` for tables, to within rounding errors far below the margins added to it.
-pub(crate) const fn power(x: Log) -> f64 {
+pub(crate) const fn power(x: Log2Q8) -> f64 {
     const ROOT_OF_TWO: f64 = 1.002_711_275_050_202_5;
     let (mut value, mut left) = (f64::from_bits(((1023 + (x >> 8)) as u64) << 52), x & 0xff);
     while left > 0 {
@@ -45,7 +45,7 @@ pub(crate) const fn power(x: Log) -> f64 {
     value
 }
 
-/// The [`Log`] of 1 + i/128.
+/// The [`Log2Q8`] of 1 + i/128.
 static LOGS: [u8; 128] = table!(128, |i| {
     let mut log = 2 * i;
     while power(log + 1) * 128.0 < (128 + i) as f64 {
@@ -59,11 +59,11 @@ static POWERS: [u8; 128] = table!(128, |i| (power(2 * i) * 256.0 - 256.0) as u8)
 
 /// log₂ `x`, too low by less than 0.02. Zero counts as one.
 #[cfg_attr(not(target_has_atomic = "8"), inline(never))]
-pub(crate) fn log2(x: u32) -> Log {
+pub(crate) fn log2(x: u32) -> Log2Q8 {
     // The Cortex-M0 and RV32IMAC cannot count leading zeros in one instruction.
     let by_halves = cfg!(any(target_arch = "riscv32", not(target_has_atomic = "8")));
     let (top, exponent) = if by_halves { normalise_by_halves(x) } else { normalise(x) };
-    exponent * OCTAVE + LOGS.get(top as usize % 128).map_or(0, |&log| Log::from(log))
+    exponent * OCTAVE + LOGS.get(top as usize % 128).map_or(0, |&log| Log2Q8::from(log))
 }
 
 /// The leading eight bits of `x`, and the place of the first.
@@ -89,30 +89,30 @@ fn normalise_by_halves(mut x: u32) -> (u32, i32) {
 }
 
 /// log₂ of a number that is counted in [`ONE`]s.
-pub(crate) fn log2_q16(x: u32) -> Log {
+pub(crate) fn log2_q16(x: u32) -> Log2Q8 {
     log2(x) - 16 * OCTAVE
 }
 
 /// 2 to the power `x` in [`ONE`]s, too low by less than 1% and a unit. Stops rising at 2¹².
 #[cfg_attr(not(target_has_atomic = "8"), inline(never))]
-pub(crate) fn exp2(x: Log) -> u32 {
+pub(crate) fn exp2(x: Log2Q8) -> u32 {
     let x = x.clamp(-17 * OCTAVE, 12 * OCTAVE);
     let mantissa = POWERS.get((x as usize / 2) % 128).map_or(0, |&power| u32::from(power));
     ((256 + mantissa) << 20) >> (12 - (x >> 8))
 }
 
 /// The chance whose log is `x`, in 256ths.
-pub(crate) fn chance(x: Log) -> i32 {
+pub(crate) fn chance(x: Log2Q8) -> i32 {
     (exp2(x) >> 8) as i32
 }
 
 /// log₂(1 + 2^`x`).
-pub(crate) fn log2_1p(x: Log) -> Log {
+pub(crate) fn log2_1p(x: Log2Q8) -> Log2Q8 {
     x.max(0) + log2_q16(ONE + exp2(-x.saturating_abs()))
 }
 
 /// The chance, in 256ths, of an event whose odds are 2^`x`.
-pub(crate) fn sigmoid(x: Log) -> i32 {
+pub(crate) fn sigmoid(x: Log2Q8) -> i32 {
     ((exp2(-log2_1p(x.saturating_neg())) + 128) >> 8) as i32
 }
 
@@ -137,7 +137,7 @@ mod tests {
             let (exact, found) = ((f64::from(x) / 256.0 + 16.0).exp2(), f64::from(exp2(x)));
             assert!(found <= exact && found > 0.99 * exact - 1.0, "{x}: {found} for {exact}");
         }
-        assert_eq!((exp2(Log::MIN), exp2(Log::MAX)), (0, ONE << 12));
+        assert_eq!((exp2(Log2Q8::MIN), exp2(Log2Q8::MAX)), (0, ONE << 12));
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use crate::{
     AnswerRate, ConfigError, Delta, Epsilon, MAX_FEATURES,
     arena::WORD,
-    desk::Desk,
     kernel::Kernels,
+    pending::PendingQuestions,
     predictor::{Nearest, Predictor},
     snapshot::CRC,
 };
@@ -113,7 +113,7 @@ impl Settings {
 
     /// The most bytes of [`memory`](Self::memory) that each of the [`tickets`](Self::tickets) takes.
     pub const fn ticket_bytes(&self) -> u32 {
-        Desk::ticket_bytes(self, Nearest::NOTE_BYTES) as u32
+        PendingQuestions::ticket_bytes(self, Nearest::NOTE_BYTES) as u32
     }
 
     pub(crate) const fn check(&self) -> Result<(), ConfigError> {

@@ -316,6 +316,6 @@ fn a_saturated_account_stays_insolvent_after_refunds() {
     for _ in 0..=u16::MAX {
         ledger.refund(&terms, dearest);
         ledger.earn();
-        assert_eq!(ledger.offer(&terms, Risk::from_log(Log::MIN)), None);
+        assert_eq!(ledger.offer(&terms, Risk::from_log(Log2Q8::MIN)), None);
     }
 }

@@ -5,12 +5,12 @@
 //! −log₂(1 − o (2^λ − 1)/R), then depends only on `step − level`. Every entry is rounded to the
 //! safe side, which `exact_tests.rs` checks in big integers.
 
-use crate::fixed::{self, Log, OCTAVE, table};
+use crate::fixed::{self, Log2Q8, OCTAVE, table};
 
 /// Levels and steps in a factor of two.
 const PER_OCTAVE: u8 = 8;
-/// The [`Log`] of the factor between two levels, or two steps.
-pub(super) const NOTCH: Log = OCTAVE / PER_OCTAVE as Log;
+/// The [`Log2Q8`] of the factor between two levels, or two steps.
+pub(super) const NOTCH: Log2Q8 = OCTAVE / PER_OCTAVE as Log2Q8;
 /// The level at which asking and inferring are equally likely.
 pub(super) const EVEN: u8 = 32;
 /// The boldest level. It asks 0.21% of the time, which is the audit floor.
@@ -109,7 +109,7 @@ impl Reliability {
 }
 
 /// log₂(2^`x` − 1), roughly, for `x` of at least a notch: the odds against a chance of 2^−`x`.
-pub(super) fn odds_against(x: Log) -> Option<Log> {
+pub(super) fn odds_against(x: Log2Q8) -> Option<Log2Q8> {
     let notches = usize::try_from(x / NOTCH - 1).ok()?;
     Some(x + SHORTFALLS.get(notches).map_or(0, |&shortfall| shortfall.into()))
 }

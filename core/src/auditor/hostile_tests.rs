@@ -177,8 +177,8 @@ impl Attack {
 
 /// Swaps the audit of the question just asked for one at half the odds, which costs about half.
 fn halve_charge(victim: &mut Victim<'_>, ticket: Ticket) {
-    let slot = victim.desk.find(ticket).unwrap();
-    let mut audit: Audit = must_cast(victim.desk.question(slot).unwrap().memo);
+    let slot = victim.pending.find(ticket).unwrap();
+    let mut audit: Audit = must_cast(victim.pending.question(slot).unwrap().memo);
     if audit != Audit::NONE {
         victim.ledger.refund(&victim.terms, audit);
         audit.level = audit.level.saturating_sub(8);
@@ -249,7 +249,7 @@ fn the_average_promise_holds_when_answers_are_lost_together() {
 /// As if `allowance` had been earned and spent, with every counter about to wrap.
 fn age(victim: &mut Victim<'_>, allowance: u64) {
     victim.ledger = Ledger::aged(&victim.terms, allowance, 28);
-    victim.desk.resume(must_cast([u64::MAX - 50; 7]), u32::MAX - 50);
+    victim.pending.resume(must_cast([u64::MAX - 50; 7]), u32::MAX - 50);
 }
 
 #[test]

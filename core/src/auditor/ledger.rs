@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Promise, Settings,
-    fixed::{self, Log, OCTAVE, ONE},
+    fixed::{self, Log2Q8, OCTAVE, ONE},
     predictor::Risk,
 };
 
@@ -37,7 +37,7 @@ pub(super) struct Terms {
     /// What one label earns: ε, rounded down.
     earning: u32,
     /// log₂(1/δ), rounded up.
-    confidence: Log,
+    confidence: Log2Q8,
     reliability: Reliability,
     /// Whether an audit that gets no answer is refunded.
     pub(super) forgives_silence: bool,
@@ -45,7 +45,7 @@ pub(super) struct Terms {
 
 impl Terms {
     pub(super) fn new(settings: &Settings) -> Self {
-        const LOG_BILLION: Log = 7654;
+        const LOG_BILLION: Log2Q8 = 7654;
         const EARNING_PER_PPB: u64 = (1 << (FRACTION_BITS + 32)) / 1_000_000_000;
         let answered = settings.answer_rate.map_or(1_000_000_000, |rate| rate.ppb());
         Self {
@@ -57,8 +57,8 @@ impl Terms {
         }
     }
 
-    fn log_epsilon(&self) -> Log {
-        fixed::log2(self.earning) - FRACTION_BITS as Log * OCTAVE
+    fn log_epsilon(&self) -> Log2Q8 {
+        fixed::log2(self.earning) - FRACTION_BITS as Log2Q8 * OCTAVE
     }
 }
 
@@ -105,7 +105,7 @@ impl Ledger {
         ledger.step = ACCOUNTS[0].0;
         if terms.promise == Promise::Sure {
             ledger.charges = ACCOUNTS.map(|(_, share)| {
-                ((terms.confidence + Log::from(share) * OCTAVE) as u64) << (FRACTION_BITS - 8)
+                ((terms.confidence + Log2Q8::from(share) * OCTAVE) as u64) << (FRACTION_BITS - 8)
             });
         }
         ledger
@@ -224,21 +224,21 @@ impl Ledger {
                 last_step = own;
             }
             let balance = gain.saturating_sub_unsigned(charges) >> (FRACTION_BITS - 8);
-            let balance = balance.clamp(i16::MIN.into(), 1 << 24) as Log;
+            let balance = balance.clamp(i16::MIN.into(), 1 << 24) as Log2Q8;
             // Most accounts are far in debt, and add nothing.
             if balance > -17 * OCTAVE {
-                let slowness = Log::from(own - step) * NOTCH;
+                let slowness = Log2Q8::from(own - step) * NOTCH;
                 wealth.total += fixed::exp2(balance);
                 wealth.exposed += fixed::exp2(balance.min(12 * OCTAVE) - slowness);
             }
-            wealth.rich |= balance >= (((rate >> 10) * CREDIT_CAP) >> 12) as Log;
+            wealth.rich |= balance >= (((rate >> 10) * CREDIT_CAP) >> 12) as Log2Q8;
         }
         wealth
     }
 }
 
 /// log₂ of an amount of labels, from 2⁻⁸ to 2²⁴.
-fn log_labels(amount: u64) -> Log {
+fn log_labels(amount: u64) -> Log2Q8 {
     let coarse = u32::try_from(amount >> (FRACTION_BITS - 8)).unwrap_or(u32::MAX);
     fixed::log2(coarse) - 8 * OCTAVE
 }

@@ -5,23 +5,19 @@ mod ledger;
 mod policy;
 mod saved;
 
-use bytemuck::{bytes_of, bytes_of_mut, must_cast};
+use bytemuck::must_cast;
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 pub use saved::SavedLedger;
 
-use self::{
-    ledger::{Audit, Ledger, Terms},
-    saved::Books,
-};
+use self::ledger::{Audit, Ledger, Terms};
 use crate::{
     Answered, ConfigError, Decision, InputError, Label, Method, Settings, StaleTicket, Tally,
     Ticket,
     arena::{Arena, WORD},
-    desk::Desk,
     kernel::Kernels,
+    pending::PendingQuestions,
     predictor::{Dyadic, Lesson, Nearest, Predictor},
-    snapshot::{Persist, SnapshotError},
 };
 
 /// Decides, for each of a [`Predictor`]'s guesses, whether to infer it or to ask.
@@ -52,7 +48,7 @@ pub struct Auditor<'m, P> {
     coin: Xoshiro128PlusPlus,
     terms: Terms,
     fingerprint: u32,
-    desk: Desk<'m>,
+    pending: PendingQuestions<'m>,
     predictor: P,
 }
 
@@ -95,7 +91,7 @@ impl<'m> Auditor<'m, Dyadic<'m>> {
 impl<'m, P: Predictor> Auditor<'m, P> {
     /// The length of the `[u64]` that [`new`](Self::new) needs, for the open questions.
     pub const fn words(settings: &Settings) -> usize {
-        Desk::bytes(settings, P::NOTE_BYTES) / WORD
+        PendingQuestions::bytes(settings, P::NOTE_BYTES) / WORD
     }
 
     /// Audits your own predictor. The settings' `method`, `memory` and `adapt_weights` are not used.
@@ -105,7 +101,7 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        let mut arena = Arena::new(memory, Desk::bytes(settings, P::NOTE_BYTES))?;
+        let mut arena = Arena::new(memory, PendingQuestions::bytes(settings, P::NOTE_BYTES))?;
         Self::assemble(predictor, settings, &mut arena, seed)
     }
 
@@ -118,7 +114,7 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     ) -> Result<Self, ConfigError> {
         settings.check()?;
         let mut arena = Arena::new(memory, settings.words() * WORD)?;
-        let predictor = build(Desk::bytes(settings, P::NOTE_BYTES), &mut arena)?;
+        let predictor = build(PendingQuestions::bytes(settings, P::NOTE_BYTES), &mut arena)?;
         Self::assemble(predictor, settings, &mut arena, seed)
     }
 
@@ -134,7 +130,7 @@ impl<'m, P: Predictor> Auditor<'m, P> {
             coin: Xoshiro128PlusPlus::seed_from_u64(seed),
             terms,
             fingerprint: settings.fingerprint(),
-            desk: Desk::new(settings, P::NOTE_BYTES, arena, seed)?,
+            pending: PendingQuestions::new(settings, P::NOTE_BYTES, arena, seed)?,
             predictor,
         })
     }
@@ -146,8 +142,8 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         self.admit(point)?;
         let guess = self.predictor.predict(point);
         let label = guess.map(|guess| guess.label);
-        if !self.desk.has_room() {
-            return Ok(self.desk.leave(label));
+        if !self.pending.has_room() {
+            return Ok(self.pending.leave(label));
         }
         let mut audit = Audit::NONE;
         if let Some(guess) = guess
@@ -155,12 +151,12 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         {
             if !grid::asks(offer.level, self.coin.next_u32()) {
                 self.ledger.earn();
-                return Ok(self.desk.infer(guess.label));
+                return Ok(self.pending.infer(guess.label));
             }
             self.ledger.charge(offer);
             audit = offer;
         }
-        Ok(self.desk.ask(point, label, must_cast(audit), |note| self.predictor.write_note(note)))
+        Ok(self.pending.ask(point, label, must_cast(audit), |note| self.predictor.write_note(note)))
     }
 
     /// Like [`observe`](Self::observe), while the oracle is known to be away. No audit is possible,
@@ -168,12 +164,12 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     pub fn observe_unattended(&mut self, point: &[u8]) -> Result<Decision, InputError> {
         self.admit(point)?;
         let guess = self.predictor.predict(point);
-        Ok(self.desk.leave(guess.map(|guess| guess.label)))
+        Ok(self.pending.leave(guess.map(|guess| guess.label)))
     }
 
     fn admit(&mut self, point: &[u8]) -> Result<(), InputError> {
-        self.desk.check(point)?;
-        while let Some(slot) = self.desk.expired() {
+        self.pending.check(point)?;
+        while let Some(slot) = self.pending.expired() {
             self.close(slot, None);
         }
         Ok(())
@@ -181,11 +177,11 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 
     /// Takes the oracle's answer to an open question. The work is one lesson for the predictor.
     pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
-        let slot = self.desk.find(ticket)?;
+        let slot = self.pending.find(ticket)?;
         let guess = self.close(slot, Some(label));
-        let question = self.desk.question(slot).ok_or(StaleTicket)?;
+        let question = self.pending.question(slot).ok_or(StaleTicket)?;
         let about = Answered { guess, ..question.about };
-        let age = self.desk.age(about.sample);
+        let age = self.pending.age(about.sample);
         self.ledger.waited(age);
         self.predictor.learn(&Lesson {
             point: about.point,
@@ -199,21 +195,21 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 
     /// The guess behind an open question. Keep it from the oracle, or the audits will be biased.
     pub fn guess(&self, ticket: Ticket) -> Option<Label> {
-        self.desk.guess(ticket)
+        self.pending.guess(ticket)
     }
 
     /// Gives up on an open question. Its sample stays without a label.
     pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
-        let slot = self.desk.find(ticket)?;
+        let slot = self.pending.find(ticket)?;
         self.close(slot, None);
         Ok(())
     }
 
     /// Frees a question's slot and settles its audit. Gives the guess.
     fn close(&mut self, slot: usize, answer: Option<Label>) -> Option<Label> {
-        let memo = self.desk.question(slot).map_or([0; 2], |question| question.memo);
-        let guess = self.desk.settle(slot, answer, memo);
-        self.desk.release(slot);
+        let memo = self.pending.question(slot).map_or([0; 2], |question| question.memo);
+        let guess = self.pending.settle(slot, answer, memo);
+        self.pending.release(slot);
         if answer.is_some() {
             self.ledger.earn();
         }
@@ -225,14 +221,14 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 
     /// Trains the predictor on a label that was given unasked. It earns no credit.
     pub fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
-        self.desk.check(point)?;
+        self.pending.check(point)?;
         self.predictor.learn(&Lesson { point, label, guess: None, age: None, note: &[] });
         Ok(())
     }
 
     /// What has happened so far.
     pub fn tally(&self) -> Tally {
-        self.desk.tally()
+        self.pending.tally()
     }
 
     /// The predictor.
@@ -248,50 +244,11 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     /// After an unclean stop: keeps what was learnt, drops the open questions, and starts a new
     /// ledger with a fresh `seed`. The promise starts afresh, so m ledgers fail with chance mδ.
     pub fn reopen(&mut self, seed: u64) {
-        let (tally, next_ticket) = self.desk.closing();
-        self.desk.resume(tally, next_ticket);
-        self.desk.renumber(seed);
+        let (tally, next_ticket) = self.pending.closing();
+        self.pending.resume(tally, next_ticket);
+        self.pending.renumber(seed);
         self.ledger = Ledger::open(&self.terms);
         self.coin = Xoshiro128PlusPlus::seed_from_u64(seed);
-    }
-
-    /// Saves what the promise needs, without the predictor. Open audits stay charged.
-    pub fn save_ledger(&self) -> SavedLedger {
-        let (tally, next_ticket) = self.desk.closing();
-        let (ledger, coin) = (self.ledger, self.coin.state());
-        SavedLedger::seal(Books { ledger, tally, coin, next_ticket, checksum: 0 }, self.fingerprint)
-    }
-
-    /// Carries on the promise of a [`save_ledger`](Self::save_ledger), with whatever the predictor
-    /// knows now. Open questions are dropped.
-    pub fn restore_ledger(&mut self, saved: &SavedLedger) -> Result<(), SnapshotError> {
-        let books = saved.open(self.fingerprint)?;
-        self.desk.resume(books.tally, books.next_ticket);
-        self.ledger = books.ledger;
-        self.coin = Xoshiro128PlusPlus::from_seed(books.coin);
-        Ok(())
-    }
-}
-
-impl<P: Persist> Persist for Auditor<'_, P> {
-    fn fingerprint(&self) -> u32 {
-        self.fingerprint ^ self.predictor.fingerprint()
-    }
-
-    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        visit(bytes_of(&self.ledger));
-        visit(&self.coin.state());
-        self.desk.parts(visit);
-        self.predictor.parts(visit);
-    }
-
-    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-        visit(bytes_of_mut(&mut self.ledger));
-        let mut coin = self.coin.state();
-        visit(&mut coin);
-        self.coin = Xoshiro128PlusPlus::from_seed(coin);
-        self.desk.parts_mut(visit);
-        self.predictor.parts_mut(visit);
     }
 }
 

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use super::grid::{self, EVEN, NOTCH};
 use crate::{
     Promise,
-    fixed::{self, Log, OCTAVE, ONE, q8, scale},
+    fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
     predictor::Risk,
 };
 
@@ -32,7 +32,7 @@ const RESERVE_AGE: i32 = q8(0.4);
 const RESERVE_LEAST: i32 = q8(1.09);
 
 /// The credit cap stops the credit from growing with the allowance beyond this.
-const MATURE: Log = 14 * OCTAVE;
+const MATURE: Log2Q8 = 14 * OCTAVE;
 
 /// The state of the sure promise's accounts, in [`ONE`]s.
 #[derive(Clone, Copy, Default)]
@@ -60,8 +60,8 @@ impl Lag {
 
     /// The log of the spare credit over the most that one audit may take. An audit that took it all
     /// would force every sample to be asked until its answer came.
-    pub(super) fn caution(self) -> Log {
-        Log::from(self.0) * NOTCH / 4
+    pub(super) fn caution(self) -> Log2Q8 {
+        Log2Q8::from(self.0) * NOTCH / 4
     }
 }
 
@@ -78,16 +78,16 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn average(epsilon: Log, credit: Log, allowance: Log) -> Self {
+    pub(super) fn average(epsilon: Log2Q8, credit: Log2Q8, allowance: Log2Q8) -> Self {
         let plenty = credit - scale(allowance.clamp(0, MATURE), AVERAGE_AGE);
         let threshold =
             AVERAGE_BASE + scale(epsilon, AVERAGE_LENIENCE) + scale(plenty, AVERAGE_GAIN);
         Self { threshold: threshold as i16, rate: 0, credit: credit as i16 }
     }
 
-    pub(super) fn sure(epsilon: Log, wealth: &Wealth, step: u8) -> Self {
+    pub(super) fn sure(epsilon: Log2Q8, wealth: &Wealth, step: u8) -> Self {
         let bits = fixed::log2_q16(wealth.total);
-        let rate = fixed::log2_q16(wealth.exposed) - bits - Log::from(step) * NOTCH;
+        let rate = fixed::log2_q16(wealth.exposed) - bits - Log2Q8::from(step) * NOTCH;
         Self {
             threshold: (SURE_BASE + epsilon + scale(bits, SURE_GAIN)) as i16,
             rate: rate as i16,
@@ -96,26 +96,26 @@ impl Plan {
     }
 
     /// After how many labels the credit will have grown by 3%.
-    pub(super) fn lifetime(&self, epsilon: Log) -> u16 {
-        let labels = fixed::exp2(Log::from(self.credit) - epsilon - 5 * OCTAVE) / ONE;
+    pub(super) fn lifetime(&self, epsilon: Log2Q8) -> u16 {
+        let labels = fixed::exp2(Log2Q8::from(self.credit) - epsilon - 5 * OCTAVE) / ONE;
         labels.clamp(16, 128) as u16
     }
 
     /// The level that suits `risk`, or `None` to ask.
     pub(super) fn level(&self, promise: Promise, risk: Risk) -> Option<u8> {
-        let safety = Log::from(self.threshold) - risk.log();
+        let safety = Log2Q8::from(self.threshold) - risk.log();
         let odds = match promise {
             Promise::Average => {
-                let affordable = Log::from(self.credit) - AVERAGE_CAUTION - risk.log() / 2;
+                let affordable = Log2Q8::from(self.credit) - AVERAGE_CAUTION - risk.log() / 2;
                 grid::odds_against(scale(safety, AVERAGE_STEEPNESS))?.min(affordable)
             }
             // With x = risk / threshold, p = √(λx / (1 − x)) about minimises questions plus priced
             // charges.
             Promise::Sure => {
-                grid::odds_against((grid::odds_against(safety)? - Log::from(self.rate)) / 2)?
+                grid::odds_against((grid::odds_against(safety)? - Log2Q8::from(self.rate)) / 2)?
             }
         };
-        let level = odds / NOTCH + Log::from(EVEN);
+        let level = odds / NOTCH + Log2Q8::from(EVEN);
         (level >= 0).then_some(level.min(grid::BOLDEST.into()) as u8)
     }
 }
@@ -129,7 +129,7 @@ pub(super) fn affordable_levels(wealth: &Wealth, step: u8, lag: Lag) -> i32 {
 
 /// The wealth that must be left after slowing to `step`. A slow rate allows rare audits but ties up
 /// allowance, so the best one falls with a power of the allowance.
-pub(super) fn wealth_to_slow_down(step: u8, allowance: Log) -> u32 {
-    let haste = scale(allowance, RESERVE_AGE) - Log::from(step) * NOTCH;
+pub(super) fn wealth_to_slow_down(step: u8, allowance: Log2Q8) -> u32 {
+    let haste = scale(allowance, RESERVE_AGE) - Log2Q8::from(step) * NOTCH;
     fixed::exp2((RESERVE_BASE - scale(haste, RESERVE_GAIN)).max(RESERVE_LEAST))
 }

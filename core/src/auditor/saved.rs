@@ -1,11 +1,14 @@
-//! The ledger alone, for deep sleep.
+//! Saving an auditor: whole, or its ledger alone for deep sleep.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
+use rand_core::SeedableRng;
+use rand_xoshiro::Xoshiro128PlusPlus;
 
-use super::ledger::Ledger;
+use super::{Auditor, ledger::Ledger};
 use crate::{
     Tally,
-    snapshot::{CRC, Header, SnapshotError},
+    predictor::Predictor,
+    snapshot::{CRC, Header, Persist, SnapshotError},
 };
 
 const MAGIC: [u8; 4] = *b"ASKL";
@@ -73,5 +76,46 @@ impl SavedLedger {
         }
         layout.header.check(&Layout::header(fingerprint))?;
         Ok(layout.books)
+    }
+}
+
+impl<P: Predictor> Auditor<'_, P> {
+    /// Saves what the promise needs, without the predictor. Open audits stay charged.
+    pub fn save_ledger(&self) -> SavedLedger {
+        let (tally, next_ticket) = self.pending.closing();
+        let (ledger, coin) = (self.ledger, self.coin.state());
+        SavedLedger::seal(Books { ledger, tally, coin, next_ticket, checksum: 0 }, self.fingerprint)
+    }
+
+    /// Carries on the promise of a [`save_ledger`](Self::save_ledger), with whatever the predictor
+    /// knows now. Open questions are dropped.
+    pub fn restore_ledger(&mut self, saved: &SavedLedger) -> Result<(), SnapshotError> {
+        let books = saved.open(self.fingerprint)?;
+        self.pending.resume(books.tally, books.next_ticket);
+        self.ledger = books.ledger;
+        self.coin = Xoshiro128PlusPlus::from_seed(books.coin);
+        Ok(())
+    }
+}
+
+impl<P: Persist> Persist for Auditor<'_, P> {
+    fn fingerprint(&self) -> u32 {
+        self.fingerprint ^ self.predictor.fingerprint()
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
+        visit(bytes_of(&self.ledger));
+        visit(&self.coin.state());
+        self.pending.parts(visit);
+        self.predictor.parts(visit);
+    }
+
+    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        visit(bytes_of_mut(&mut self.ledger));
+        let mut coin = self.coin.state();
+        visit(&mut coin);
+        self.coin = Xoshiro128PlusPlus::from_seed(coin);
+        self.pending.parts_mut(visit);
+        self.predictor.parts_mut(visit);
     }
 }

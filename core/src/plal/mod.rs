@@ -16,8 +16,8 @@ use crate::{
     Answered, ConfigError, Decision, Delta, Epsilon, InputError, Label, Settings, StaleTicket,
     Tally, Ticket,
     arena::{Arena, WORD},
-    desk::Desk,
     kernel::Kernels,
+    pending::PendingQuestions,
     snapshot::{CRC, Persist},
 };
 
@@ -49,7 +49,7 @@ impl Quota {
 }
 
 pub(crate) struct Plal<'m> {
-    desk: Desk<'m>,
+    pending: PendingQuestions<'m>,
     tree: Tree<'m>,
     fingerprint: u32,
 }
@@ -65,21 +65,26 @@ impl<'m> Plal<'m> {
         settings.check_kernels(&kernels)?;
         let mut arena = Arena::new(memory, settings.words() * WORD)?;
         Ok(Self {
-            tree: Tree::new(settings, kernels.get(0), Desk::bytes(settings, 0), &mut arena)?,
-            desk: Desk::new(settings, 0, &mut arena, seed)?,
+            tree: Tree::new(
+                settings,
+                kernels.get(0),
+                PendingQuestions::bytes(settings, 0),
+                &mut arena,
+            )?,
+            pending: PendingQuestions::new(settings, 0, &mut arena, seed)?,
             fingerprint: settings.fingerprint() ^ CRC.checksum(kernels.as_bytes()),
         })
     }
 
     pub(crate) fn observe(&mut self, point: &[u8], attended: bool) -> Result<Decision, InputError> {
-        self.desk.check(point)?;
-        while let Some(slot) = self.desk.expired() {
+        self.pending.check(point)?;
+        while let Some(slot) = self.pending.expired() {
             self.close(slot, None);
         }
         Ok(match self.tree.label(point) {
-            Some(label) => self.desk.infer(label),
-            None if attended => self.desk.ask(point, None, [0; 2], |_| ()),
-            None => self.desk.leave(None),
+            Some(label) => self.pending.infer(label),
+            None if attended => self.pending.ask(point, None, [0; 2], |_| ()),
+            None => self.pending.leave(None),
         })
     }
 
@@ -88,13 +93,13 @@ impl<'m> Plal<'m> {
         ticket: Ticket,
         label: Label,
     ) -> Result<Answered<'_>, StaleTicket> {
-        let slot = self.desk.find(ticket)?;
+        let slot = self.pending.find(ticket)?;
         self.close(slot, Some(label));
-        self.desk.question(slot).map(|question| question.about).ok_or(StaleTicket)
+        self.pending.question(slot).map(|question| question.about).ok_or(StaleTicket)
     }
 
     pub(crate) fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
-        let slot = self.desk.find(ticket)?;
+        let slot = self.pending.find(ticket)?;
         self.close(slot, None);
         Ok(())
     }
@@ -102,24 +107,25 @@ impl<'m> Plal<'m> {
     /// An outcome waits in its slot for those asked before it. Otherwise an oracle that is slow on
     /// hard samples would get cells certified on the easy ones.
     fn close(&mut self, slot: usize, answer: Option<Label>) {
-        self.desk.settle(slot, answer, answer.map_or([0; 2], |label| [1, label.get()]));
-        while let Some(oldest) = self.desk.oldest()
-            && let Some(question) = self.desk.question(oldest).filter(|question| !question.is_open)
+        self.pending.settle(slot, answer, answer.map_or([0; 2], |label| [1, label.get()]));
+        while let Some(oldest) = self.pending.oldest()
+            && let Some(question) =
+                self.pending.question(oldest).filter(|question| !question.is_open)
         {
             let [answered, label] = question.memo;
             let answer = (answered != 0).then_some(Label::new(label));
             self.tree.record(question.about.point, answer, question.about.sample);
-            self.desk.release(oldest);
+            self.pending.release(oldest);
         }
     }
 
     /// Labels given unasked are not a random sample of any cell, so they are only checked.
     pub(crate) fn teach(&mut self, point: &[u8], _: Label) -> Result<(), InputError> {
-        self.desk.check(point)
+        self.pending.check(point)
     }
 
     pub(crate) fn tally(&self) -> Tally {
-        self.desk.tally()
+        self.pending.tally()
     }
 
     pub(crate) fn occupancy(&self) -> (usize, usize) {
@@ -131,10 +137,10 @@ impl<'m> Plal<'m> {
     }
 
     pub(crate) fn reopen(&mut self, seed: u64) {
-        while let Some(slot) = self.desk.any_open() {
+        while let Some(slot) = self.pending.any_open() {
             self.close(slot, None);
         }
-        self.desk.renumber(seed);
+        self.pending.renumber(seed);
     }
 }
 
@@ -144,12 +150,12 @@ impl Persist for Plal<'_> {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        self.desk.parts(visit);
+        self.pending.parts(visit);
         self.tree.parts(visit);
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-        self.desk.parts_mut(visit);
+        self.pending.parts_mut(visit);
         self.tree.parts_mut(visit);
     }
 }

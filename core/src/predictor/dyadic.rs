@@ -6,7 +6,7 @@ use super::{Guess, Lesson, Predictor, Risk};
 use crate::{
     ConfigError, Label, Settings,
     arena::{Arena, pool_bytes},
-    fixed::{self, Log, OCTAVE, q8, scale},
+    fixed::{self, Log2Q8, OCTAVE, q8, scale},
     kernel::Kernels,
     snapshot::{CRC, Persist},
 };
@@ -130,7 +130,7 @@ impl<'m> Dyadic<'m> {
 
     /// A feature's weight in the squared distance, roughly, the largest being 65535.
     pub fn weight(&self, feature: usize) -> u16 {
-        let weight = |axis: &Axis| fixed::exp2(-Log::from(axis.lightness) * (OCTAVE / 8));
+        let weight = |axis: &Axis| fixed::exp2(-Log2Q8::from(axis.lightness) * (OCTAVE / 8));
         self.axes.get(feature).map_or(0, |axis| weight(axis).saturating_sub(1) as u16)
     }
 

@@ -8,7 +8,7 @@ pub use nearest::Nearest;
 
 use crate::{
     Label,
-    fixed::{self, Log, OCTAVE},
+    fixed::{self, Log2Q8, OCTAVE},
 };
 
 /// A classifier that may learn from answers.
@@ -77,16 +77,16 @@ impl Risk {
     /// `misses` out of `total`, without floating point.
     pub fn from_counts(misses: u32, total: u32) -> Self {
         match (misses, total) {
-            (0, 1..) => Self::from_log(Log::MIN),
+            (0, 1..) => Self::from_log(Log2Q8::MIN),
             _ => Self::from_log(fixed::log2(misses) - fixed::log2(total)),
         }
     }
 
-    pub(crate) fn from_log(log: Log) -> Self {
+    pub(crate) fn from_log(log: Log2Q8) -> Self {
         Self(log.clamp(-16 * OCTAVE, 0) as i16)
     }
 
-    pub(crate) fn log(self) -> Log {
+    pub(crate) fn log(self) -> Log2Q8 {
         self.0.into()
     }
 }

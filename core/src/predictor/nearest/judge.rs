@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Label,
-    fixed::{self, Log, OCTAVE, q8, scale},
+    fixed::{self, Log2Q8, OCTAVE, q8, scale},
     predictor::{Guess, Lesson, Risk},
 };
 
@@ -65,7 +65,7 @@ pub(super) struct Note {
 struct Candidate {
     label: Label,
     /// The log of the nearest point's squared distance over that of the nearest of this class.
-    nearness: Log,
+    nearness: Log2Q8,
     /// In units of 2⁻¹⁶.
     votes: u32,
 }
@@ -76,8 +76,8 @@ type Ballot = heapless::Vec<Candidate, { VOTERS + 2 }>;
 /// A candidate with its score. It is scored on `inputs` and on the claims that it has.
 #[derive(Clone, Copy)]
 struct Standing {
-    score: Log,
-    inputs: [Log; 2],
+    score: Log2Q8,
+    inputs: [Log2Q8; 2],
     label: Option<Label>,
 }
 
@@ -139,9 +139,9 @@ impl Judge {
     fn elect(
         &mut self,
         ballot: &mut Ballot,
-        beyond: Log,
+        beyond: Log2Q8,
         outlook: &Outlook,
-    ) -> Option<(Label, Log)> {
+    ) -> Option<(Label, Log2Q8)> {
         let [nearness, votes, unbroken, recent, held] = self.choice;
         let past = [2 * outlook.unbroken, 2 * outlook.recent, 2 * outlook.held];
         let [answer, guess] = self.past.claims();
@@ -194,7 +194,7 @@ impl Judge {
     }
 
     /// Learns from the answer to a question. Gives how novel its sample was.
-    pub(super) fn learn(&mut self, lesson: &Lesson<'_>) -> Log {
+    pub(super) fn learn(&mut self, lesson: &Lesson<'_>) -> Log2Q8 {
         let (Some(age), Ok(note)) = (lesson.age, bytemuck::try_from_bytes::<Note>(lesson.note))
         else {
             return 0;
@@ -205,12 +205,12 @@ impl Judge {
             logistic::learn(&mut self.risk, &note.signs, !right, RISK_PACE);
         }
         self.past.answered(lesson.label, age, u16::from_le_bytes(note.wear));
-        Log::from(note.signs[NOVELTY]) << 4
+        Log2Q8::from(note.signs[NOVELTY]) << 4
     }
 }
 
 /// Adds votes for a class. The first to do so sets its nearness.
-fn nominate(ballot: &mut Ballot, label: Label, nearness: Log, votes: u32) {
+fn nominate(ballot: &mut Ballot, label: Label, nearness: Log2Q8, votes: u32) {
     match ballot.iter_mut().find(|candidate| candidate.label == label) {
         Some(candidate) => candidate.votes += votes,
         // There is room for every caller.

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::fixed::{self, Log, OCTAVE};
+use crate::fixed::{self, Log2Q8, OCTAVE};
 
 /// One input's weight.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -23,7 +23,7 @@ impl Weight {
 
 /// The log of the odds. Inputs are in 256ths, and below 2⁶.
 #[inline(always)]
-pub(super) fn score<const N: usize>(weights: &[Weight; N], inputs: &[i32; N]) -> Log {
+pub(super) fn score<const N: usize>(weights: &[Weight; N], inputs: &[i32; N]) -> Log2Q8 {
     let terms = weights.iter().zip(inputs).map(|(weight, &x)| x.wrapping_mul(weight.value.into()));
     terms.fold(0, i32::wrapping_add) >> 12
 }

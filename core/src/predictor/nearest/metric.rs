@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast
 use crate::{
     ConfigError,
     arena::{Arena, pool_bytes},
-    fixed::{self, Log, OCTAVE, ONE, q8, scale},
+    fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
 };
 
 /// The size of the first steps in the weights' logarithms. Later ones shrink with the square root
@@ -14,7 +14,7 @@ const PACE: i32 = q8(2.36);
 const PATIENCE: i32 = 393;
 /// The log of the least weight that is learnt, relative to the largest, so that a feature can come back.
 const FLOOR: i32 = q8(-11.59);
-/// Log weights are held with this many more bits than a [`Log`], for the small steps.
+/// Log weights are held with this many more bits than a [`Log2Q8`], for the small steps.
 const FINE: u32 = 3;
 
 /// One axis, with the query on it.
@@ -67,7 +67,7 @@ impl<'m> Metric<'m> {
 
     /// An axis's weight, the largest being 65535.
     pub(super) fn weight(&self, axis: usize) -> u16 {
-        let weight = |&weight| fixed::exp2(Log::from(weight) >> FINE).min(ONE - 1) as u16;
+        let weight = |&weight| fixed::exp2(Log2Q8::from(weight) >> FINE).min(ONE - 1) as u16;
         self.weights.get(axis).map_or(0, weight)
     }
 
@@ -127,7 +127,7 @@ impl<'m> Metric<'m> {
     }
 
     fn derive_lanes(&mut self) {
-        let logs = || self.weights.iter().map(|&weight| Log::from(weight.min(0)) >> FINE);
+        let logs = || self.weights.iter().map(|&weight| Log2Q8::from(weight.min(0)) >> FINE);
         // The margin covers the rounding of every logarithm and root.
         let unit = q8(15.75) - fixed::log2_q16(logs().map(fixed::exp2).sum());
         for (lane, log) in self.lanes.as_flattened_mut().iter_mut().zip(logs()) {

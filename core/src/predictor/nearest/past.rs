@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{
     Label,
-    fixed::{self, Log, OCTAVE, q8, scale},
+    fixed::{self, Log2Q8, OCTAVE, q8, scale},
 };
 
 /// A step whose log is this far above the usual one starts to break the link to the last answer.
@@ -18,9 +18,9 @@ const MEMORY_BITS: i32 = 7;
 /// The past, as it bears on one sample. Chances are in 256ths.
 pub(super) struct Outlook {
     /// The log of how much further than usual the nearest point is.
-    pub(super) novelty: Log,
+    pub(super) novelty: Log2Q8,
     /// The log of the time since the last answered sample.
-    pub(super) silence: Log,
+    pub(super) silence: Log2Q8,
     /// The chance that no step since then has changed the class.
     pub(super) unbroken: i32,
     /// One for an answer just given, and less as time passes.
@@ -56,7 +56,7 @@ impl Past {
     }
 
     /// The log of the squared distance at which the nearest point usually lies.
-    pub(super) fn usual_distance(&self) -> Log {
+    pub(super) fn usual_distance(&self) -> Log2Q8 {
         (self.usual_distance >> MEMORY_BITS).clamp(0, 32 * OCTAVE)
     }
 
@@ -73,13 +73,13 @@ impl Past {
 
     /// Moves on by a sample, given the logs of its squared distances from the sample before and from
     /// the nearest stored point.
-    pub(super) fn advance(&mut self, step: Log, nearest: Log) -> Outlook {
+    pub(super) fn advance(&mut self, step: Log2Q8, nearest: Log2Q8) -> Outlook {
         let mut inertia = MEMORY_BITS;
         if self.seen < 1 << MEMORY_BITS {
             self.seen += 1;
             inertia = fixed::log2(self.seen.into()) / OCTAVE;
         }
-        let surprise = |mean: &mut i32, value: Log| {
+        let surprise = |mean: &mut i32, value: Log2Q8| {
             *mean = mean.wrapping_add((value << MEMORY_BITS).wrapping_sub(*mean) >> inertia);
             (value - (*mean >> MEMORY_BITS)).clamp(-7 * OCTAVE, 7 * OCTAVE)
         };
@@ -95,14 +95,14 @@ impl Past {
         Outlook {
             novelty,
             silence,
-            unbroken: fixed::chance(-Log::from(self.broken)),
+            unbroken: fixed::chance(-Log2Q8::from(self.broken)),
             recent: fixed::chance(-silence),
             held: scale(self.confidence.into(), fixed::chance(-wear)),
         }
     }
 
     /// Notes the present sample's guess and its chance. Gives the log of how long it has been the same.
-    pub(super) fn guessed(&mut self, label: Label, chance: i32) -> Log {
+    pub(super) fn guessed(&mut self, label: Label, chance: i32) -> Log2Q8 {
         let is_same = core::mem::replace(&mut self.last_guess, label.get()) == label.get();
         self.steady = if is_same { self.steady.saturating_add(1) } else { 0 };
         self.confidence = chance.min(u8::MAX.into()) as u8;

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Label,
-    fixed::{self, Log, OCTAVE, ONE, q8},
+    fixed::{self, Log2Q8, OCTAVE, ONE, q8},
 };
 
 /// What is added to every squared distance, in squared steps on every axis. Within these limits it is
@@ -22,7 +22,7 @@ const CONTENT: i32 = q8(1.61);
 /// The less work it would be to measure every point, the wider the mesh: by this power of the ratio
 /// to `WORK`, which is the log of points times coordinates.
 const THRIFT: i32 = q8(0.52);
-const WORK: Log = q8(12.5);
+const WORK: Log2Q8 = q8(12.5);
 /// The second search expects it this much further away. The third looks everywhere.
 const WIDEN: i32 = q8(1.48);
 /// Each of the first answers moves a cut of the sieve, and after that one in so many does.
@@ -56,7 +56,7 @@ impl Nearest<'_> {
 
     /// Looks for neighbours as if the log of the nearest's squared distance were `expected`.
     #[inline(never)]
-    fn sift(&mut self, expected: Log, blur: u32) {
+    fn sift(&mut self, expected: Log2Q8, blur: u32) {
         let Self { state, store, metric, sieve, .. } = self;
         let near = &mut state.near;
         near.clear(root(expected + BOUND).pow(2), blur);
@@ -105,6 +105,6 @@ impl Nearest<'_> {
 }
 
 /// The distance whose square has this log, as far as 16 bits go.
-fn root(log: Log) -> u32 {
+fn root(log: Log2Q8) -> u32 {
     fixed::exp2(log / 2 - 16 * OCTAVE).min(u16::MAX.into())
 }

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast
 use crate::{
     ConfigError, Label,
     arena::Arena,
-    fixed::{Log, q8, scale},
+    fixed::{Log2Q8, q8, scale},
 };
 
 /// How many points are considered for each eviction.
@@ -16,7 +16,7 @@ const TRUST_MOST: i32 = q8(3.45);
 const TRUST_LEAST: i32 = q8(-2.79);
 /// How many answers of idleness are excused by twice the trust.
 const TRUST_CREDIT: i32 = 147;
-/// The bits of a [`Log`] that a mark does not keep of its trust.
+/// The bits of a [`Log2Q8`] that a mark does not keep of its trust.
 const COARSE: u32 = 4;
 
 /// What is known of a stored point.
@@ -35,8 +35,8 @@ impl Mark {
     }
 
     /// The log of the weight of its vote.
-    pub(super) fn trust(self) -> Log {
-        Log::from(self.trust) << COARSE
+    pub(super) fn trust(self) -> Log2Q8 {
+        Log2Q8::from(self.trust) << COARSE
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
 const FREE: u8 = 0;
 const GUESSED: u8 = 1;
 const BLIND: u8 = 2;
-/// Settled, but kept until its owner [releases](Desk::release) it.
+/// Settled, but kept until its owner [releases](PendingQuestions::release) it.
 const HELD: u8 = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,14 +41,14 @@ struct State {
 /// A question, as its slot holds it.
 pub(crate) struct Question<'a> {
     pub(crate) about: Answered<'a>,
-    /// Two bytes for the owner of the desk.
+    /// Two bytes for the owner of the question.
     pub(crate) memo: [u8; 2],
     /// The bytes that the predictor put by.
     pub(crate) note: &'a [u8],
     pub(crate) is_open: bool,
 }
 
-pub(crate) struct Desk<'m> {
+pub(crate) struct PendingQuestions<'m> {
     state: State,
     slots: &'m mut [Slot],
     /// For each slot, a point and then a note.
@@ -60,7 +60,7 @@ pub(crate) struct Desk<'m> {
     quiet: u32,
 }
 
-impl<'m> Desk<'m> {
+impl<'m> PendingQuestions<'m> {
     pub(crate) const fn bytes(settings: &Settings, note_bytes: u8) -> usize {
         let tickets = settings.tickets as usize;
         let paper = settings.features as usize + note_bytes as usize;
@@ -80,7 +80,7 @@ impl<'m> Desk<'m> {
         settings.check()?;
         let tickets = usize::from(settings.tickets);
         let paper_bytes = settings.features + u16::from(note_bytes);
-        let mut desk = Self {
+        let mut pending = Self {
             state: State::zeroed(),
             slots: arena.take(tickets)?,
             papers: arena.take(tickets * usize::from(paper_bytes))?,
@@ -89,8 +89,8 @@ impl<'m> Desk<'m> {
             patience: settings.patience,
             quiet: 0,
         };
-        desk.renumber(seed);
-        Ok(desk)
+        pending.renumber(seed);
+        Ok(pending)
     }
 
     /// Numbers tickets from a new start, so that answers meant for another boot are stale.
