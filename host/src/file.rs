@@ -42,7 +42,7 @@ impl AtomicFile {
             let sink = Sink::Direct(BufWriter::new(Box::new(io::stdout())));
             return Ok(Self { name: STDOUT.into(), sink });
         }
-        let name = super::printable(&path.to_string_lossy()).into_owned();
+        let name = crate::text::printable(&path.to_string_lossy()).into_owned();
         Ok(Self { sink: Sink::open(path).map_err(Error::io(&name))?, name })
     }
 

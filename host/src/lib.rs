@@ -23,6 +23,7 @@ pub mod batch;
 pub mod board;
 pub mod curve;
 mod error;
+mod file;
 pub mod label;
 pub mod learn;
 pub mod log;
@@ -36,6 +37,7 @@ pub mod report;
 pub mod reproduce;
 pub mod run;
 pub mod samples;
+mod text;
 pub mod tune;
 pub mod verify;
 

@@ -8,7 +8,7 @@ use std::{
 use askless_core::Label;
 use toml::{Spanned, Value};
 
-use crate::{Error, Result, log::key, output::AtomicFile, profile::Profile};
+use crate::{Error, Result, file::AtomicFile, log::key, profile::Profile};
 
 /// A profile's classes. A board outlives any one run, so a new class goes into the profile's file.
 #[derive(Clone, Debug)]

@@ -230,7 +230,7 @@ impl Device {
             Refusal::Stopped => "; send one with `askless device configure`",
             _ => "",
         };
-        self.link.port.fault(format!("{}{advice}", crate::output::printable(&refusal.to_string())))
+        self.link.port.fault(format!("{}{advice}", crate::text::printable(&refusal.to_string())))
     }
 }
 

@@ -14,10 +14,7 @@ use askless_core::{
 };
 
 use super::{Classes, Device};
-use crate::{
-    Error, Result,
-    output::{Origin, csv_cell},
-};
+use crate::{Error, Result, output::Origin, text::csv_cell};
 
 /// How many events one step fetches at most.
 const POLLS: [Request<'_>; 6] = [Request::Poll; _];

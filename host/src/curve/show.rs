@@ -6,11 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Curve, Curves};
 use crate::{
-    output::{csv_cell, printable},
-    report::{
-        Axis, Page, Plot, Series, Table,
-        number::{count, percent, rounded, several},
-    },
+    report::{Axis, Page, Plot, Series, Table},
+    text::{count, csv_cell, percent, printable, rounded, several},
 };
 
 const HEADER: [&str; 7] = ["λ", "pairwise", "interval", "close", "conditional", "unary", "cover"];

@@ -12,7 +12,7 @@ use super::{Oracle, Question, Reply};
 use crate::{
     Error, Result,
     log::{MAX_NAME_BYTES, Note},
-    output::excerpt,
+    text::excerpt,
 };
 
 /// How long the first answer may take before the user hears of the usual cause.

@@ -9,13 +9,10 @@ use super::{ClassCounts, Counts, Plan, results::Results};
 use crate::{
     Result,
     log::Note,
-    output::excerpt,
     replay::Tested,
-    report::{
-        Page, Recorder, Table,
-        number::{count, percent, rounded, several},
-    },
+    report::{Page, Recorder, Table},
     run::{self, PROMISES, name_in},
+    text::{count, excerpt, percent, rounded, several},
 };
 
 /// A run that has written its output.

@@ -6,9 +6,14 @@ use super::{
     kind::{Kind, Survey},
     names::column_key,
     note::list,
-    number::{Notation, is_ambiguous},
 };
-use crate::output::{Origin, excerpt};
+use crate::{
+    output::Origin,
+    text::{
+        excerpt,
+        number::{Notation, is_ambiguous},
+    },
+};
 
 /// A problem, in words that follow the file's name.
 type Result<T> = std::result::Result<T, String>;

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Decimal, ReadOptions, Separator,
-    header::Table,
-    lines::Head,
-    number::{is_number, split_unit},
-    record::Record,
+use super::{Decimal, ReadOptions, Separator, header::Table, lines::Head, record::Record};
+use crate::{
+    Error, Result,
+    text::number::{is_number, split_unit},
 };
-use crate::{Error, Result};
 
 /// In order of preference, where two fit equally well.
 const SEPARATORS: [Separator; 5] =

@@ -1,7 +1,7 @@
 //! What can be wrong with a row, and how the user can mend it.
 
 use super::{note::count, part::Part, record::Record};
-use crate::{Error, output::excerpt};
+use crate::{Error, text::excerpt};
 
 /// Each holds the column at fault, if one is.
 pub(super) enum Flaw {

@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use super::{
-    ReadOptions, Separator, dialect::usual_width, names::column_key, number::is_number,
-    record::Record, shape::Shape,
+    ReadOptions, Separator, dialect::usual_width, names::column_key, record::Record, shape::Shape,
 };
-use crate::output::unguarded;
+use crate::text::{number::is_number, unguarded};
 
 /// The head of a file, told apart into preamble, header and rows.
 pub(super) struct Table {

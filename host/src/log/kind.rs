@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{
-    Decimal,
-    number::{is_absent, shown_mark, split_unit, value},
-};
+use super::Decimal;
+use crate::text::number::{is_absent, shown_mark, split_unit, value};
 
 /// So many steady steps are no accident.
 const TELLING_ROWS: usize = 30;

@@ -27,7 +27,6 @@ mod kind;
 mod lines;
 mod names;
 mod note;
-pub(crate) mod number;
 mod options;
 mod part;
 mod reader;
@@ -42,10 +41,12 @@ pub use names::ClassId;
 pub(crate) use names::{Names, key};
 pub use note::Note;
 pub(crate) use note::count;
-pub use options::{Decimal, Labels, Missing, ReadOptions, Separator};
+pub use options::{Labels, Missing, ReadOptions, Separator};
 pub use reader::Reader;
 pub use row::Row;
 pub use source::Source;
+
+pub use crate::text::number::Decimal;
 
 /// The longest line, in bytes.
 pub const MAX_LINE_BYTES: usize = 1 << 20;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{MAX_CLASSES, MAX_NAME_BYTES, MAX_TASKS};
-use crate::output::{excerpt, unguarded};
+use crate::text::{excerpt, unguarded};
 
 /// A class of a log. Classes are numbered from 0 in the order in which they first appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::output::printable;
+use crate::text::printable;
 
 /// Something that the reader decided or noticed, in a sentence that is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

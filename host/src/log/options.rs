@@ -1,5 +1,7 @@
 //! What the user, or the command, has settled about a log.
 
+use crate::text::number::Decimal;
+
 /// How to read a log. By default everything is worked out from the file.
 ///
 /// A column is given by its name, whatever its letter case and spacing, or by its number from 1.
@@ -95,16 +97,4 @@ impl Separator {
             Self::Space => b' ',
         }
     }
-}
-
-/// The decimal mark. The other mark may then group thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Decimal {
-    /// 1,234.5
-    #[value(alias = ".")]
-    Point,
-    /// 1.234,5
-    #[value(alias = ",")]
-    Comma,
 }

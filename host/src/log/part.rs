@@ -9,13 +9,16 @@ use super::{
     header::Table,
     lines::Lines,
     note::count,
-    number::{decimals, is_number},
     record::Record,
     source::Source,
 };
 use crate::{
     Error, Result,
-    output::{Origin, excerpt},
+    output::Origin,
+    text::{
+        excerpt,
+        number::{decimals, is_number},
+    },
 };
 
 /// The lines from which a file's layout is worked out.

@@ -10,12 +10,14 @@ use super::{
     columns::Columns,
     flaw::Flaw,
     note::{Incidents, Recurring, list},
-    number::is_number,
     part::Part,
     record::Record,
     row::Shown,
 };
-use crate::{Error, Result, output::excerpt};
+use crate::{
+    Error, Result,
+    text::{excerpt, number::is_number},
+};
 
 /// So many numbers running, in a column that had none, are a sensor that has started.
 const WAKING_ROWS: u32 = 20;

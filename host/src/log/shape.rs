@@ -2,13 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{
-    ReadOptions, Separator,
-    dialect::usual_width,
-    names::column_key,
-    number::{decimals, is_absent, is_number, split_unit},
-    record::Record,
-};
+use super::{ReadOptions, Separator, dialect::usual_width, names::column_key, record::Record};
+use crate::text::number::{decimals, is_absent, is_number, split_unit};
 
 /// What the rows of data look like. Titles and settings come first and may be many, so the later
 /// half of the head's lines decides.

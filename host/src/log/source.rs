@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::spool::{Spool, SpoolReader, lock};
-use crate::{Error, Result, output::printable};
+use crate::{Error, Result, text::printable};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 

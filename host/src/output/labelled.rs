@@ -2,12 +2,12 @@
 
 use std::{collections::VecDeque, io::Write, path::Path};
 
-use super::{AtomicFile, csv_cell};
 use crate::{
     Error, Result,
     log::{Labels, Row},
     samples::Samples,
 };
+use crate::{file::AtomicFile, text::csv_cell};
 
 /// How a row came by its label: the `source` column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,14 +9,12 @@ use super::{Baselines, ClassScore, Plan, Score, Tested, scorer::Scorer, whole::W
 use crate::{
     Result,
     log::Note,
-    output::{LabelledWriter, excerpt, printable},
+    output::LabelledWriter,
     profile::Profile,
-    report::{
-        Page, Recorder, Table,
-        number::{bytes, count, percent, rounded, several},
-    },
+    report::{Page, Recorder, Table},
     run::{self, METHODS, PROMISES, Run, Switch, name_in},
     samples::clipping,
+    text::{bytes, count, excerpt, percent, printable, rounded, several},
 };
 
 /// How many of the kernel switches are shown as text.

@@ -15,12 +15,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    report::{
-        self, Curve, Page,
-        number::{bytes, percent},
-    },
+    report::{self, Curve, Page},
     run::{METHODS, name_in},
     samples::{Points, Table},
+    text::{bytes, percent},
 };
 
 const EPSILONS: [f64; 5] = [0.01, 0.02, 0.05, 0.1, 0.2];

@@ -1,6 +1,6 @@
 //! A plot's axes, and where their ticks go.
 
-use super::number;
+use crate::text;
 
 /// One axis of a [`Plot`](super::Plot). Its range follows the data.
 #[derive(Clone, Debug)]
@@ -98,9 +98,9 @@ impl Axis {
 
     fn text(&self, value: f64) -> String {
         match self.unit {
-            Unit::Plain | Unit::Count => number::rounded(value, 4),
-            Unit::Percent => format!("{}%", number::rounded(100.0 * value, 3)),
-            Unit::Bytes => number::bytes(value),
+            Unit::Plain | Unit::Count => text::rounded(value, 4),
+            Unit::Percent => format!("{}%", text::rounded(100.0 * value, 3)),
+            Unit::Bytes => text::bytes(value),
         }
     }
 }

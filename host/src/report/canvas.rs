@@ -7,7 +7,7 @@ use plotters::{
     style::text_anchor::{HPos, Pos, VPos},
 };
 
-use crate::{Error, Result, output::printable};
+use crate::{Error, Result, text::printable};
 
 pub(super) const INK: RGBColor = RGBColor(0x1c, 0x24, 0x30);
 pub(super) const MUTED: RGBColor = RGBColor(0x5a, 0x65, 0x73);

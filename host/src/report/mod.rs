@@ -5,7 +5,6 @@
 
 mod axis;
 mod canvas;
-pub(crate) mod number;
 mod page;
 mod plot;
 mod recorder;

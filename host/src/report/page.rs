@@ -6,7 +6,7 @@ use minijinja::{Environment, Value, context, value::Serde};
 use serde::Serialize;
 
 use super::{Bars, Plot, Table};
-use crate::{Error, Result, output::AtomicFile};
+use crate::{Error, Result, file::AtomicFile};
 
 /// One report. Blocks appear in the order in which they are added.
 #[derive(Clone, Debug)]

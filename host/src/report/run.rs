@@ -2,13 +2,11 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use super::{
-    Bars, Page, Recorder, Table,
-    number::{count, percent},
-    recorder::Confusion,
-    table::Cell,
+use super::{Bars, Page, Recorder, Table, recorder::Confusion, table::Cell};
+use crate::{
+    Result,
+    text::{count, excerpt, percent},
 };
-use crate::{Result, output::excerpt};
 
 /// With more classes than this a matrix is unreadable, and the commonest confusions are listed.
 const MATRIX_CLASSES: usize = 16;

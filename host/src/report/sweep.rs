@@ -2,10 +2,8 @@
 
 use askless_core::Epsilon;
 
-use super::{
-    Axis, Page, Plot, Series, Table,
-    number::{bytes, percent},
-};
+use super::{Axis, Page, Plot, Series, Table};
+use crate::text::{bytes, percent};
 
 /// One method's results along one setting.
 #[derive(Clone, Debug)]

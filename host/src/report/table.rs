@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use console::{Alignment, measure_text_width, pad_str};
 use serde::Serialize;
 
-use crate::output::printable;
+use crate::text::printable;
 
 /// Rows of text under a header. The first column names the row; columns of numbers line up.
 ///

@@ -7,12 +7,11 @@ use plotters::style::{Color, RGBColor, text_anchor::HPos};
 use super::{
     Axis, Plot, Recorder, Series,
     canvas::{self, Canvas, GRID, INK, MUTED, Point},
-    number::percent,
     plot::{Frame, RIGHT, WIDE},
     recorder::{Counts, Stretch},
     run::name,
 };
-use crate::Result;
+use crate::{Result, text::percent};
 
 /// The most lanes for classes. If there are more classes, the rarest share the last lane.
 const CLASS_LANES: usize = 12;

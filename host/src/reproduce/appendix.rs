@@ -13,7 +13,8 @@ use crate::{
     Result,
     learn::vote,
     reference::plal,
-    report::{Axis, Plot, Series, Table, number::percent},
+    report::{Axis, Plot, Series, Table},
+    text::percent,
 };
 
 /// Each set's name, and the variances of its dense and its sparse Gaussians.

@@ -14,10 +14,8 @@ use super::{
 use crate::{
     Result,
     reference::lipschitz,
-    report::{
-        Axis, Plot, Series, Table,
-        number::{count, percent, rounded},
-    },
+    report::{Axis, Plot, Series, Table},
+    text::{count, percent, rounded},
 };
 
 const TASK_SIZES: [usize; 3] = [5, 20, 80];

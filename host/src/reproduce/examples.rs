@@ -10,7 +10,8 @@ use super::{
 use crate::{
     Result,
     reference::lipschitz,
-    report::{Axis, Plot, Series, Table, number::rounded},
+    report::{Axis, Plot, Series, Table},
+    text::rounded,
 };
 
 /// The closed forms of the atoms hold at these powers of two.

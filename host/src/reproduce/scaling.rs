@@ -11,10 +11,8 @@ use super::{
 use crate::{
     Result,
     reference::plal,
-    report::{
-        Axis, Plot, Series, Table,
-        number::{count, percent},
-    },
+    report::{Axis, Plot, Series, Table},
+    text::{count, percent},
 };
 
 /// Dimensions (d) and the PL's exponent (n).

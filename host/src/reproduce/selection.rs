@@ -16,8 +16,9 @@ use crate::{
     Error, Result,
     batch::{Batch, Procedure},
     learn::{Examples, Learner},
-    report::{Axis, Plot, Series, Table, number::percent},
+    report::{Axis, Plot, Series, Table},
     samples::Points,
+    text::percent,
 };
 
 /// Only the last two matter. Their kernel comes last, so that no tie falls to it.

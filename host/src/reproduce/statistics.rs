@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::report::{Series, number::rounded};
+use crate::{report::Series, text::rounded};
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct Estimate {

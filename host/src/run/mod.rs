@@ -38,8 +38,8 @@ use crate::{
     Error, Result,
     log::{ClassId, Names, Note},
     profile::Profile,
-    report::number::count,
     samples::clipping,
+    text::count,
 };
 
 /// The most kernel switches that are listed. All are counted.

@@ -2,7 +2,7 @@
 
 use askless_core::{Method, Promise, Settings};
 
-use crate::report::number::rounded;
+use crate::text::rounded;
 
 /// The streaming methods by name.
 pub const METHODS: &[(&str, Method)] =

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::log::number::is_number;
+use super::number::is_number;
 
 /// What makes a spreadsheet take a cell for a formula.
 const FORMULA: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];

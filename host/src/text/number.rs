@@ -1,22 +1,32 @@
 //! Numbers as people write them.
 
-use super::Decimal;
+/// The decimal mark. The other mark may then group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Decimal {
+    /// 1,234.5
+    #[value(alias = ".")]
+    Point,
+    /// 1.234,5
+    #[value(alias = ",")]
+    Comma,
+}
 
 /// Room for any number that is not written to be awkward.
 type Plain = heapless::String<64>;
 
 /// How one column writes its numbers.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Notation {
+pub(crate) struct Notation {
     /// `None` if nothing has shown it. Then `1.234` is read with a point, and `1,234` is refused.
-    pub(super) decimal: Option<Decimal>,
+    pub(crate) decimal: Option<Decimal>,
     /// What follows every number, such as `%` or `°C`.
-    pub(super) unit: String,
+    pub(crate) unit: String,
 }
 
 impl Notation {
     /// The cell's value, if it is a finite number.
-    pub(super) fn parse(&self, cell: &str) -> Option<f32> {
+    pub(crate) fn parse(&self, cell: &str) -> Option<f32> {
         let quick = match self.decimal {
             Some(Decimal::Comma) => None,
             _ => fast_float2::parse(cell).ok(),
@@ -27,18 +37,18 @@ impl Notation {
     }
 
     /// Whether the cell could be read if only the decimal mark were known.
-    pub(super) fn is_undecided(&self, cell: &str) -> bool {
+    pub(crate) fn is_undecided(&self, cell: &str) -> bool {
         self.decimal.is_none() && cell.contains(',') && is_ambiguous(cell)
     }
 
     /// A quick test that most cells pass, which then need no rewriting.
-    pub(super) fn is_plain(&self, cell: &str) -> bool {
+    pub(crate) fn is_plain(&self, cell: &str) -> bool {
         let is_plain = |byte| matches!(byte, b'0'..=b'9' | b'.' | b'-');
         self.decimal != Some(Decimal::Comma) && cell.bytes().all(is_plain)
     }
 
     /// The cell with a decimal point, an ASCII sign, no unit and no grouping of thousands.
-    pub(super) fn plain(&self, cell: &str) -> Option<Plain> {
+    pub(crate) fn plain(&self, cell: &str) -> Option<Plain> {
         let cell = cell.strip_suffix(self.unit.as_str()).unwrap_or(cell).trim_end();
         match self.decimal {
             Some(Decimal::Comma) => rewrite(cell, ',').or_else(|| rewrite(cell, '.')),
@@ -60,7 +70,7 @@ pub(crate) fn is_number(cell: &str) -> bool {
 }
 
 /// A number and the unit after it, which is empty if there is none.
-pub(super) fn split_unit(cell: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_unit(cell: &str) -> Option<(&str, &str)> {
     const UNITS: &str = "% ° °c °f c f k g mg v mv a ma w hz pa hpa kpa bar mbar db dbm lx lux ppm \
                          ppb mm cm m km m/s m/s2 m/s² km/h rad/s deg deg/s °/s dps rpm µt ut kg n";
     if is_number(cell) {
@@ -76,7 +86,7 @@ pub(super) fn split_unit(cell: &str) -> Option<(&str, &str)> {
 }
 
 /// The decimal mark that a cell proves, as `0,5` does and `1,234` does not.
-pub(super) fn shown_mark(cell: &str) -> Option<Decimal> {
+pub(crate) fn shown_mark(cell: &str) -> Option<Decimal> {
     match (rewrite(cell, '.'), rewrite(cell, ',')) {
         (Some(_), None) => Some(Decimal::Point),
         (None, Some(_)) => Some(Decimal::Comma),
@@ -85,12 +95,12 @@ pub(super) fn shown_mark(cell: &str) -> Option<Decimal> {
 }
 
 /// Whether the cell's value depends on which mark is the decimal one.
-pub(super) fn is_ambiguous(cell: &str) -> bool {
+pub(crate) fn is_ambiguous(cell: &str) -> bool {
     matches!((rewrite(cell, '.'), rewrite(cell, ',')), (Some(a), Some(b)) if a != b)
 }
 
 /// Whether the cell is one of the usual ways to write "no value".
-pub(super) fn is_absent(cell: &str) -> bool {
+pub(crate) fn is_absent(cell: &str) -> bool {
     const WORDS: [&str; 14] = [
         "", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "inf", "-inf", "ovf",
         "<na>",
@@ -99,7 +109,7 @@ pub(super) fn is_absent(cell: &str) -> bool {
 }
 
 /// The digits after the decimal mark.
-pub(super) fn decimals(cell: &str) -> usize {
+pub(crate) fn decimals(cell: &str) -> usize {
     cell.rfind(['.', ',']).map_or(0, |mark| cell.len() - mark - 1)
 }
 

@@ -7,12 +7,9 @@ use serde_json::{Value, json};
 
 use super::{Choice, Standing, Trial, Tuned};
 use crate::{
-    output::printable,
     profile::Profile,
-    report::{
-        Bars, Page, Table,
-        number::{count, percent, rounded, several},
-    },
+    report::{Bars, Page, Table},
+    text::{count, percent, printable, rounded, several},
 };
 
 const STANDINGS: &str = "Different labels among each kernel's closest pairs, and among each \

@@ -3,10 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{BoardCheck, Findings, Verdict};
-use crate::{
-    output::printable,
-    report::number::{bytes, count, several},
-};
+use crate::text::{bytes, count, printable, several};
 
 const INDENT: &str = "          ";
 

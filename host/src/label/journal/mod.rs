@@ -25,7 +25,7 @@ use reading::{ByRow, Contents};
 use crate::{
     Error, Result,
     log::count,
-    output::{excerpt, printable},
+    text::{excerpt, printable},
 };
 
 /// The settings that say what a sample is. Under others, an answer would be about something else.

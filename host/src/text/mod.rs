@@ -1,0 +1,9 @@
+//! Text for terminals and spreadsheets, and numbers as people write and read them.
+
+mod escape;
+mod format;
+pub(crate) mod number;
+
+pub(crate) use escape::{csv_cell, unguarded};
+pub use escape::{excerpt, printable};
+pub(crate) use format::{bytes, count, percent, rounded, several};
