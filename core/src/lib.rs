@@ -51,9 +51,10 @@
 //! ```
 //!
 //! The predictor commits to a guess, and the auditor tosses a coin to decide whether to check it.
-//! Guesses that are caught wrong are charged to a ledger, and labels are inferred only while that
-//! is solvent. So the [`Promise`] holds for any order, drift or noise, and a poor predictor costs
-//! only questions. `docs/promise.md` in the repository has the proofs.
+//! Guesses that are caught wrong are charged to a ledger, and labels are inferred only while the
+//! allowance for wrong labels covers the charges. So the [`Promise`] holds for any order, drift or
+//! noise, and a poor predictor costs only questions. In the repository, `docs/promise.md` has the
+//! proofs and `docs/glossary.md` the terms.
 //!
 //! # Where to start
 //!

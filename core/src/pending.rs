@@ -8,10 +8,10 @@ use crate::{
 };
 
 const FREE: u8 = 0;
-const GUESSED: u8 = 1;
-const BLIND: u8 = 2;
-/// Settled, but kept until its owner [releases](PendingQuestions::release) it.
-const HELD: u8 = 3;
+const OPEN_WITH_GUESS: u8 = 1;
+const OPEN_WITHOUT_GUESS: u8 = 2;
+/// Answered or given up, but kept until its owner [releases](PendingQuestions::release) it.
+const SETTLED: u8 = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -20,12 +20,12 @@ struct Slot {
     ticket: u32,
     status: u8,
     guess: u8,
-    memo: [u8; 2],
+    tag: [u8; 2],
 }
 
 impl Slot {
     fn is_open(&self) -> bool {
-        matches!(self.status, GUESSED | BLIND)
+        matches!(self.status, OPEN_WITH_GUESS | OPEN_WITHOUT_GUESS)
     }
 }
 
@@ -39,32 +39,34 @@ struct State {
 }
 
 /// A question, as its slot holds it.
-pub(crate) struct Question<'a> {
-    pub(crate) about: Answered<'a>,
-    /// Two bytes for the owner of the question.
-    pub(crate) memo: [u8; 2],
-    /// The bytes that the predictor put by.
+pub(crate) struct PendingQuestion<'a> {
+    /// The sample, and the guess while the question is open.
+    pub(crate) asked: Answered<'a>,
+    /// Two bytes for the caller: the auditor keeps the audit here, and PLAL the answer.
+    pub(crate) tag: [u8; 2],
+    /// What [`Predictor::write_note`](crate::predictor::Predictor::write_note) wrote.
     pub(crate) note: &'a [u8],
     pub(crate) is_open: bool,
 }
 
+/// A fixed number of slots for the questions that await an answer.
 pub(crate) struct PendingQuestions<'m> {
     state: State,
     slots: &'m mut [Slot],
     /// For each slot, a point and then a note.
-    papers: &'m mut [u8],
+    payloads: &'m mut [u8],
     features: u16,
-    paper_bytes: u16,
+    payload_bytes: u16,
     patience: u32,
     /// No question expires before this many more samples. Zero is always safe, so it is not saved.
-    quiet: u32,
+    until_expiry: u32,
 }
 
 impl<'m> PendingQuestions<'m> {
     pub(crate) const fn bytes(settings: &Settings, note_bytes: u8) -> usize {
         let tickets = settings.tickets as usize;
-        let paper = settings.features as usize + note_bytes as usize;
-        pool_bytes::<Slot>(tickets) + pool_bytes::<u8>(tickets.saturating_mul(paper))
+        let payload = settings.features as usize + note_bytes as usize;
+        pool_bytes::<Slot>(tickets) + pool_bytes::<u8>(tickets.saturating_mul(payload))
     }
 
     pub(crate) const fn ticket_bytes(settings: &Settings, note_bytes: u8) -> usize {
@@ -79,15 +81,15 @@ impl<'m> PendingQuestions<'m> {
     ) -> Result<Self, ConfigError> {
         settings.check()?;
         let tickets = usize::from(settings.tickets);
-        let paper_bytes = settings.features + u16::from(note_bytes);
+        let payload_bytes = settings.features + u16::from(note_bytes);
         let mut pending = Self {
             state: State::zeroed(),
             slots: arena.take(tickets)?,
-            papers: arena.take(tickets * usize::from(paper_bytes))?,
+            payloads: arena.take(tickets * usize::from(payload_bytes))?,
             features: settings.features,
-            paper_bytes,
+            payload_bytes,
             patience: settings.patience,
-            quiet: 0,
+            until_expiry: 0,
         };
         pending.renumber(seed);
         Ok(pending)
@@ -113,46 +115,47 @@ impl<'m> PendingQuestions<'m> {
 
     pub(crate) fn infer(&mut self, label: Label) -> Decision {
         count(&mut self.state.tally.inferred);
-        self.pass();
+        self.count_sample();
         Decision::Infer(label)
     }
 
-    pub(crate) fn leave(&mut self, guess: Option<Label>) -> Decision {
+    pub(crate) fn leave_unlabeled(&mut self, guess: Option<Label>) -> Decision {
         count(&mut self.state.tally.unlabeled);
-        self.pass();
+        self.count_sample();
         Decision::Unlabeled { guess }
     }
 
-    /// Opens a question, or leaves the sample if no slot is free.
+    /// Opens a question, or leaves the sample unlabeled if no slot is free.
     pub(crate) fn ask(
         &mut self,
         point: &[u8],
         guess: Option<Label>,
-        memo: [u8; 2],
+        tag: [u8; 2],
         write_note: impl FnOnce(&mut [u8]),
     ) -> Decision {
         let free = self.slots.iter_mut().enumerate().find(|(_, slot)| slot.status == FREE);
-        let Some((index, slot)) = free else { return self.leave(guess) };
+        let Some((index, slot)) = free else { return self.leave_unlabeled(guess) };
         let (sample, ticket) = (self.state.tally.samples, self.state.next_ticket);
-        let (status, guess) = guess.map_or((BLIND, 0), |label| (GUESSED, label.get()));
-        *slot = Slot { sample, ticket, status, guess, memo };
-        let size = usize::from(self.paper_bytes);
-        let paper = self.papers.get_mut(index * size..(index + 1) * size).unwrap_or_default();
-        if let Some((copy, note)) = paper.split_at_mut_checked(point.len()) {
+        let (status, guess) =
+            guess.map_or((OPEN_WITHOUT_GUESS, 0), |label| (OPEN_WITH_GUESS, label.get()));
+        *slot = Slot { sample, ticket, status, guess, tag };
+        let size = usize::from(self.payload_bytes);
+        let payload = self.payloads.get_mut(index * size..(index + 1) * size).unwrap_or_default();
+        if let Some((copy, note)) = payload.split_at_mut_checked(point.len()) {
             copy.copy_from_slice(point);
             write_note(note);
         }
         self.state.next_ticket = ticket.wrapping_add(1);
         self.state.taken = self.state.taken.saturating_add(1);
         count(&mut self.state.tally.asked);
-        self.pass();
-        self.quiet = self.quiet.min(self.patience);
+        self.count_sample();
+        self.until_expiry = self.until_expiry.min(self.patience);
         Decision::Ask(Ticket::new(ticket))
     }
 
-    fn pass(&mut self) {
+    fn count_sample(&mut self) {
         count(&mut self.state.tally.samples);
-        self.quiet = self.quiet.saturating_sub(1);
+        self.until_expiry = self.until_expiry.saturating_sub(1);
     }
 
     /// The slot of an open question.
@@ -163,23 +166,23 @@ impl<'m> PendingQuestions<'m> {
 
     /// The guess behind an open question.
     pub(crate) fn guess(&self, ticket: Ticket) -> Option<Label> {
-        self.question(self.find(ticket).ok()?)?.about.guess
+        self.question(self.find(ticket).ok()?)?.asked.guess
     }
 
     /// The slot of an open question that the next sample would make too old.
     pub(crate) fn expired(&mut self) -> Option<usize> {
-        if self.quiet > 0 {
+        if self.until_expiry > 0 {
             return None;
         }
-        let mut quiet = u32::MAX;
+        let mut until_expiry = u32::MAX;
         for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.is_open()) {
             let age = self.state.tally.samples.wrapping_sub(slot.sample);
             match u64::from(self.patience).checked_sub(age) {
-                Some(left) => quiet = quiet.min(left as u32),
+                Some(left) => until_expiry = until_expiry.min(left as u32),
                 None => return Some(index),
             }
         }
-        self.quiet = quiet;
+        self.until_expiry = until_expiry;
         None
     }
 
@@ -201,29 +204,29 @@ impl<'m> PendingQuestions<'m> {
     }
 
     /// What a slot holds, or last held.
-    pub(crate) fn question(&self, index: usize) -> Option<Question<'_>> {
-        let (slot, size) = (self.slots.get(index)?, usize::from(self.paper_bytes));
-        let paper = self.papers.get(index * size..(index + 1) * size)?;
-        let (point, note) = paper.split_at_checked(self.features.into())?;
-        let guess = (slot.status == GUESSED).then_some(Label::new(slot.guess));
-        let about = Answered { point, sample: slot.sample, guess };
-        Some(Question { about, memo: slot.memo, note, is_open: slot.is_open() })
+    pub(crate) fn question(&self, index: usize) -> Option<PendingQuestion<'_>> {
+        let (slot, size) = (self.slots.get(index)?, usize::from(self.payload_bytes));
+        let payload = self.payloads.get(index * size..(index + 1) * size)?;
+        let (point, note) = payload.split_at_checked(self.features.into())?;
+        let guess = (slot.status == OPEN_WITH_GUESS).then_some(Label::new(slot.guess));
+        let asked = Answered { point, sample: slot.sample, guess };
+        Some(PendingQuestion { asked, tag: slot.tag, note, is_open: slot.is_open() })
     }
 
-    /// Tallies an open question's outcome and holds its slot with a new memo. Gives the guess.
+    /// Tallies an open question's outcome, and keeps its slot taken with a new tag. Returns the guess.
     pub(crate) fn settle(
         &mut self,
         index: usize,
         answer: Option<Label>,
-        memo: [u8; 2],
+        tag: [u8; 2],
     ) -> Option<Label> {
         let (slot, tally) = (self.slots.get_mut(index)?, &mut self.state.tally);
-        let guess = (slot.status == GUESSED).then_some(Label::new(slot.guess));
+        let guess = (slot.status == OPEN_WITH_GUESS).then_some(Label::new(slot.guess));
         count(if answer.is_some() { &mut tally.answered } else { &mut tally.missing });
         if answer.is_some() && guess.is_some() && answer != guess {
             count(&mut tally.caught);
         }
-        (slot.status, slot.memo) = (HELD, memo);
+        (slot.status, slot.tag) = (SETTLED, tag);
         guess
     }
 
@@ -241,7 +244,7 @@ impl<'m> PendingQuestions<'m> {
         (tally, self.state.next_ticket)
     }
 
-    /// Starts again from a [`closing`](Self::closing), with no question open.
+    /// Starts again from what [`closing`](Self::closing) returned, with no question open.
     pub(crate) fn resume(&mut self, tally: Tally, next_ticket: u32) {
         self.slots.iter_mut().for_each(|slot| slot.status = FREE);
         self.state = State { tally, next_ticket, taken: 0 };
@@ -250,14 +253,14 @@ impl<'m> PendingQuestions<'m> {
     pub(crate) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
         visit(bytes_of(&self.state));
         visit(must_cast_slice(self.slots));
-        visit(self.papers);
+        visit(self.payloads);
     }
 
     pub(crate) fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
         visit(bytes_of_mut(&mut self.state));
         visit(must_cast_slice_mut(self.slots));
-        visit(self.papers);
-        self.quiet = 0;
+        visit(self.payloads);
+        self.until_expiry = 0;
     }
 }
 

@@ -74,8 +74,8 @@ share! {
 share! {
     /// The least chance with which every question is answered in time (R), from 0.01 to 1.
     ///
-    /// It must hold whatever the guess, the past and the fate of other questions. An oracle that goes
-    /// home at night breaks it.
+    /// It must hold whatever the guess, the past and the fate of other questions. An oracle that is
+    /// away for hours at a time breaks it.
     AnswerRate, "the answer rate must be from 0.01 to 1", 10_000_000..=1_000_000_000
 }
 

@@ -68,11 +68,11 @@ fn coins(level: u8) -> (u64, u64) {
 }
 
 fn steps() -> core::ops::RangeInclusive<u8> {
-    ACCOUNTS[0].0..=grid::SLOWEST
+    ACCOUNTS[0].0..=grid::MAX_STEP
 }
 
-fn terms(promise: Promise, epsilon: u32, delta: u32, answer_rate: Option<u32>) -> Terms {
-    Terms::new(&Settings {
+fn parameters(promise: Promise, epsilon: u32, delta: u32, answer_rate: Option<u32>) -> Parameters {
+    Parameters::new(&Settings {
         promise,
         epsilon: Epsilon::from_ppb(epsilon).unwrap(),
         delta: Delta::from_ppb(delta).unwrap(),
@@ -107,7 +107,7 @@ fn every_charge_is_at_least_the_real_one_and_less_than_twice_it() {
     for answered in ANSWER_RATES {
         for step in steps() {
             let growth = power_above(Reliability::new(answered).rate(step).into(), RATE_BITS);
-            for level in 0..=grid::boldest_under(step).min(grid::BOLDEST.into()) as u8 {
+            for level in 0..=grid::max_level_at(step).min(grid::MAX_LEVEL.into()) as u8 {
                 let charge = grid::charge(level, step);
                 assert!(is_fair(level, &growth, charge, answered), "{answered} {step} {level}");
                 assert!(
@@ -120,15 +120,15 @@ fn every_charge_is_at_least_the_real_one_and_less_than_twice_it() {
 }
 
 #[test]
-fn a_level_too_bold_for_its_rate_is_charged_everything() {
+fn a_level_too_high_for_its_rate_is_charged_everything() {
     for step in steps() {
-        assert_eq!(grid::charge(grid::boldest_under(step) as u8 + 1, step), u64::MAX);
+        assert_eq!(grid::charge(grid::max_level_at(step) as u8 + 1, step), u64::MAX);
     }
 }
 
 #[test]
 fn every_debit_is_at_least_the_real_one_and_within_a_twentieth_of_it() {
-    for level in 0..=grid::BOLDEST {
+    for level in 0..=grid::MAX_LEVEL {
         let (asking, inferring) = coins(level);
         // The real debit is (1 − p)/(p R), and both sides are multiplied out.
         let real = (u128::from(inferring) * u128::from(BILLION)) << FRACTION_BITS;
@@ -144,19 +144,19 @@ fn every_debit_is_at_least_the_real_one_and_within_a_twentieth_of_it() {
 fn rates_fall_with_the_step_and_costs_rise_with_the_level() {
     for reliability in sweep(10_000_000, BILLION).map(Reliability::new) {
         assert!(steps().rev().map(|step| reliability.rate(step)).is_sorted());
-        assert!((0..=grid::BOLDEST).map(|level| reliability.debit(level)).is_sorted());
+        assert!((0..=grid::MAX_LEVEL).map(|level| reliability.debit(level)).is_sorted());
     }
 }
 
 #[test]
 fn no_coin_asks_less_than_one_time_in_500() {
-    assert!((0..=grid::BOLDEST).all(|level| coins(level).0 * 500 > 1 << 32));
+    assert!((0..=grid::MAX_LEVEL).all(|level| coins(level).0 * 500 > 1 << 32));
 }
 
 #[test]
 fn a_label_never_earns_more_than_epsilon() {
     for epsilon in sweep(100_000, 500_000_000) {
-        let earning = u64::from(terms(Promise::Sure, epsilon, 1, None).earning);
+        let earning = u64::from(parameters(Promise::Sure, epsilon, 1, None).earning);
         let most = (u64::from(epsilon) << FRACTION_BITS) / u64::from(BILLION);
         assert!(earning <= most && most <= earning + 1, "{epsilon}");
     }
@@ -165,18 +165,18 @@ fn a_label_never_earns_more_than_epsilon() {
 #[test]
 fn the_accounts_open_with_at_most_delta_between_them() {
     for delta in sweep(1, 500_000_000) {
-        let ledger = Ledger::open(&terms(Promise::Sure, 50_000_000, delta, None));
-        let stakes = ledger.charges.map(|bits| power_above(-i128::from(bits), FRACTION_BITS));
-        let (staked, allowed) = (stakes.iter().sum::<BigUint>() * BILLION, one() * delta);
-        assert!(staked <= allowed && staked * 25u8 > allowed * 24u8, "{delta}");
+        let ledger = Ledger::open(&parameters(Promise::Sure, 50_000_000, delta, None));
+        let shares = ledger.charges.map(|bits| power_above(-i128::from(bits), FRACTION_BITS));
+        let (shared, allowed) = (shares.iter().sum::<BigUint>() * BILLION, one() * delta);
+        assert!(shared <= allowed && shared * 25u8 > allowed * 24u8, "{delta}");
         assert_eq!(ledger.allowance, 0);
     }
 }
 
 /// Σ 2^(rate · allowance − charges) over the accounts, rounded down.
-fn real_wealth(terms: &Terms, allowance: u64, charges: &[u64], step: u8) -> BigUint {
+fn real_wealth(parameters: &Parameters, allowance: u64, charges: &[u64], step: u8) -> BigUint {
     let account = |(&charges, (first, _)): (&u64, (u8, u8))| {
-        let gain = i128::from(allowance) * i128::from(terms.reliability.rate(step.max(first)));
+        let gain = i128::from(allowance) * i128::from(parameters.reliability.rate(step.max(first)));
         power_below(gain - (i128::from(charges) << RATE_BITS), RATE_BITS + FRACTION_BITS)
     };
     charges.iter().zip(ACCOUNTS).map(account).sum()
@@ -184,11 +184,11 @@ fn real_wealth(terms: &Terms, allowance: u64, charges: &[u64], step: u8) -> BigU
 
 impl Ledger {
     /// A ledger that has already earned `allowance`, and spent it all.
-    pub(in crate::auditor) fn aged(terms: &Terms, allowance: u64, step: u8) -> Self {
-        let mut ledger = Self { allowance, step, ..Self::open(terms) };
+    pub(in crate::auditor) fn aged(parameters: &Parameters, allowance: u64, step: u8) -> Self {
+        let mut ledger = Self { allowance, step, ..Self::open(parameters) };
         for (charges, (first, _)) in ledger.charges.iter_mut().zip(ACCOUNTS) {
-            let rate = terms.reliability.rate(step.max(first));
-            *charges += match terms.promise {
+            let rate = parameters.reliability.rate(step.max(first));
+            *charges += match parameters.promise {
                 Promise::Sure => ((u128::from(allowance) * u128::from(rate)) >> RATE_BITS) as u64,
                 Promise::Average => allowance,
             };
@@ -205,9 +205,9 @@ fn wealth_is_never_overestimated() {
     let mut random = Random::seed_from_u64(1);
     let mut near_one = 0;
     for answered in ANSWER_RATES.into_iter().cycle().take(20_000) {
-        let terms = terms(Promise::Sure, 50_000_000, 500_000_000, Some(answered));
+        let parameters = parameters(Promise::Sure, 50_000_000, 500_000_000, Some(answered));
         let allowance = random.random_range(0..=ALLOWANCE_LIMIT) >> random.random_range(0..40);
-        let mut ledger = Ledger::aged(&terms, allowance, random.random_range(steps()));
+        let mut ledger = Ledger::aged(&parameters, allowance, random.random_range(steps()));
         for charges in &mut ledger.charges {
             let change = match random.random_range(0..20) {
                 0 => random.random::<i64>() >> random.random_range(0..36),
@@ -215,17 +215,17 @@ fn wealth_is_never_overestimated() {
             };
             *charges = charges.saturating_add_signed(change);
         }
-        let found = ledger.wealth(&terms, ledger.step).total;
-        let real = real_wealth(&terms, allowance, &ledger.charges, ledger.step);
+        let found = ledger.wealth(&parameters, ledger.step).total;
+        let real = real_wealth(&parameters, allowance, &ledger.charges, ledger.step);
         assert!(one() * found <= real * ONE, "{allowance} {:?}", ledger.charges);
         near_one += u32::from(found.abs_diff(ONE) < ONE / 50);
     }
     assert!(near_one > 100, "only {near_one} cases were close");
 }
 
-/// The books as the proofs keep them: every audit is entered at once, and nothing is put off.
-struct Shadow {
-    terms: Terms,
+/// The ledger as the proofs define it: every audit is charged at once, and nothing is deferred.
+struct ReferenceLedger {
+    parameters: Parameters,
     labels: u64,
     charges: [u64; ACCOUNTS.len()],
     step: u8,
@@ -233,60 +233,63 @@ struct Shadow {
     solvent: Option<(u64, [u64; ACCOUNTS.len()], u8)>,
 }
 
-impl Shadow {
+impl ReferenceLedger {
     fn enter(&mut self, audit: Audit, sign: i64) {
         for (total, (first, _)) in self.charges.iter_mut().zip(ACCOUNTS) {
-            let cost = match self.terms.promise {
+            let cost = match self.parameters.promise {
                 Promise::Sure => grid::charge(audit.level, audit.step.max(first)),
-                Promise::Average => self.terms.reliability.debit(audit.level),
+                Promise::Average => self.parameters.reliability.debit(audit.level),
             };
             *total = total.checked_add_signed(sign * i64::try_from(cost).unwrap()).unwrap();
         }
     }
 
-    fn check(&mut self, allowance: u64, offer: Audit) {
-        assert!(allowance <= self.labels * u64::from(self.terms.earning));
-        assert!(self.step <= offer.step && offer.step <= grid::SLOWEST);
-        assert!(offer.level <= grid::BOLDEST);
-        self.step = offer.step;
+    fn check(&mut self, allowance: u64, proposed: Audit) {
+        assert!(allowance <= self.labels * u64::from(self.parameters.earning));
+        assert!(self.step <= proposed.step && proposed.step <= grid::MAX_STEP);
+        assert!(proposed.level <= grid::MAX_LEVEL);
+        self.step = proposed.step;
         let state = Some((allowance, self.charges, self.step));
-        if self.terms.promise == Promise::Average {
-            assert!(self.charges[0] + self.terms.reliability.debit(offer.level) <= allowance);
+        if self.parameters.promise == Promise::Average {
+            assert!(
+                self.charges[0] + self.parameters.reliability.debit(proposed.level) <= allowance
+            );
         } else {
-            assert!(i32::from(offer.level) <= grid::boldest_under(offer.step));
-            let wealth = || real_wealth(&self.terms, allowance, &self.charges, self.step);
+            assert!(i32::from(proposed.level) <= grid::max_level_at(proposed.step));
+            let wealth = || real_wealth(&self.parameters, allowance, &self.charges, self.step);
             assert!(self.solvent == state || wealth() >= one());
             self.solvent = state;
         }
     }
 }
 
-/// Drives a ledger with audits that settle in any order. Gives the number of coins tossed.
-fn toss_and_settle(terms: Terms, random: &mut Random) -> u32 {
-    let mut ledger = Ledger::open(&terms);
+/// Drives a ledger with audits that settle in any order. Returns the number of coins tossed.
+fn toss_and_settle(parameters: Parameters, random: &mut Random) -> u32 {
+    let mut ledger = Ledger::open(&parameters);
     let (charges, step) = (ledger.charges, ledger.step);
-    let mut shadow = Shadow { terms, labels: 0, charges, step, solvent: None };
+    let mut reference = ReferenceLedger { parameters, labels: 0, charges, step, solvent: None };
     let (mut open, mut tosses) = (Vec::new(), 0);
     let (caught, prompt) = (random.random_range(0.0..0.2), random.random_range(0.05..1.0));
     for _ in 0..10_000 {
-        let offer = ledger.offer(&terms, Risk::from_log(random.random_range(-16 * OCTAVE..0)));
-        if let Some(audit) = offer {
-            shadow.check(ledger.allowance, audit);
+        let proposed =
+            ledger.propose_audit(&parameters, Risk::from_log(random.random_range(-16 * OCTAVE..0)));
+        if let Some(audit) = proposed {
+            reference.check(ledger.allowance, audit);
             tosses += 1;
         }
-        if let Some(audit) = offer.filter(|audit| grid::asks(audit.level, random.random())) {
+        if let Some(audit) = proposed.filter(|audit| grid::asks(audit.level, random.random())) {
             ledger.charge(audit);
-            shadow.enter(audit, 1);
+            reference.enter(audit, 1);
             open.push(audit);
         } else {
             ledger.earn();
-            shadow.labels += 1;
+            reference.labels += 1;
         }
         while !open.is_empty() && random.random_bool(prompt) {
             let audit = open.swap_remove(random.random_range(0..open.len()));
             if !random.random_bool(caught) {
-                ledger.refund(&terms, audit);
-                shadow.enter(audit, -1);
+                ledger.refund(&parameters, audit);
+                reference.enter(audit, -1);
             }
         }
     }
@@ -294,13 +297,13 @@ fn toss_and_settle(terms: Terms, random: &mut Random) -> u32 {
 }
 
 #[test]
-fn a_coin_is_tossed_only_while_the_books_kept_in_full_are_solvent() {
+fn a_coin_is_tossed_only_while_the_reference_ledger_is_solvent() {
     let mut random = Random::seed_from_u64(2);
     for promise in [Promise::Sure, Promise::Average] {
         for answer_rate in [None, Some(900_000_000), Some(300_000_000)] {
             for epsilon in [20_000_000, 50_000_000, 200_000_000, 500_000_000] {
-                let terms = terms(promise, epsilon, 50_000_000, answer_rate);
-                let tosses = toss_and_settle(terms, &mut random);
+                let parameters = parameters(promise, epsilon, 50_000_000, answer_rate);
+                let tosses = toss_and_settle(parameters, &mut random);
                 assert!(tosses > 1000, "{promise:?} {answer_rate:?} {epsilon}: {tosses}");
             }
         }
@@ -309,13 +312,13 @@ fn a_coin_is_tossed_only_while_the_books_kept_in_full_are_solvent() {
 
 #[test]
 fn a_saturated_account_stays_insolvent_after_refunds() {
-    let terms = terms(Promise::Sure, 500_000_000, 500_000_000, None);
-    let mut ledger = Ledger::open(&terms);
+    let parameters = parameters(Promise::Sure, 500_000_000, 500_000_000, None);
+    let mut ledger = Ledger::open(&parameters);
     (ledger.allowance, ledger.charges) = (ALLOWANCE_LIMIT, [u64::MAX; ACCOUNTS.len()]);
-    let dearest = Audit { level: grid::boldest_under(ledger.step) as u8, step: ledger.step };
+    let costliest = Audit { level: grid::max_level_at(ledger.step) as u8, step: ledger.step };
     for _ in 0..=u16::MAX {
-        ledger.refund(&terms, dearest);
+        ledger.refund(&parameters, costliest);
         ledger.earn();
-        assert_eq!(ledger.offer(&terms, Risk::from_log(Log2Q8::MIN)), None);
+        assert_eq!(ledger.propose_audit(&parameters, Risk::from_log(Log2Q8::MIN)), None);
     }
 }

@@ -1,7 +1,8 @@
 //! The grid on which chances and rates lie, so that one table gives every charge.
 //!
-//! The odds against asking are o = (1 − p)/p = 2^((level − 32)/8). A rate λ, in bits per wrong
-//! label, has 2^λ − 1 ≤ R · 2^(−step/8). The least valid charge for a catch,
+//! A *level* stands for a chance p of asking: the odds against are o = (1 − p)/p = 2^((level − 32)/8).
+//! A *step* stands for a rate λ, in bits per wrong label, with 2^λ − 1 ≤ R · 2^(−step/8). So a
+//! higher level asks less, and a higher step is a lower rate. The least valid charge for a catch,
 //! −log₂(1 − o (2^λ − 1)/R), then depends only on `step − level`. Every entry is rounded to the
 //! safe side, which `exact_tests.rs` checks in big integers.
 
@@ -10,23 +11,23 @@ use crate::fixed::{self, Log2Q8, OCTAVE, table};
 /// Levels and steps in a factor of two.
 const PER_OCTAVE: u8 = 8;
 /// The [`Log2Q8`] of the factor between two levels, or two steps.
-pub(super) const NOTCH: Log2Q8 = OCTAVE / PER_OCTAVE as Log2Q8;
+pub(super) const GRID_UNIT: Log2Q8 = OCTAVE / PER_OCTAVE as Log2Q8;
 /// The level at which asking and inferring are equally likely.
-pub(super) const EVEN: u8 = 32;
-/// The boldest level. It asks 0.21% of the time, which is the audit floor.
-pub(super) const BOLDEST: u8 = 103;
-/// The slowest rate's step, which still allows the boldest level.
-pub(super) const SLOWEST: u8 = 74;
+pub(super) const EVEN_LEVEL: u8 = 32;
+/// The highest level. It asks 0.21% of the time, and no guess is audited less often.
+pub(super) const MAX_LEVEL: u8 = 103;
+/// The step of the lowest rate, which allows the highest level.
+pub(super) const MAX_STEP: u8 = 74;
 /// Labels and bits are counted in units of 2⁻²⁴.
 pub(super) const FRACTION_BITS: u32 = 24;
 
-/// 2^(`notches`/8).
-const fn power(notches: i32) -> f64 {
-    fixed::power(notches * NOTCH)
+/// 2^(`eighths`/8).
+const fn power(eighths: i32) -> f64 {
+    fixed::power(eighths * GRID_UNIT)
 }
 
 /// −log₂(1 − `x`) for `x` up to 0.92, from its series.
-const fn bits_lost(x: f64) -> f64 {
+const fn neg_log2_1m(x: f64) -> f64 {
     let (mut sum, mut power, mut k) = (0.0, x, 1.0);
     while k < 500.0 {
         (sum, power, k) = (sum + power / k, power * x, k + 1.0);
@@ -35,43 +36,45 @@ const fn bits_lost(x: f64) -> f64 {
 }
 
 /// By level: a 32-bit coin below this asks.
-static THRESHOLDS: [u32; BOLDEST as usize + 1] = table!(BOLDEST as usize + 1, |level| {
-    ((1u64 << 32) as f64 / (1.0 + power(level - EVEN as i32))) as u32 + 2
+static THRESHOLDS: [u32; MAX_LEVEL as usize + 1] = table!(MAX_LEVEL as usize + 1, |level| {
+    ((1u64 << 32) as f64 / (1.0 + power(level - EVEN_LEVEL as i32))) as u32 + 2
 });
 
-/// By `step + EVEN − level − 1`: the charge for a catch.
-static CHARGES: [u32; (SLOWEST + EVEN) as usize] = table!((SLOWEST + EVEN) as usize, |gap| {
-    (bits_lost(power(-1 - gap)) * (1 << FRACTION_BITS) as f64) as u32 + 2
-});
+/// By `step + EVEN_LEVEL − level − 1`: the charge for a catch.
+static CHARGES: [u32; (MAX_STEP + EVEN_LEVEL) as usize] =
+    table!((MAX_STEP + EVEN_LEVEL) as usize, |gap| {
+        (neg_log2_1m(power(-1 - gap)) * (1 << FRACTION_BITS) as f64) as u32 + 2
+    });
 
 /// 2^(−i/8) in units of 2⁻¹⁵, rounded down.
 static ROOTS: [u16; PER_OCTAVE as usize] =
     table!(PER_OCTAVE as usize, |i| (power(-i) * 32768.0) as u16);
 
-/// log₂(2^x − 1) − x, for an x of one notch, two notches and so on.
-static SHORTFALLS: [i16; 48] = table!(48, |i| -(bits_lost(power(-1 - i)) * OCTAVE as f64) as i16);
+/// log₂(2^x − 1) − x, for an x of 1/8, 2/8 and so on.
+static ODDS_CORRECTIONS: [i16; 48] =
+    table!(48, |i| -(neg_log2_1m(power(-1 - i)) * OCTAVE as f64) as i16);
 
 /// Whether a uniformly random `coin` asks at this level.
 pub(super) fn asks(level: u8, coin: u32) -> bool {
     THRESHOLDS.get(usize::from(level)).is_none_or(|&threshold| coin < threshold)
 }
 
-/// The boldest level at which a catch has a finite charge under the rate of this step.
-pub(super) fn boldest_under(step: u8) -> i32 {
-    i32::from(step) + i32::from(EVEN) - 1
+/// The highest level at which a catch has a finite charge under the rate of this step.
+pub(super) fn max_level_at(step: u8) -> i32 {
+    i32::from(step) + i32::from(EVEN_LEVEL) - 1
 }
 
 /// What a catch at `level` charges an account with the rate of `step`, in bits. Off the grid it is
 /// more than any account holds.
 pub(super) fn charge(level: u8, step: u8) -> u64 {
-    let gap = boldest_under(step) - i32::from(level);
+    let gap = max_level_at(step) - i32::from(level);
     CHARGES.get(gap as usize).map_or(u64::MAX, |&bits| bits.into())
 }
 
-/// 2^(−`notches`/8) as a mantissa in units of 2⁻¹⁵, rounded down, and a right shift.
-fn root(notches: u8) -> (u32, u32) {
-    let mantissa = ROOTS.get(usize::from(notches % PER_OCTAVE)).map_or(0, |&root| root.into());
-    (mantissa, (notches / PER_OCTAVE).into())
+/// 2^(−`eighths`/8) as a mantissa in units of 2⁻¹⁵, rounded down, and a right shift.
+fn root(eighths: u8) -> (u32, u32) {
+    let mantissa = ROOTS.get(usize::from(eighths % PER_OCTAVE)).map_or(0, |&root| root.into());
+    (mantissa, (eighths / PER_OCTAVE).into())
 }
 
 /// The chance R with which a question is answered, rounded to the safe side for each of its uses.
@@ -101,15 +104,15 @@ impl Reliability {
 
     /// What a catch at `level` debits under the average promise: at least o/R labels.
     pub(super) fn debit(self, level: u8) -> u64 {
-        const TOP: u8 = BOLDEST + 1;
+        const TOP: u8 = MAX_LEVEL + 1;
         let (mantissa, shift) = root(TOP.saturating_sub(level));
         let most = u64::from((mantissa + 1) * u32::from(self.inverse));
-        ((most << ((TOP - EVEN) / PER_OCTAVE)) >> shift) + 1
+        ((most << ((TOP - EVEN_LEVEL) / PER_OCTAVE)) >> shift) + 1
     }
 }
 
-/// log₂(2^`x` − 1), roughly, for `x` of at least a notch: the odds against a chance of 2^−`x`.
+/// log₂(2^`x` − 1), roughly, for `x` of at least 1/8: the odds against a chance of 2^−`x`.
 pub(super) fn odds_against(x: Log2Q8) -> Option<Log2Q8> {
-    let notches = usize::try_from(x / NOTCH - 1).ok()?;
-    Some(x + SHORTFALLS.get(notches).map_or(0, |&shortfall| shortfall.into()))
+    let eighths = usize::try_from(x / GRID_UNIT - 1).ok()?;
+    Some(x + ODDS_CORRECTIONS.get(eighths).map_or(0, |&correction| correction.into()))
 }

@@ -93,7 +93,7 @@ impl Attack {
             Wrong::FromHalfWay => time >= SAMPLES / 2,
             Wrong::JustTooOften => random.random_bool(1.5 * self.settings().epsilon.get()),
             Wrong::WhenUnwatched => { victim.ledger }
-                .offer(&victim.terms, victim.predictor.0)
+                .propose_audit(&victim.parameters, victim.predictor.0)
                 .is_some_and(|audit| !grid::asks(audit.level, u32::MAX / 5)),
         }
     }
@@ -178,9 +178,9 @@ impl Attack {
 /// Swaps the audit of the question just asked for one at half the odds, which costs about half.
 fn halve_charge(victim: &mut Victim<'_>, ticket: Ticket) {
     let slot = victim.pending.find(ticket).unwrap();
-    let mut audit: Audit = must_cast(victim.pending.question(slot).unwrap().memo);
+    let mut audit: Audit = must_cast(victim.pending.question(slot).unwrap().tag);
     if audit != Audit::NONE {
-        victim.ledger.refund(&victim.terms, audit);
+        victim.ledger.refund(&victim.parameters, audit);
         audit.level = audit.level.saturating_sub(8);
         victim.ledger.charge(audit);
     }
@@ -233,7 +233,10 @@ fn an_answer_rate_that_is_not_true_breaks_both_promises() {
         let attack =
             Attack { missing: Missing::WhenWrong, ..Attack::new(promise, Wrong::JustTooOften) };
         let claimed = Settings { answer_rate: AnswerRate::new(0.9).ok(), ..attack.settings() };
-        assert!(!attack.is_withstood(|victim| victim.terms = Terms::new(&claimed)), "{promise:?}");
+        assert!(
+            !attack.is_withstood(|victim| victim.parameters = Parameters::new(&claimed)),
+            "{promise:?}"
+        );
     }
 }
 
@@ -248,7 +251,7 @@ fn the_average_promise_holds_when_answers_are_lost_together() {
 
 /// As if `allowance` had been earned and spent, with every counter about to wrap.
 fn age(victim: &mut Victim<'_>, allowance: u64) {
-    victim.ledger = Ledger::aged(&victim.terms, allowance, 28);
+    victim.ledger = Ledger::aged(&victim.parameters, allowance, 28);
     victim.pending.resume(must_cast([u64::MAX - 50; 7]), u32::MAX - 50);
 }
 

@@ -1,18 +1,18 @@
-//! The books that keep the promise. `docs/promise.md` has the proofs, which rest on four facts:
+//! The allowance and the charges, which keep the promise. `docs/promise.md` has the proofs, which rest on four facts:
 //!
 //! 1. The allowance never exceeds ε times the labels given.
 //! 2. An audit is charged as if caught until an answer says otherwise.
 //! 3. An account's rate never rises.
-//! 4. A coin is tossed only while the ledger is solvent.
+//! 4. A coin is tossed only while the ledger is *solvent*: the allowance covers the charges.
 //!
 //! Everything here is rounded towards asking. Which chance to use, among those that are safe, is
-//! the business of `policy.rs`, and no choice made there can break the promise.
+//! decided in `policy.rs`, and no choice made there can break the promise.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    grid::{self, FRACTION_BITS, NOTCH, Reliability},
-    policy::{self, Lag, Plan, Wealth},
+    grid::{self, FRACTION_BITS, GRID_UNIT, Reliability},
+    policy::{self, AnswerDelay, Policy, Wealth},
 };
 use crate::{
     Promise, Settings,
@@ -20,30 +20,31 @@ use crate::{
     predictor::Risk,
 };
 
-/// No more is earned while this many wrong labels could be paid for, so that a long good past
-/// cannot excuse a long bad stretch.
+/// The allowance stops growing while the credit covers this many wrong labels, which bounds a burst
+/// of errors after a long stretch without any.
 const CREDIT_CAP: u32 = 1200;
 
 /// The allowance stops here, at 5 · 10¹¹ labels, so that a saturated charge stays insolvent.
 const ALLOWANCE_LIMIT: u64 = u64::MAX / 2;
 
-/// The accounts of the sure promise: the step of each one's first rate, and −log₂ of its share of δ.
-const ACCOUNTS: [(u8, u8); 5] = [(8, 1), (27, 2), (44, 3), (58, 4), (grid::SLOWEST, 4)];
+/// The sure promise mixes several martingales, called accounts. These are the step of each one's
+/// first rate, and −log₂ of its share of δ.
+const ACCOUNTS: [(u8, u8); 5] = [(8, 1), (27, 2), (44, 3), (58, 4), (grid::MAX_STEP, 4)];
 
 /// The settings of a ledger, in its own units.
 #[derive(Clone, Copy)]
-pub(super) struct Terms {
+pub(super) struct Parameters {
     promise: Promise,
-    /// What one label earns: ε, rounded down.
+    /// What one label adds to the allowance: ε, rounded down.
     earning: u32,
     /// log₂(1/δ), rounded up.
-    confidence: Log2Q8,
+    log_inverse_delta: Log2Q8,
     reliability: Reliability,
     /// Whether an audit that gets no answer is refunded.
-    pub(super) forgives_silence: bool,
+    pub(super) refunds_missing: bool,
 }
 
-impl Terms {
+impl Parameters {
     pub(super) fn new(settings: &Settings) -> Self {
         const LOG_BILLION: Log2Q8 = 7654;
         const EARNING_PER_PPB: u64 = (1 << (FRACTION_BITS + 32)) / 1_000_000_000;
@@ -51,9 +52,9 @@ impl Terms {
         Self {
             promise: settings.promise,
             earning: ((u64::from(settings.epsilon.ppb()) * EARNING_PER_PPB) >> 32) as u32,
-            confidence: LOG_BILLION - fixed::log2(settings.delta.ppb()),
+            log_inverse_delta: LOG_BILLION - fixed::log2(settings.delta.ppb()),
             reliability: Reliability::new(answered),
-            forgives_silence: settings.answer_rate.is_some(),
+            refunds_missing: settings.answer_rate.is_some(),
         }
     }
 
@@ -67,7 +68,7 @@ impl Terms {
 #[repr(C)]
 pub(super) struct Audit {
     pub(super) level: u8,
-    /// The step of the fastest rate at the time. Zero stands for no audit.
+    /// The step of the highest rate at the time. Zero stands for no audit.
     step: u8,
 }
 
@@ -83,45 +84,46 @@ pub(super) struct Ledger {
     allowance: u64,
     /// Sure: each account's charges in bits. Average: the first holds the debits, in labels.
     charges: [u64; ACCOUNTS.len()],
-    plan: Plan,
-    lag: Lag,
+    policy: Policy,
+    delay: AnswerDelay,
     /// Whether the credit has reached its cap.
-    rich: u8,
-    /// Labels given since the last review, and how many may be before the next.
+    at_cap: u8,
+    /// Labels given since the last refresh, and how many may be before the next.
     earned: u16,
-    review_after: u16,
+    refresh_after: u16,
     /// The latest audit, which is not yet in `charges`. Most are refunded before the next sample,
     /// and then cost no work at all.
-    unbooked: Audit,
-    /// No account's rate is faster than this step's.
+    deferred: Audit,
+    /// No account's rate is higher than this step's.
     step: u8,
     /// Levels below this are safe.
     safe_levels: u8,
 }
 
 impl Ledger {
-    pub(super) fn open(terms: &Terms) -> Self {
+    pub(super) fn open(parameters: &Parameters) -> Self {
         let mut ledger = Self::zeroed();
         ledger.step = ACCOUNTS[0].0;
-        if terms.promise == Promise::Sure {
+        if parameters.promise == Promise::Sure {
             ledger.charges = ACCOUNTS.map(|(_, share)| {
-                ((terms.confidence + Log2Q8::from(share) * OCTAVE) as u64) << (FRACTION_BITS - 8)
+                ((parameters.log_inverse_delta + Log2Q8::from(share) * OCTAVE) as u64)
+                    << (FRACTION_BITS - 8)
             });
         }
         ledger
     }
 
     /// The audit to toss a coin for, or `None` if the sample must be asked.
-    pub(super) fn offer(&mut self, terms: &Terms, risk: Risk) -> Option<Audit> {
-        if self.unbooked != Audit::NONE {
-            self.book(terms, self.unbooked, u64::saturating_add);
-            self.unbooked = Audit::NONE;
+    pub(super) fn propose_audit(&mut self, parameters: &Parameters, risk: Risk) -> Option<Audit> {
+        if self.deferred != Audit::NONE {
+            self.update_charges(parameters, self.deferred, u64::saturating_add);
+            self.deferred = Audit::NONE;
         }
-        if self.earned >= self.review_after {
-            self.review(terms);
+        if self.earned >= self.refresh_after {
+            self.refresh(parameters);
         }
-        let boldest = self.safe_levels.checked_sub(1)?;
-        let level = self.plan.level(terms.promise, risk)?.min(boldest);
+        let highest = self.safe_levels.checked_sub(1)?;
+        let level = self.policy.level(parameters.promise, risk)?.min(highest);
         Some(Audit { level, step: self.step })
     }
 
@@ -131,107 +133,112 @@ impl Ledger {
     }
 
     /// An answer came after `age` more samples.
-    pub(super) fn waited(&mut self, age: u32) {
-        self.lag.update(age);
+    pub(super) fn record_delay(&mut self, age: u32) {
+        self.delay.update(age);
     }
 
-    /// The coin of the audit just offered has asked.
+    /// Charges the audit just proposed, whose coin has come up "ask".
     pub(super) fn charge(&mut self, audit: Audit) {
-        self.unbooked = audit;
+        self.deferred = audit;
     }
 
     /// Takes back the charge for an audit. Equal audits have equal charges, so any of them will do.
-    pub(super) fn refund(&mut self, terms: &Terms, audit: Audit) {
-        if audit == self.unbooked {
-            self.unbooked = Audit::NONE;
+    pub(super) fn refund(&mut self, parameters: &Parameters, audit: Audit) {
+        if audit == self.deferred {
+            self.deferred = Audit::NONE;
         } else if audit != Audit::NONE {
-            self.book(terms, audit, u64::saturating_sub);
+            self.update_charges(parameters, audit, u64::saturating_sub);
         }
     }
 
-    fn book(&mut self, terms: &Terms, audit: Audit, apply: fn(u64, u64) -> u64) {
-        match terms.promise {
+    fn update_charges(
+        &mut self,
+        parameters: &Parameters,
+        audit: Audit,
+        apply: fn(u64, u64) -> u64,
+    ) {
+        match parameters.promise {
             Promise::Sure => {
                 for (total, (first, _)) in self.charges.iter_mut().zip(ACCOUNTS) {
                     *total = apply(*total, grid::charge(audit.level, audit.step.max(first)));
                 }
             }
             Promise::Average => {
-                self.charges[0] = apply(self.charges[0], terms.reliability.debit(audit.level));
+                self.charges[0] = apply(self.charges[0], parameters.reliability.debit(audit.level));
             }
         }
-        self.review_after = 0;
+        self.refresh_after = 0;
     }
 
     /// Brings the allowance up to date, and works out what is safe until the next charge.
     #[inline(never)]
-    fn review(&mut self, terms: &Terms) {
-        if self.rich == 0 {
-            let earnings = u64::from(self.earned) * u64::from(terms.earning);
+    fn refresh(&mut self, parameters: &Parameters) {
+        if self.at_cap == 0 {
+            let earnings = u64::from(self.earned) * u64::from(parameters.earning);
             self.allowance = self.allowance.saturating_add(earnings).min(ALLOWANCE_LIMIT);
         }
-        let (safe_levels, plan) = match terms.promise {
-            Promise::Sure => self.review_sure(terms),
-            Promise::Average => self.review_average(terms),
+        let (safe_levels, policy) = match parameters.promise {
+            Promise::Sure => self.refresh_sure(parameters),
+            Promise::Average => self.refresh_average(parameters),
         };
-        self.safe_levels = safe_levels.clamp(0, i32::from(grid::BOLDEST) + 1) as u8;
-        self.review_after = plan.lifetime(terms.log_epsilon());
-        (self.plan, self.earned) = (plan, 0);
+        self.safe_levels = safe_levels.clamp(0, i32::from(grid::MAX_LEVEL) + 1) as u8;
+        self.refresh_after = policy.refresh_interval(parameters.log_epsilon());
+        (self.policy, self.earned) = (policy, 0);
     }
 
     /// Solvent means that the debits would stay within the allowance even after a catch.
-    fn review_average(&mut self, terms: &Terms) -> (i32, Plan) {
+    fn refresh_average(&mut self, parameters: &Parameters) -> (i32, Policy) {
         let credit = self.allowance.saturating_sub(self.charges[0]);
         let log_credit = log_labels(credit);
-        let even = log_labels(terms.reliability.debit(grid::EVEN));
+        let even = log_labels(parameters.reliability.debit(grid::EVEN_LEVEL));
         let mut levels =
-            (log_credit - even - self.lag.caution()) / NOTCH + i32::from(grid::EVEN) + 1;
-        levels = levels.clamp(0, i32::from(grid::BOLDEST) + 1);
-        while levels > 0 && terms.reliability.debit(levels as u8 - 1) > credit {
+            (log_credit - even - self.delay.margin()) / GRID_UNIT + i32::from(grid::EVEN_LEVEL) + 1;
+        levels = levels.clamp(0, i32::from(grid::MAX_LEVEL) + 1);
+        while levels > 0 && parameters.reliability.debit(levels as u8 - 1) > credit {
             levels -= 1;
         }
-        self.rich = (credit >> FRACTION_BITS >= CREDIT_CAP.into()).into();
+        self.at_cap = (credit >> FRACTION_BITS >= CREDIT_CAP.into()).into();
         let allowance = log_labels(self.allowance);
-        (levels, Plan::average(terms.log_epsilon(), log_credit, allowance))
+        (levels, Policy::average(parameters.log_epsilon(), log_credit, allowance))
     }
 
-    /// Solvent means that the accounts' wealth adds up to one or more.
-    fn review_sure(&mut self, terms: &Terms) -> (i32, Plan) {
-        let mut wealth = self.wealth(terms, self.step);
-        while self.step < grid::SLOWEST {
-            let wanted = policy::wealth_to_slow_down(self.step + 1, log_labels(self.allowance));
-            // Slowing down only ever costs wealth, which spares most of these trials.
-            let slower = (wealth.total >= wanted).then(|| self.wealth(terms, self.step + 1));
-            let Some(slower) = slower.filter(|slower| slower.total >= wanted) else { break };
-            (self.step, wealth) = (self.step + 1, slower);
+    /// Solvent means that the [wealth](Self::wealth) is one or more.
+    fn refresh_sure(&mut self, parameters: &Parameters) -> (i32, Policy) {
+        let mut wealth = self.wealth(parameters, self.step);
+        while self.step < grid::MAX_STEP {
+            let wanted = policy::wealth_to_lower_rate(self.step + 1, log_labels(self.allowance));
+            // A lower rate never gives more wealth, so most lower rates need not be tried.
+            let lowered = (wealth.total >= wanted).then(|| self.wealth(parameters, self.step + 1));
+            let Some(lowered) = lowered.filter(|lowered| lowered.total >= wanted) else { break };
+            (self.step, wealth) = (self.step + 1, lowered);
         }
-        self.rich = wealth.rich.into();
-        let plan = Plan::sure(terms.log_epsilon(), &wealth, self.step);
-        let levels = policy::affordable_levels(&wealth, self.step, self.lag);
-        let finite = grid::boldest_under(self.step) + 1;
-        (if wealth.total >= ONE { levels.min(finite) } else { 0 }, plan)
+        self.at_cap = wealth.at_cap.into();
+        let policy = Policy::sure(parameters.log_epsilon(), &wealth, self.step);
+        let levels = policy::affordable_levels(&wealth, self.step, self.delay);
+        let finite = grid::max_level_at(self.step) + 1;
+        (if wealth.total >= ONE { levels.min(finite) } else { 0 }, policy)
     }
 
-    /// Σ 2^(rate · allowance − charges) over the accounts, with no rate faster than `step`'s.
-    fn wealth(&self, terms: &Terms, step: u8) -> Wealth {
+    /// Σ 2^(rate · allowance − charges) over the accounts, with no rate higher than `step`'s.
+    fn wealth(&self, parameters: &Parameters, step: u8) -> Wealth {
         let mut wealth = Wealth::default();
         let (mut last_step, mut gain, mut rate) = (0, 0i64, 0);
         for (&charges, (first, _)) in self.charges.iter().zip(ACCOUNTS) {
             let own = step.max(first);
             if own != last_step {
-                rate = terms.reliability.rate(own);
+                rate = parameters.reliability.rate(own);
                 gain = ((u128::from(self.allowance) * u128::from(rate)) >> 30) as i64;
                 last_step = own;
             }
             let balance = gain.saturating_sub_unsigned(charges) >> (FRACTION_BITS - 8);
             let balance = balance.clamp(i16::MIN.into(), 1 << 24) as Log2Q8;
-            // Most accounts are far in debt, and add nothing.
+            // Most accounts have a balance so low that they add nothing.
             if balance > -17 * OCTAVE {
-                let slowness = Log2Q8::from(own - step) * NOTCH;
+                let rate_gap = Log2Q8::from(own - step) * GRID_UNIT;
                 wealth.total += fixed::exp2(balance);
-                wealth.exposed += fixed::exp2(balance.min(12 * OCTAVE) - slowness);
+                wealth.rate_weighted += fixed::exp2(balance.min(12 * OCTAVE) - rate_gap);
             }
-            wealth.rich |= balance >= (((rate >> 10) * CREDIT_CAP) >> 12) as Log2Q8;
+            wealth.at_cap |= balance >= (((rate >> 10) * CREDIT_CAP) >> 12) as Log2Q8;
         }
         wealth
     }

@@ -10,7 +10,7 @@ use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 pub use saved::SavedLedger;
 
-use self::ledger::{Audit, Ledger, Terms};
+use self::ledger::{Audit, Ledger, Parameters};
 use crate::{
     Answered, ConfigError, Decision, InputError, Label, Method, Settings, StaleTicket, Tally,
     Ticket,
@@ -22,11 +22,13 @@ use crate::{
 
 /// Decides, for each of a [`Predictor`]'s guesses, whether to infer it or to ask.
 ///
-/// The predictor commits to a guess, the auditor picks a chance, and a coin asks with that chance.
-/// An answer that proves the guess wrong is charged to a ledger, and labels are inferred only while
-/// the ledger is solvent. The coin is the only randomness that the [`Promise`](crate::Promise)
-/// rests on, so it holds for any order, drift, noise or predictor, provided that the stream cannot
-/// foresee the coin. Give each task and each boot a fresh seed.
+/// The predictor commits to a guess, and the auditor asks with a chance of its choice, by a random
+/// draw (the coin). An answer that proves the guess wrong is charged to a ledger, and labels are
+/// inferred only while the allowance for wrong labels covers the charges.
+///
+/// The coin is the only randomness that the [`Promise`](crate::Promise) rests on, so it holds for
+/// any order, drift, noise or predictor, provided that the stream cannot foresee the coin. Give
+/// each task and each boot a fresh seed.
 ///
 /// ```
 /// use askless_core::{Auditor, Decision, Label, Settings, kernel::Kernels};
@@ -46,14 +48,14 @@ use crate::{
 pub struct Auditor<'m, P> {
     ledger: Ledger,
     coin: Xoshiro128PlusPlus,
-    terms: Terms,
+    parameters: Parameters,
     fingerprint: u32,
     pending: PendingQuestions<'m>,
     predictor: P,
 }
 
 impl<'m> Auditor<'m, Nearest<'m>> {
-    /// An audited nearest-neighbour memory in [`Settings::words`] of `memory`, starting with the
+    /// An audited nearest-neighbour classifier in [`Settings::words`] of `memory`, starting with the
     /// first of the `kernels`, if any. Unlike [`Labeler`](crate::Labeler), it links no other method.
     pub fn nearest(
         settings: &Settings,
@@ -65,7 +67,7 @@ impl<'m> Auditor<'m, Nearest<'m>> {
             &Settings { method: Method::Nearest, ..*settings },
             memory,
             seed,
-            |spent, arena| Nearest::new(settings, kernels, spent, arena),
+            |used_bytes, arena| Nearest::new(settings, kernels, used_bytes, arena),
         )
     }
 }
@@ -83,7 +85,7 @@ impl<'m> Auditor<'m, Dyadic<'m>> {
             &Settings { method: Method::Dyadic, ..*settings },
             memory,
             seed,
-            |spent, arena| Dyadic::new(settings, kernels, spent, arena),
+            |used_bytes, arena| Dyadic::new(settings, kernels, used_bytes, arena),
         )
     }
 }
@@ -124,11 +126,11 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         arena: &mut Arena<'m>,
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        let terms = Terms::new(settings);
+        let parameters = Parameters::new(settings);
         Ok(Self {
-            ledger: Ledger::open(&terms),
+            ledger: Ledger::open(&parameters),
             coin: Xoshiro128PlusPlus::seed_from_u64(seed),
-            terms,
+            parameters,
             fingerprint: settings.fingerprint(),
             pending: PendingQuestions::new(settings, P::NOTE_BYTES, arena, seed)?,
             predictor,
@@ -137,24 +139,24 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 
     /// Decides about the next sample at once. With no ticket free, it is left unlabeled.
     ///
-    /// The work is one prediction, and at worst a pass over the tickets and a review of the ledger.
+    /// The work is one prediction, and at worst a pass over the tickets and a refresh of the ledger.
     pub fn observe(&mut self, point: &[u8]) -> Result<Decision, InputError> {
-        self.admit(point)?;
+        self.begin_sample(point)?;
         let guess = self.predictor.predict(point);
         let label = guess.map(|guess| guess.label);
         if !self.pending.has_room() {
-            return Ok(self.pending.leave(label));
+            return Ok(self.pending.leave_unlabeled(label));
         }
         let mut audit = Audit::NONE;
         if let Some(guess) = guess
-            && let Some(offer) = self.ledger.offer(&self.terms, guess.risk)
+            && let Some(proposed) = self.ledger.propose_audit(&self.parameters, guess.risk)
         {
-            if !grid::asks(offer.level, self.coin.next_u32()) {
+            if !grid::asks(proposed.level, self.coin.next_u32()) {
                 self.ledger.earn();
                 return Ok(self.pending.infer(guess.label));
             }
-            self.ledger.charge(offer);
-            audit = offer;
+            self.ledger.charge(proposed);
+            audit = proposed;
         }
         Ok(self.pending.ask(point, label, must_cast(audit), |note| self.predictor.write_note(note)))
     }
@@ -162,12 +164,12 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     /// Like [`observe`](Self::observe), while the oracle is known to be away. No audit is possible,
     /// so the sample is left unlabeled, and the ledger as it is.
     pub fn observe_unattended(&mut self, point: &[u8]) -> Result<Decision, InputError> {
-        self.admit(point)?;
+        self.begin_sample(point)?;
         let guess = self.predictor.predict(point);
-        Ok(self.pending.leave(guess.map(|guess| guess.label)))
+        Ok(self.pending.leave_unlabeled(guess.map(|guess| guess.label)))
     }
 
-    fn admit(&mut self, point: &[u8]) -> Result<(), InputError> {
+    fn begin_sample(&mut self, point: &[u8]) -> Result<(), InputError> {
         self.pending.check(point)?;
         while let Some(slot) = self.pending.expired() {
             self.close(slot, None);
@@ -175,22 +177,22 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         Ok(())
     }
 
-    /// Takes the oracle's answer to an open question. The work is one lesson for the predictor.
+    /// Takes the oracle's answer to an open question. The work is one [`Predictor::learn`].
     pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
         let slot = self.pending.find(ticket)?;
         let guess = self.close(slot, Some(label));
         let question = self.pending.question(slot).ok_or(StaleTicket)?;
-        let about = Answered { guess, ..question.about };
-        let age = self.pending.age(about.sample);
-        self.ledger.waited(age);
+        let answered = Answered { guess, ..question.asked };
+        let age = self.pending.age(answered.sample);
+        self.ledger.record_delay(age);
         self.predictor.learn(&Lesson {
-            point: about.point,
+            point: answered.point,
             label,
             guess,
             age: Some(age),
             note: question.note,
         });
-        Ok(about)
+        Ok(answered)
     }
 
     /// The guess behind an open question. Keep it from the oracle, or the audits will be biased.
@@ -205,16 +207,16 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         Ok(())
     }
 
-    /// Frees a question's slot and settles its audit. Gives the guess.
+    /// Frees a question's slot, and refunds its audit unless that counts as a catch. Returns the guess.
     fn close(&mut self, slot: usize, answer: Option<Label>) -> Option<Label> {
-        let memo = self.pending.question(slot).map_or([0; 2], |question| question.memo);
-        let guess = self.pending.settle(slot, answer, memo);
+        let tag = self.pending.question(slot).map_or([0; 2], |question| question.tag);
+        let guess = self.pending.settle(slot, answer, tag);
         self.pending.release(slot);
         if answer.is_some() {
             self.ledger.earn();
         }
-        if answer.map_or(self.terms.forgives_silence, |label| Some(label) == guess) {
-            self.ledger.refund(&self.terms, must_cast(memo));
+        if answer.map_or(self.parameters.refunds_missing, |label| Some(label) == guess) {
+            self.ledger.refund(&self.parameters, must_cast(tag));
         }
         guess
     }
@@ -247,7 +249,7 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         let (tally, next_ticket) = self.pending.closing();
         self.pending.resume(tally, next_ticket);
         self.pending.renumber(seed);
-        self.ledger = Ledger::open(&self.terms);
+        self.ledger = Ledger::open(&self.parameters);
         self.coin = Xoshiro128PlusPlus::seed_from_u64(seed);
     }
 }

@@ -1,9 +1,9 @@
 //! PLAL (Urner, Wulff and Ben-David, *PLAL: Cluster-based Active Learning*) as a stream.
 //!
 //! A point walks down a dyadic tree to its leaf. A certified leaf gives its label; any other asks.
-//! A leaf that has seen two labels splits and hands its answered points down, and one with enough
-//! agreeing answers is certified. While memory lasts this asks exactly what batch PLAL asks, without
-//! storing an unlabelled point. Too little memory costs questions, never the bound.
+//! A leaf that has seen two labels splits and passes its answered points to its children, and one
+//! with enough agreeing answers is certified. While memory lasts this asks exactly what batch PLAL
+//! asks, without storing an unlabelled point. Too little memory costs questions, never the bound.
 
 mod node;
 mod paths;
@@ -26,24 +26,24 @@ use crate::{
 struct Quota {
     epsilon: f64,
     /// ln(1/δ).
-    confidence: f64,
+    log_inverse_delta: f64,
     /// What a restarted count must add, in the same unit.
-    handicap: f64,
+    restart_penalty: f64,
 }
 
 impl Quota {
     fn new(epsilon: Epsilon, delta: Delta) -> Self {
         let epsilon = epsilon.get();
-        // A cell may get a second try from each of its ancestors. This keeps all of those together
-        // within the slack of the first; `docs/promise.md` has the sum.
-        let handicap = libm::log(32.0 / epsilon);
-        Self { epsilon, confidence: libm::log(1.0 / delta.get()), handicap }
+        // Each ancestor of a cell may restart its count once. This keeps the chance that any restarted
+        // count fails within the slack of the first count's bound; `docs/promise.md` has the sum.
+        let restart_penalty = libm::log(32.0 / epsilon);
+        Self { epsilon, log_inverse_delta: libm::log(1.0 / delta.get()), restart_penalty }
     }
 
     /// The paper's q at δ/2, which is what makes its union bound total δ.
     fn at(&self, depth: u32, restarted: bool) -> u32 {
-        let handicap = if restarted { self.handicap } else { 0.0 };
-        let nats = f64::from(2 * depth + 1) * LN_2 + self.confidence + handicap;
+        let restart_penalty = if restarted { self.restart_penalty } else { 0.0 };
+        let nats = f64::from(2 * depth + 1) * LN_2 + self.log_inverse_delta + restart_penalty;
         libm::ceil(nats / self.epsilon) as u32
     }
 }
@@ -84,7 +84,7 @@ impl<'m> Plal<'m> {
         Ok(match self.tree.label(point) {
             Some(label) => self.pending.infer(label),
             None if attended => self.pending.ask(point, None, [0; 2], |_| ()),
-            None => self.pending.leave(None),
+            None => self.pending.leave_unlabeled(None),
         })
     }
 
@@ -95,7 +95,7 @@ impl<'m> Plal<'m> {
     ) -> Result<Answered<'_>, StaleTicket> {
         let slot = self.pending.find(ticket)?;
         self.close(slot, Some(label));
-        self.pending.question(slot).map(|question| question.about).ok_or(StaleTicket)
+        self.pending.question(slot).map(|question| question.asked).ok_or(StaleTicket)
     }
 
     pub(crate) fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
@@ -112,9 +112,9 @@ impl<'m> Plal<'m> {
             && let Some(question) =
                 self.pending.question(oldest).filter(|question| !question.is_open)
         {
-            let [answered, label] = question.memo;
+            let [answered, label] = question.tag;
             let answer = (answered != 0).then_some(Label::new(label));
-            self.tree.record(question.about.point, answer, question.about.sample);
+            self.tree.record(question.asked.point, answer, question.asked.sample);
             self.pending.release(oldest);
         }
     }

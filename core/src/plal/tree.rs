@@ -20,7 +20,7 @@ const LEAST_BYTES: usize = 256;
 #[repr(C)]
 struct State {
     /// One more than the first sample whose answer found a pool full, or zero.
-    starved: u64,
+    first_full: u64,
     /// Nodes in use besides the root.
     children: u32,
     stored: u32,
@@ -39,11 +39,11 @@ impl<'m> Tree<'m> {
     pub(super) fn new(
         settings: &Settings,
         kernel: Option<Kernel<'_>>,
-        spent: usize,
+        used_bytes: usize,
         arena: &mut Arena<'m>,
     ) -> Result<Self, ConfigError> {
         let features = usize::from(settings.features);
-        let words = settings.room(spent + pool_bytes::<u8>(features), LEAST_BYTES)? / WORD;
+        let words = settings.room(used_bytes + pool_bytes::<u8>(features), LEAST_BYTES)? / WORD;
         let tree = Self {
             state: State::zeroed(),
             nodes: arena.take(words / 4 * 2)?,
@@ -63,7 +63,7 @@ impl<'m> Tree<'m> {
     }
 
     pub(super) fn starved_at(&self) -> Option<u64> {
-        self.state.starved.checked_sub(1)
+        self.state.first_full.checked_sub(1)
     }
 
     /// The label of the point's cell, if that is certified.
@@ -85,9 +85,9 @@ impl<'m> Tree<'m> {
                     return self.set(index, Node::Certified(answer));
                 }
                 if complete && self.can_split(cell) && !self.store().insert(cell.path) {
-                    // Some of a cell's points are no use to its children, so others may have the room.
+                    // Its children need all of a cell's points or none, so free those that it has.
                     self.store().remove(cell);
-                    self.starve(sample);
+                    self.record_full_pool(sample);
                 }
                 return self.set(index, Node::Open { label: answer, count: count + 1, restarted });
             }
@@ -102,7 +102,7 @@ impl<'m> Tree<'m> {
             self.set(first + 1 - cell.side(), far);
             (index, cell) = (first + cell.side(), cell.child());
             if answer.is_none() {
-                // An answer that never came may have been any label, so it spoils its own side.
+                // An answer that never came may have been any label, so its side's count restarts.
                 self.store().remove(cell);
                 return self.set(index, Node::RESTARTED);
             }
@@ -110,7 +110,7 @@ impl<'m> Tree<'m> {
         }
     }
 
-    /// Makes a leaf a branch and gives its first child, or else makes it ask for ever.
+    /// Makes a leaf a branch and returns its first child, or else makes it ask for ever.
     fn split(&mut self, index: usize, cell: Cell, sample: u64) -> Option<usize> {
         let first = self.state.children.saturating_add(1);
         if self.can_split(cell) {
@@ -119,7 +119,7 @@ impl<'m> Tree<'m> {
                 self.set(index, Node::Branch { first });
                 return Some(first as usize);
             }
-            self.starve(sample);
+            self.record_full_pool(sample);
         }
         self.store().remove(cell);
         self.set(index, Node::Mixed);
@@ -152,9 +152,9 @@ impl<'m> Tree<'m> {
         Store { pool: self.paths, len: &mut self.state.stored }
     }
 
-    fn starve(&mut self, sample: u64) {
-        if self.state.starved == 0 {
-            self.state.starved = sample.saturating_add(1);
+    fn record_full_pool(&mut self, sample: u64) {
+        if self.state.first_full == 0 {
+            self.state.first_full = sample.saturating_add(1);
         }
     }
 

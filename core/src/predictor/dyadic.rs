@@ -16,16 +16,16 @@ const LEAST_NODES: usize = 15;
 const MAX_DEPTH: usize = 128;
 /// How many nodes one search for leaves to merge looks at.
 const MERGE_WINDOW: usize = 16;
-/// What an answer adds to a leaf's hits or misses. Older ones fade by `KEEP`.
-const ANSWER: i32 = 16;
-const KEEP: i32 = q8(0.97);
+/// What an answer adds to a leaf's hits or misses.
+const ANSWER_WEIGHT: i32 = 16;
+const DYADIC_DECAY: i32 = q8(0.97);
 /// The hits and misses that every leaf has to begin with.
-const PRIOR_HITS: i32 = 6;
-const PRIOR_MISSES: i32 = 13;
+const DYADIC_PRIOR_HITS: i32 = 6;
+const DYADIC_PRIOR_MISSES: i32 = 13;
 /// The share of a leaf's hits that each child inherits.
-const INHERIT: i32 = q8(0.22);
+const DYADIC_INHERITANCE: i32 = q8(0.22);
 /// The risk is the leaf's share of misses to this power.
-const SHARPNESS: i32 = q8(1.35);
+const DYADIC_RISK_EXPONENT: i32 = q8(1.35);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -59,26 +59,26 @@ impl Node {
 #[repr(C)]
 struct Axis {
     /// −log₂ of the kernel's weight, in eighths.
-    lightness: u8,
-    /// How often the path being split halves this axis. Zero between lessons.
+    neg_log_weight: u8,
+    /// How often the path being split halves this axis. Zero outside `longest_side`.
     cuts: u8,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct State {
-    /// Nodes in use, which is zero until the first lesson.
+    /// Nodes in use, which is zero until the first answer.
     len: u16,
     /// Where the next search for leaves to merge starts.
-    hand: u16,
+    cursor: u16,
     kernel: u16,
 }
 
 /// The predictor of [`Method::Dyadic`](crate::Method::Dyadic), made by
 /// [`Auditor::dyadic`](crate::Auditor::dyadic).
 ///
-/// A prediction walks one path of the tree. A lesson walks it at most twice, and looks at each axis and at a
-/// few dozen nodes.
+/// A prediction walks one path of the tree. Learning from an answer walks it at most twice, and looks
+/// at each axis and at a few dozen nodes.
 pub struct Dyadic<'m> {
     state: State,
     nodes: &'m mut [Node],
@@ -92,12 +92,12 @@ impl<'m> Dyadic<'m> {
     pub(crate) fn new(
         settings: &Settings,
         kernels: Kernels<'m>,
-        spent: usize,
+        used_bytes: usize,
         arena: &mut Arena<'m>,
     ) -> Result<Self, ConfigError> {
         settings.check_kernels(&kernels)?;
         let features = usize::from(settings.features);
-        let fixed = spent + pool_bytes::<Axis>(features);
+        let fixed = used_bytes + pool_bytes::<Axis>(features);
         let room = settings.room(fixed, pool_bytes::<Node>(LEAST_NODES))?;
         let mut tree = Self {
             state: State::zeroed(),
@@ -117,7 +117,7 @@ impl<'m> Dyadic<'m> {
         let kernel = self.kernels.get(index).ok_or(ConfigError::NO_SUCH_KERNEL)?;
         for (feature, axis) in self.axes.iter_mut().enumerate() {
             let weight = u32::from(kernel.axis_weight(feature)) + 1;
-            axis.lightness = (-fixed::log2_q16(weight) / (OCTAVE / 8)) as u8;
+            axis.neg_log_weight = (-fixed::log2_q16(weight) / (OCTAVE / 8)) as u8;
         }
         self.state.kernel = index as u16;
         Ok(())
@@ -130,7 +130,7 @@ impl<'m> Dyadic<'m> {
 
     /// A feature's weight in the squared distance, roughly, the largest being 65535.
     pub fn weight(&self, feature: usize) -> u16 {
-        let weight = |axis: &Axis| fixed::exp2(-Log2Q8::from(axis.lightness) * (OCTAVE / 8));
+        let weight = |axis: &Axis| fixed::exp2(-Log2Q8::from(axis.neg_log_weight) * (OCTAVE / 8));
         self.axes.get(feature).map_or(0, |axis| weight(axis).saturating_sub(1) as u16)
     }
 
@@ -139,16 +139,16 @@ impl<'m> Dyadic<'m> {
         (self.state.len.into(), self.nodes.len())
     }
 
-    /// The index of the point's leaf. `passing` is shown each branch on the way.
+    /// The index of the point's leaf. `visit` is called for each branch on the way.
     #[inline(never)]
-    fn walk(nodes: &[Node], point: &[u8], mut passing: impl FnMut(&Node)) -> Option<usize> {
+    fn walk(nodes: &[Node], point: &[u8], mut visit: impl FnMut(&Node)) -> Option<usize> {
         let (mut index, mut steps_left) = (0, MAX_DEPTH);
         loop {
             let node = nodes.get(index)?;
             if node.first == 0 {
                 return Some(index);
             }
-            passing(node);
+            visit(node);
             (index, steps_left) = (node.child(point)?, steps_left.checked_sub(1)?);
         }
     }
@@ -170,16 +170,16 @@ impl<'m> Dyadic<'m> {
         for (index, axis) in self.axes.iter_mut().enumerate() {
             let cuts = u32::from(core::mem::take(&mut axis.cuts));
             // Each cut quarters the squared side.
-            let shortness = u32::from(axis.lightness) + 16 * cuts;
-            if shortness < longest.0 && cuts < u8::BITS {
-                longest = (shortness, Some((index as u8, 0x80 >> cuts)));
+            let neg_log_side = u32::from(axis.neg_log_weight) + 16 * cuts;
+            if neg_log_side < longest.0 && cuts < u8::BITS {
+                longest = (neg_log_side, Some((index as u8, 0x80 >> cuts)));
             }
         }
         longest.1.filter(|_| depth < MAX_DEPTH)
     }
 
     /// The first of two free nodes. When the pool is full, two sibling leaves that were not visited
-    /// since the last look are merged. The leaf being split was, so it stays.
+    /// since the last search are merged. The leaf being split was, so it stays.
     fn free_pair(&mut self) -> Option<u16> {
         let len = self.state.len;
         if usize::from(len) + 2 <= self.nodes.len() {
@@ -187,8 +187,8 @@ impl<'m> Dyadic<'m> {
             return Some(len);
         }
         for _ in 0..MERGE_WINDOW {
-            let index = if self.state.hand < len { self.state.hand } else { 0 };
-            self.state.hand = index + 1;
+            let index = if self.state.cursor < len { self.state.cursor } else { 0 };
+            self.state.cursor = index + 1;
             let first = self.nodes.get(usize::from(index))?.first;
             let children =
                 self.nodes.get_mut(usize::from(first)..).and_then(<[_]>::first_chunk_mut);
@@ -219,12 +219,13 @@ impl<'m> Dyadic<'m> {
             (*leaf, self.state.len) = (Node::leaf(label, 0, 0), 1);
         }
         let old = leaf.label();
-        let (hits, misses) = (scale(leaf.hits.into(), KEEP), scale(leaf.misses.into(), KEEP));
+        let (hits, misses) =
+            (scale(leaf.hits.into(), DYADIC_DECAY), scale(leaf.misses.into(), DYADIC_DECAY));
         if old == label {
-            *leaf = Node::leaf(old, hits + ANSWER, misses);
+            *leaf = Node::leaf(old, hits + ANSWER_WEIGHT, misses);
             return Some(());
         }
-        let misses = misses + ANSWER;
+        let misses = misses + ANSWER_WEIGHT;
         *leaf = if misses > hits {
             Node::leaf(label, misses, hits)
         } else {
@@ -232,16 +233,17 @@ impl<'m> Dyadic<'m> {
         };
         let (axis, mask) = self.longest_side(point)?;
         let branch = Node { first: self.free_pair()?, axis, mask, hits: 0, misses: 0 };
-        let (inherited, taken) = (scale(hits, INHERIT), branch.child(point)?);
+        let (inherited, taken) = (scale(hits, DYADIC_INHERITANCE), branch.child(point)?);
         *self.nodes.get_mut(index)? = branch;
-        *self.nodes.get_mut(taken)? = if inherited > ANSWER {
-            Node::leaf(old, inherited, ANSWER)
+        *self.nodes.get_mut(taken)? = if inherited > ANSWER_WEIGHT {
+            Node::leaf(old, inherited, ANSWER_WEIGHT)
         } else {
-            Node::leaf(label, ANSWER, inherited)
+            Node::leaf(label, ANSWER_WEIGHT, inherited)
         };
         // The other child is the other of `first` and `first + 1`.
         let other = 2 * usize::from(branch.first) + 1 - taken;
-        *self.nodes.get_mut(other)? = Node::leaf(old, inherited, scale(misses - ANSWER, INHERIT));
+        *self.nodes.get_mut(other)? =
+            Node::leaf(old, inherited, scale(misses - ANSWER_WEIGHT, DYADIC_INHERITANCE));
         Some(())
     }
 }
@@ -251,9 +253,9 @@ impl Predictor for Dyadic<'_> {
         self.latest = Self::leaf_of(self.nodes, point).map(|index| index as u16);
         let leaf = self.nodes.get_mut(usize::from(self.latest?)).filter(|_| self.state.len > 0)?;
         leaf.mask = 1;
-        let misses = u32::from(leaf.misses) + PRIOR_MISSES as u32;
-        let total = misses + u32::from(leaf.hits) + PRIOR_HITS as u32;
-        let risk = scale(fixed::log2(misses) - fixed::log2(total), SHARPNESS);
+        let misses = u32::from(leaf.misses) + DYADIC_PRIOR_MISSES as u32;
+        let total = misses + u32::from(leaf.hits) + DYADIC_PRIOR_HITS as u32;
+        let risk = scale(fixed::log2(misses) - fixed::log2(total), DYADIC_RISK_EXPONENT);
         Some(Guess::new(leaf.label(), Risk::from_log(risk)))
     }
 

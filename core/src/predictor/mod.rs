@@ -13,7 +13,7 @@ use crate::{
 
 /// A classifier that may learn from answers.
 ///
-/// Nothing that it does can break the promise. Good guesses with honest risks only save questions.
+/// Nothing that it does can break the promise. Good guesses with calibrated risks only save questions.
 ///
 /// ```
 /// use askless_core::{Label, predictor::{Guess, Predictor, Risk}};

@@ -15,9 +15,9 @@ pub(super) struct Weight {
 }
 
 impl Weight {
-    /// `value` is in 256ths. So is `inertia`, which stands for gradients already seen.
-    pub(super) const fn new(value: i32, inertia: i32) -> Self {
-        Self { value: (value << 4) as i16, squares: inertia as u16 }
+    /// `value` is in 256ths. So is `squares`, the initial value of AdaGrad's accumulator.
+    pub(super) const fn new(value: i32, squares: i32) -> Self {
+        Self { value: (value << 4) as i16, squares: squares as u16 }
     }
 }
 
@@ -28,9 +28,9 @@ pub(super) fn score<const N: usize>(weights: &[Weight; N], inputs: &[i32; N]) ->
     terms.fold(0, i32::wrapping_add) >> 12
 }
 
-/// One step towards `outcome`, of a `pace` in 256ths. Inputs are in sixteenths.
+/// One step towards `outcome`, at a learning `rate` in 256ths. Inputs are in sixteenths.
 #[inline(never)]
-pub(super) fn learn(weights: &mut [Weight], inputs: &[i8], outcome: bool, pace: i32) {
+pub(super) fn learn(weights: &mut [Weight], inputs: &[i8], outcome: bool, rate: i32) {
     let terms = weights.iter().zip(inputs).map(|(it, &x)| i32::from(it.value) * i32::from(x));
     let error = 256 * i32::from(outcome) - fixed::sigmoid(terms.sum::<i32>() >> 8);
     for (weight, &input) in weights.iter_mut().zip(inputs) {
@@ -38,7 +38,7 @@ pub(super) fn learn(weights: &mut [Weight], inputs: &[i8], outcome: bool, pace: 
         if gradient.abs() > 1 {
             weight.squares = weight.squares.saturating_add(((gradient * gradient) >> 8) as u16);
             let log = fixed::log2(weight.squares.into()) - 8 * OCTAVE;
-            let step = fixed::scale(gradient * pace, (fixed::exp2(-log / 2) >> 8) as i32) >> 4;
+            let step = fixed::scale(gradient * rate, (fixed::exp2(-log / 2) >> 8) as i32) >> 4;
             weight.value = weight.value.saturating_add(step as i16);
         }
     }

@@ -9,25 +9,25 @@ use crate::{
 };
 
 /// The size of the first steps in the weights' logarithms. Later ones shrink with the square root
-/// of the lessons had, in units of `PATIENCE`, or one stretch of a recording would undo the rest.
-const PACE: i32 = q8(2.36);
-const PATIENCE: i32 = 393;
+/// of the lessons had, in units of `METRIC_DECAY_UPDATES`, or one stretch of a recording would undo the rest.
+const METRIC_LEARNING_RATE: i32 = q8(2.36);
+const METRIC_DECAY_UPDATES: i32 = 393;
 /// The log of the least weight that is learnt, relative to the largest, so that a feature can come back.
-const FLOOR: i32 = q8(-11.59);
+const METRIC_MIN_WEIGHT: i32 = q8(-11.59);
 /// Log weights are held with this many more bits than a [`Log2Q8`], for the small steps.
-const FINE: u32 = 3;
+const EXTRA_BITS: u32 = 3;
 
-/// One axis, with the query on it.
+/// One axis's weight, and the query's coordinate on it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Lane {
+pub(super) struct Axis {
     /// The root of the weight. The weights add up to at most 2¹⁶, so distances fit 32 bits.
     root: i32,
     /// Minus the query's coordinate times `root`.
     origin: i32,
 }
 
-impl Lane {
+impl Axis {
     /// How far a coordinate is above the query's, weighted.
     #[inline(always)]
     pub(super) fn gap(self, coordinate: u8) -> i32 {
@@ -44,105 +44,112 @@ impl Lane {
 pub(super) struct Metric<'m> {
     /// The log of each weight, the largest being 0, in units of 2⁻¹¹.
     weights: &'m mut [i16],
-    lessons: u16,
-    /// Derived from the weights, and padded with lanes that weigh nothing.
-    lanes: &'m mut [[Lane; 4]],
+    updates: u16,
+    /// Derived from the weights, and padded with axes of weight zero.
+    axes: &'m mut [[Axis; 4]],
 }
 
 impl<'m> Metric<'m> {
     pub(super) const fn bytes(features: usize) -> usize {
-        pool_bytes::<i16>(features) + pool_bytes::<[Lane; 4]>(features.div_ceil(4))
+        pool_bytes::<i16>(features) + pool_bytes::<[Axis; 4]>(features.div_ceil(4))
     }
 
     pub(super) fn new(features: usize, arena: &mut Arena<'m>) -> Result<Self, ConfigError> {
-        let (weights, lanes) = (arena.take(features)?, arena.take(features.div_ceil(4))?);
-        let mut metric = Self { weights, lessons: 0, lanes };
+        let (weights, axes) = (arena.take(features)?, arena.take(features.div_ceil(4))?);
+        let mut metric = Self { weights, updates: 0, axes };
         metric.rescale();
         Ok(metric)
     }
 
-    pub(super) fn lanes(&self) -> &[Lane] {
-        self.lanes.as_flattened()
+    pub(super) fn axes(&self) -> &[Axis] {
+        self.axes.as_flattened()
     }
 
     /// An axis's weight, the largest being 65535.
     pub(super) fn weight(&self, axis: usize) -> u16 {
-        let weight = |&weight| fixed::exp2(Log2Q8::from(weight) >> FINE).min(ONE - 1) as u16;
+        let weight = |&weight| fixed::exp2(Log2Q8::from(weight) >> EXTRA_BITS).min(ONE - 1) as u16;
         self.weights.get(axis).map_or(0, weight)
     }
 
     /// Takes each axis's weight, the largest being 65535.
     pub(super) fn set_weights(&mut self, of: impl Fn(usize) -> u16) {
         for (axis, weight) in self.weights.iter_mut().enumerate() {
-            *weight = (fixed::log2_q16(of(axis).into()) << FINE) as i16;
+            *weight = (fixed::log2_q16(of(axis).into()) << EXTRA_BITS) as i16;
         }
         self.rescale();
     }
 
     /// Makes `point` the query.
-    pub(super) fn aim(&mut self, point: &[u8]) {
-        for (lane, &x) in self.lanes.as_flattened_mut().iter_mut().zip(point) {
-            lane.origin = lane.root.wrapping_mul(-i32::from(x));
+    pub(super) fn set_query(&mut self, point: &[u8]) {
+        for (axis, &x) in self.axes.as_flattened_mut().iter_mut().zip(point) {
+            axis.origin = axis.root.wrapping_mul(-i32::from(x));
         }
     }
 
     /// The squared distance from the query to the point at the start of `row`.
     #[inline(never)]
     pub(super) fn distance(&self, row: &[u8]) -> u32 {
-        self.lanes.iter().zip(row.as_chunks().0).fold(0, |sum, ([a, b, c, d], &[w, x, y, z])| {
+        self.axes.iter().zip(row.as_chunks().0).fold(0, |sum, ([a, b, c, d], &[w, x, y, z])| {
             let sum = sum.wrapping_add(a.distance(w)).wrapping_add(b.distance(x));
             sum.wrapping_add(c.distance(y)).wrapping_add(d.distance(z))
         })
     }
 
-    /// Raises the weights of the axes along which the query's `foe` is far and its `friend` near:
-    /// a gradient step on their relative distance, as in relevance learning vector quantisation.
-    /// Each comes as its row and its squared distance.
-    pub(super) fn adapt(&mut self, friend: (&[u8], u32), foe: (&[u8], u32)) {
+    /// Raises the weights of the axes along which the query's `near_miss` is far and its
+    /// `near_hit` near: a gradient step on their relative distance, as in relevance learning vector
+    /// quantisation. Each comes as its row and its squared distance.
+    pub(super) fn adapt(&mut self, near_hit: (&[u8], u32), near_miss: (&[u8], u32)) {
         // Distances become shares of their sum, in units of 2⁻¹².
-        let sum = fixed::log2((friend.1 >> 1) + (foe.1 >> 1)) + OCTAVE;
+        let sum = fixed::log2((near_hit.1 >> 1) + (near_miss.1 >> 1)) + OCTAVE;
         let shift = (sum / OCTAVE - 14).max(0);
         let inverse = fixed::exp2((11 + shift) * OCTAVE - sum);
         let share = |distance: u32| ((distance >> shift).wrapping_mul(inverse) >> 15).min(4096);
-        let (near, far) = (share(friend.1) as i32, share(foe.1) as i32);
+        let (near, far) = (share(near_hit.1) as i32, share(near_miss.1) as i32);
 
-        self.lessons = self.lessons.saturating_add(1).min(16 * PATIENCE as u16);
-        let age = fixed::log2(u32::from(self.lessons) + PATIENCE as u32);
-        let pace = scale(PACE, fixed::chance((fixed::log2(PATIENCE as u32) - age) / 2));
-        let axes = self.weights.iter_mut().zip(self.lanes.as_flattened());
-        for ((weight, lane), (&friend, &foe)) in axes.zip(friend.0.iter().zip(foe.0)) {
-            let (friend, foe) = (share(lane.distance(friend)), share(lane.distance(foe)));
-            let gradient = near * foe as i32 - far * friend as i32;
-            let step = ((gradient >> 8) * pace + (1 << 12)) >> 13;
-            *weight = weight.saturating_add(step as i16).max((FLOOR << FINE) as i16);
+        self.updates = self.updates.saturating_add(1).min(16 * METRIC_DECAY_UPDATES as u16);
+        let age = fixed::log2(u32::from(self.updates) + METRIC_DECAY_UPDATES as u32);
+        let rate = scale(
+            METRIC_LEARNING_RATE,
+            fixed::chance((fixed::log2(METRIC_DECAY_UPDATES as u32) - age) / 2),
+        );
+        let weighted = self.weights.iter_mut().zip(self.axes.as_flattened());
+        for ((weight, axis), (&near_hit, &near_miss)) in
+            weighted.zip(near_hit.0.iter().zip(near_miss.0))
+        {
+            let (near_hit, near_miss) =
+                (share(axis.distance(near_hit)), share(axis.distance(near_miss)));
+            let gradient = near * near_miss as i32 - far * near_hit as i32;
+            let step = ((gradient >> 8) * rate + (1 << 12)) >> 13;
+            *weight =
+                weight.saturating_add(step as i16).max((METRIC_MIN_WEIGHT << EXTRA_BITS) as i16);
         }
         self.rescale();
     }
 
-    /// Brings the largest weight to 1 and derives the lanes. The query must be aimed again.
+    /// Brings the largest weight to 1 and derives the axes. The query must be set again.
     fn rescale(&mut self) {
         let largest = self.weights.iter().fold(i16::MIN, |most, &weight| most.max(weight));
         self.weights.iter_mut().for_each(|weight| *weight = weight.saturating_sub(largest));
-        self.derive_lanes();
+        self.derive_axes();
     }
 
-    fn derive_lanes(&mut self) {
-        let logs = || self.weights.iter().map(|&weight| Log2Q8::from(weight.min(0)) >> FINE);
+    fn derive_axes(&mut self) {
+        let logs = || self.weights.iter().map(|&weight| Log2Q8::from(weight.min(0)) >> EXTRA_BITS);
         // The margin covers the rounding of every logarithm and root.
         let unit = q8(15.75) - fixed::log2_q16(logs().map(fixed::exp2).sum());
-        for (lane, log) in self.lanes.as_flattened_mut().iter_mut().zip(logs()) {
-            lane.root = ((fixed::exp2((unit + log) / 2) + ONE / 2) >> 16) as i32;
+        for (axis, log) in self.axes.as_flattened_mut().iter_mut().zip(logs()) {
+            axis.root = ((fixed::exp2((unit + log) / 2) + ONE / 2) >> 16) as i32;
         }
     }
 
     pub(super) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        visit(bytes_of(&self.lessons));
+        visit(bytes_of(&self.updates));
         visit(must_cast_slice(self.weights));
     }
 
     pub(super) fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-        visit(bytes_of_mut(&mut self.lessons));
+        visit(bytes_of_mut(&mut self.updates));
         visit(must_cast_slice_mut(self.weights));
-        self.derive_lanes();
+        self.derive_axes();
     }
 }

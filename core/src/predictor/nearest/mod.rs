@@ -1,22 +1,22 @@
-//! A bounded memory of answered points, and a vote of the nearest.
+//! A nearest-neighbour classifier over a bounded store of answered points.
 
-mod judge;
 mod logistic;
 mod metric;
 mod neighbours;
-mod past;
+mod prefilter;
 mod search;
-mod sieve;
 mod store;
+mod temporal;
+mod vote;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
 
 use self::{
-    judge::{Judge, Note},
     metric::Metric,
     neighbours::{Neighbour, Neighbours},
-    sieve::Sieve,
+    prefilter::Prefilter,
     store::Store,
+    vote::{Note, VoteModel},
 };
 use super::{Guess, Lesson, Predictor};
 use crate::{
@@ -32,27 +32,27 @@ const LEAST_POINTS: usize = 8;
 /// of its novelty is above this, or if the log of its friend's distance over its foe's is.
 const STORE_FILL: i32 = q8(0.34);
 const STORE_NOVELTY: i32 = q8(2.24);
-const STORE_DOUBT: i32 = q8(0.45);
+const STORE_MARGIN: i32 = q8(0.45);
 /// A label that was given unasked has no known novelty, so it is stored until the memory is this full.
-const GIVEN_FILL: i32 = q8(0.75);
+const STORE_FILL_TAUGHT: i32 = q8(0.75);
 /// Otherwise its friend moves this share of the way to it.
-const DRIFT: i32 = q8(0.29);
+const STORE_LEARNING_RATE: i32 = q8(0.29);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct State {
-    judge: Judge,
+    model: VoteModel,
     /// The latest sample's neighbours.
     near: Neighbours,
     /// Whether nothing has changed since `near` was found.
-    fresh: u16,
+    near_is_current: u16,
     kernel: u16,
 }
 
-/// A kernel that the metric cannot stand in for. Its distance is called through a pointer, so that
+/// A kernel that is not a weighted Euclidean distance. Its distance is called through a pointer, so that
 /// firmware with no kernels links none of their code.
 #[derive(Clone, Copy)]
-struct General<'m> {
+struct GeneralKernel<'m> {
     kernel: Kernel<'m>,
     distance: fn(&Kernel<'_>, &[u8], &[u8]) -> u32,
 }
@@ -60,9 +60,10 @@ struct General<'m> {
 /// The predictor of [`Method::Nearest`](crate::Method::Nearest), made by
 /// [`Auditor::nearest`](crate::Auditor::nearest).
 ///
-/// It stores the answers that surprised it, learns a weight for each feature, and learns how far to
-/// trust its neighbours against the recent past. At worst, a prediction passes over the stored points
-/// three times, and a lesson five.
+/// It stores the answered points that it got wrong, that are novel or that lie near a class border.
+/// It learns a weight for each feature, and how to weigh the neighbours' votes against the latest
+/// answer and guess. At worst, a prediction passes over the stored points three times, and learning
+/// from an answer five.
 pub struct Nearest<'m> {
     /// In the lent memory, since building a large value would take several times its size in stack.
     state: &'m mut State,
@@ -70,32 +71,32 @@ pub struct Nearest<'m> {
     metric: Metric<'m>,
     /// The sample before the present one.
     previous: &'m mut [u8],
-    general: Option<General<'m>>,
+    general: Option<GeneralKernel<'m>>,
     kernels: Kernels<'m>,
     adapts: bool,
-    sieve: Sieve<'m>,
+    prefilter: Prefilter<'m>,
 }
 
 impl<'m> Nearest<'m> {
     pub(crate) fn new(
         settings: &Settings,
         kernels: Kernels<'m>,
-        spent: usize,
+        used_bytes: usize,
         arena: &mut Arena<'m>,
     ) -> Result<Self, ConfigError> {
         settings.check_kernels(&kernels)?;
         let features = usize::from(settings.features);
         let padded = features + Store::SLACK;
-        let slack = Store::SLACK + Sieve::SLACK + 2 * WORD;
-        let fixed = spent
+        let slack = Store::SLACK + Prefilter::SLACK + 2 * WORD;
+        let fixed = used_bytes
             + pool_bytes::<State>(1)
             + Metric::bytes(features)
             + pool_bytes::<u8>(padded)
             + slack;
-        let point = Store::point_bytes(features) + Sieve::POINT_BYTES;
+        let point = Store::point_bytes(features) + Prefilter::POINT_BYTES;
         let capacity = (settings.room(fixed, LEAST_POINTS * point)? / point).min(u16::MAX.into());
         let state: &mut State = arena.take_one()?;
-        state.judge = Judge::new();
+        state.model = VoteModel::new();
         let mut nearest = Self {
             state,
             store: Store::new(features, capacity, arena)?,
@@ -104,7 +105,7 @@ impl<'m> Nearest<'m> {
             general: None,
             kernels,
             adapts: settings.adapt_weights,
-            sieve: Sieve::new(capacity, arena)?,
+            prefilter: Prefilter::new(capacity, arena)?,
         };
         if !kernels.is_empty() {
             nearest.use_kernel(0)?;
@@ -119,7 +120,7 @@ impl<'m> Nearest<'m> {
     pub fn use_kernel(&mut self, index: usize) -> Result<(), ConfigError> {
         let kernel = self.kernels.get(index).ok_or(ConfigError::NO_SUCH_KERNEL)?;
         self.metric.set_weights(|axis| kernel.axis_weight(axis));
-        (self.state.kernel, self.state.fresh) = (index as u16, 0);
+        (self.state.kernel, self.state.near_is_current) = (index as u16, 0);
         self.look_up_kernel();
         Ok(())
     }
@@ -142,13 +143,13 @@ impl<'m> Nearest<'m> {
     fn look_up_kernel(&mut self) {
         let kernel = self.kernels.get(self.kernel()).filter(|it| !it.is_weighted_euclidean());
         self.general =
-            kernel.map(|kernel| General { kernel, distance: |it, a, b| it.distance(a, b) });
+            kernel.map(|kernel| GeneralKernel { kernel, distance: |it, a, b| it.distance(a, b) });
     }
 
-    /// The distance to the start of `row` from `point`, at which the metric must be aimed.
+    /// The distance to the start of `row` from `point`, which must be the metric's query.
     fn distance(&self, point: &[u8], row: &[u8]) -> u32 {
         match &self.general {
-            Some(General { kernel, distance }) => {
+            Some(GeneralKernel { kernel, distance }) => {
                 distance(kernel, point, row.get(..point.len()).unwrap_or_default())
             }
             None => self.metric.distance(row),
@@ -156,7 +157,7 @@ impl<'m> Nearest<'m> {
     }
 
     /// Moves a stored point a `share` of the way to `point`, in 256ths.
-    fn shift(&mut self, index: usize, point: &[u8], share: i32) {
+    fn move_towards(&mut self, index: usize, point: &[u8], share: i32) {
         for (stored, &x) in self.store.row_mut(index).iter_mut().zip(point) {
             let shift = ((i32::from(x) - i32::from(*stored)) * share + 128) >> 8;
             *stored = (i32::from(*stored) + shift) as u8;
@@ -168,55 +169,60 @@ impl Predictor for Nearest<'_> {
     const NOTE_BYTES: u8 = size_of::<Note>() as u8;
 
     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
-        self.metric.aim(point);
+        self.metric.set_query(point);
         self.search(point);
         let step = self.distance(point, self.previous);
         self.previous.iter_mut().zip(point).for_each(|(previous, &x)| *previous = x);
-        self.state.fresh = 1;
+        self.state.near_is_current = 1;
         self.store.touch(self.state.near.as_slice().first()?.index());
-        self.state.judge.decide(&self.state.near, step, &self.store)
+        self.state.model.predict(&self.state.near, step, &self.store)
     }
 
     fn write_note(&self, note: &mut [u8]) {
         if let Ok(note) = bytemuck::try_from_bytes_mut(note) {
-            *note = self.state.judge.note();
+            *note = self.state.model.note();
         }
     }
 
     fn learn(&mut self, lesson: &Lesson<'_>) {
         let Lesson { point, label, .. } = *lesson;
-        let novelty = self.state.judge.learn(lesson);
-        self.metric.aim(point);
-        if lesson.age != Some(0) || self.state.fresh == 0 {
+        let novelty = self.state.model.learn(lesson);
+        self.metric.set_query(point);
+        if lesson.age != Some(0) || self.state.near_is_current == 0 {
             self.search(point);
         }
-        self.state.fresh = 0;
+        self.state.near_is_current = 0;
         self.store.tick();
 
-        let friend = self.friend(point, label);
+        // As in Relief: the nearest stored point of the same class, and the nearest of another.
+        let near_hit = self.near_hit(point, label);
         let near = self.state.near.as_slice();
-        let foe = near.iter().copied().find(|it| self.store.mark(it.index()).label() != label);
-        near.first().into_iter().for_each(|nearest| self.store.grade(nearest.index(), label));
-        let guess = lesson.guess.or_else(|| Some(self.store.mark(near.first()?.index()).label()));
-        self.tend_sieve(point);
+        let near_miss =
+            near.iter().copied().find(|it| self.store.info(it.index()).label() != label);
+        near.first()
+            .into_iter()
+            .for_each(|nearest| self.store.update_weight(nearest.index(), label));
+        let guess = lesson.guess.or_else(|| Some(self.store.info(near.first()?.index()).label()));
+        self.update_prefilter(point);
 
-        let fill = if lesson.age.is_some() { STORE_FILL } else { GIVEN_FILL };
-        let mut is_news = guess != Some(label)
+        let fill = if lesson.age.is_some() { STORE_FILL } else { STORE_FILL_TAUGHT };
+        let mut is_informative = guess != Some(label)
             || novelty > STORE_NOVELTY
             || self.store.len() * 256 < self.store.capacity() * fill as usize;
-        if let (Some(friend), Some(foe)) = (friend, foe) {
-            is_news |= fixed::log2(friend.distance) - fixed::log2(foe.distance) > STORE_DOUBT;
+        if let (Some(near_hit), Some(near_miss)) = (near_hit, near_miss) {
+            is_informative |=
+                fixed::log2(near_hit.distance) - fixed::log2(near_miss.distance) > STORE_MARGIN;
             if self.adapts && self.general.is_none() {
                 let side = |it: Neighbour| (self.store.row(it.index()), it.distance);
-                self.metric.adapt(side(friend), side(foe));
+                self.metric.adapt(side(near_hit), side(near_miss));
             }
         }
-        let (index, share) = match friend {
-            Some(friend) if !is_news => (friend.index(), DRIFT),
-            _ => (self.store.make_room(label), 256),
+        let (index, share) = match near_hit {
+            Some(near_hit) if !is_informative => (near_hit.index(), STORE_LEARNING_RATE),
+            _ => (self.store.allocate(label), 256),
         };
-        self.shift(index, point, share);
-        self.sieve.place(index, self.store.row(index));
+        self.move_towards(index, point, share);
+        self.prefilter.place(index, self.store.row(index));
     }
 }
 
@@ -230,7 +236,7 @@ impl Persist for Nearest<'_> {
         visit(self.previous);
         self.metric.parts(visit);
         self.store.parts(visit);
-        self.sieve.parts(visit);
+        self.prefilter.parts(visit);
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
@@ -238,7 +244,7 @@ impl Persist for Nearest<'_> {
         visit(self.previous);
         self.metric.parts_mut(visit);
         self.store.parts_mut(visit);
-        self.sieve.parts_mut(visit);
+        self.prefilter.parts_mut(visit);
         self.look_up_kernel();
     }
 }

@@ -3,14 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 
 /// The most neighbours that vote.
-pub(super) const VOTERS: usize = 8;
+pub(super) const MAX_NEIGHBOURS: usize = 8;
 /// A point whose squared distance is more than this many times the nearest's has no vote.
-const REACH: u32 = 16;
+const VOTE_MAX_DISTANCE_RATIO: u32 = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Neighbour {
-    /// The squared distance, with the blur added.
+    /// The squared distance, with the smoothing added.
     pub(super) distance: u32,
     pub(super) index: u32,
 }
@@ -25,20 +25,21 @@ impl Neighbour {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Neighbours {
-    list: [Neighbour; VOTERS],
+    list: [Neighbour; MAX_NEIGHBOURS],
     len: u32,
     /// No point beyond this distance is a neighbour.
     bound: u32,
     /// What is added to every distance, so that ratios of tiny ones mean something.
-    blur: u32,
+    smoothing: u32,
     /// The index of the latest point that was offered and was too far, or else all ones.
-    stray: u32,
+    false_positive: u32,
 }
 
 impl Neighbours {
-    /// Forgets them all. None is to be had from `bound` on.
-    pub(super) fn clear(&mut self, bound: u32, blur: u32) {
-        (self.len, self.bound, self.blur, self.stray) = (0, bound, blur, u32::MAX);
+    /// Forgets them all. Points at `bound` or beyond will be rejected.
+    pub(super) fn clear(&mut self, bound: u32, smoothing: u32) {
+        (self.len, self.bound, self.smoothing, self.false_positive) =
+            (0, bound, smoothing, u32::MAX);
     }
 
     pub(super) fn as_slice(&self) -> &[Neighbour] {
@@ -49,24 +50,24 @@ impl Neighbours {
         self.bound
     }
 
-    /// A point that the sieve would have done well to rule out.
-    pub(super) fn stray(&self) -> usize {
+    /// A point that passed the prefilter although it is far: the last rejected, or the last neighbour.
+    pub(super) fn false_positive(&self) -> usize {
         let last = self.as_slice().last().map_or(0, Neighbour::index);
-        if self.stray == u32::MAX { last } else { usize::from(self.stray as u16) }
+        if self.false_positive == u32::MAX { last } else { usize::from(self.false_positive as u16) }
     }
 
-    pub(super) fn blurred(&self, distance: u32) -> u32 {
-        distance.saturating_add(self.blur)
+    pub(super) fn smoothed(&self, distance: u32) -> u32 {
+        distance.saturating_add(self.smoothing)
     }
 
-    /// Takes a point in if it is within the bound.
+    /// Adds a point if it is within the bound.
     pub(super) fn offer(&mut self, distance: u32, index: usize) {
-        let distance = self.blurred(distance);
+        let distance = self.smoothed(distance);
         if distance >= self.bound {
-            self.stray = index as u32;
+            self.false_positive = index as u32;
             return;
         }
-        let len = (self.len as usize).min(VOTERS - 1) + 1;
+        let len = (self.len as usize).min(MAX_NEIGHBOURS - 1) + 1;
         let Some([nearer @ .., last]) = self.list.get_mut(..len) else { return };
         let mut hole = last;
         for neighbour in nearer.iter_mut().rev().take_while(|other| other.distance > distance) {
@@ -75,14 +76,15 @@ impl Neighbours {
         }
         *hole = Neighbour { distance, index: index as u32 };
         self.len = len as u32;
-        if len == VOTERS {
-            self.bound = self.list[VOTERS - 1].distance;
+        if len == MAX_NEIGHBOURS {
+            self.bound = self.list[MAX_NEIGHBOURS - 1].distance;
         }
     }
 
     /// Drops those that are much further than the nearest.
     pub(super) fn trim(&mut self) {
-        let reach = self.list[0].distance.min(u32::MAX / REACH) * REACH;
+        let reach =
+            self.list[0].distance.min(u32::MAX / VOTE_MAX_DISTANCE_RATIO) * VOTE_MAX_DISTANCE_RATIO;
         self.bound = self.bound.min(reach.max(self.list[0].distance));
         while self.as_slice().last().is_some_and(|last| last.distance > self.bound) {
             self.len -= 1;

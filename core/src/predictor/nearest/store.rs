@@ -1,4 +1,4 @@
-//! The stored points, and which of them to forget.
+//! The stored points, and which of them to evict.
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
@@ -11,32 +11,32 @@ use crate::{
 /// How many points are considered for each eviction.
 const EVICTION_WINDOW: usize = 32;
 /// Each answer moves the trust in its nearest point this share of the way to one of two limits.
-const TRUST_PACE: i32 = q8(0.16);
-const TRUST_MOST: i32 = q8(3.45);
-const TRUST_LEAST: i32 = q8(-2.79);
+const POINT_WEIGHT_LEARNING_RATE: i32 = q8(0.16);
+const POINT_WEIGHT_MAX: i32 = q8(3.45);
+const POINT_WEIGHT_MIN: i32 = q8(-2.79);
 /// How many answers of idleness are excused by twice the trust.
-const TRUST_CREDIT: i32 = 147;
-/// The bits of a [`Log2Q8`] that a mark does not keep of its trust.
-const COARSE: u32 = 4;
+const STORE_EVICTION_BONUS: i32 = 147;
+/// The bits of a [`Log2Q8`] that are dropped from a stored vote weight.
+const DROPPED_BITS: u32 = 4;
 
 /// What is known of a stored point.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Mark {
+pub(super) struct PointInfo {
     label: u8,
-    trust: i8,
-    /// The clock when it was last anyone's nearest.
+    log_weight: i8,
+    /// The clock when it was last a sample's nearest point.
     used: u16,
 }
 
-impl Mark {
+impl PointInfo {
     pub(super) fn label(self) -> Label {
         Label::new(self.label)
     }
 
     /// The log of the weight of its vote.
-    pub(super) fn trust(self) -> Log2Q8 {
-        Log2Q8::from(self.trust) << COARSE
+    pub(super) fn log_weight(self) -> Log2Q8 {
+        Log2Q8::from(self.log_weight) << DROPPED_BITS
     }
 }
 
@@ -47,14 +47,14 @@ struct State {
     /// Counts answers, and wraps.
     clock: u16,
     /// Where the next eviction starts to look.
-    hand: u16,
+    cursor: u16,
 }
 
 pub(super) struct Store<'m> {
     state: State,
     /// Row after row, and then [`SLACK`](Self::SLACK).
     rows: &'m mut [u8],
-    marks: &'m mut [Mark],
+    infos: &'m mut [PointInfo],
     width: u16,
 }
 
@@ -64,7 +64,7 @@ impl<'m> Store<'m> {
 
     /// The bytes that each point takes.
     pub(super) const fn point_bytes(features: usize) -> usize {
-        features + size_of::<Mark>()
+        features + size_of::<PointInfo>()
     }
 
     pub(super) fn new(
@@ -75,7 +75,7 @@ impl<'m> Store<'m> {
         Ok(Self {
             state: State::zeroed(),
             rows: arena.take(capacity * features + Self::SLACK)?,
-            marks: arena.take(capacity)?,
+            infos: arena.take(capacity)?,
             width: features as u16,
         })
     }
@@ -85,7 +85,7 @@ impl<'m> Store<'m> {
     }
 
     pub(super) fn capacity(&self) -> usize {
-        self.marks.len()
+        self.infos.len()
     }
 
     pub(super) fn clock(&self) -> u16 {
@@ -96,8 +96,8 @@ impl<'m> Store<'m> {
         self.state.clock = self.state.clock.wrapping_add(1);
     }
 
-    pub(super) fn mark(&self, index: usize) -> Mark {
-        self.marks.get(index).copied().unwrap_or(Mark::zeroed())
+    pub(super) fn info(&self, index: usize) -> PointInfo {
+        self.infos.get(index).copied().unwrap_or(PointInfo::zeroed())
     }
 
     /// The coordinates of this point, followed by those of all later ones.
@@ -111,55 +111,57 @@ impl<'m> Store<'m> {
     }
 
     pub(super) fn touch(&mut self, index: usize) {
-        if let Some(mark) = self.marks.get_mut(index) {
-            mark.used = self.state.clock;
+        if let Some(info) = self.infos.get_mut(index) {
+            info.used = self.state.clock;
         }
     }
 
-    /// Counts an answer of `label`, to which this point was nearest, for or against it.
-    pub(super) fn grade(&mut self, index: usize, label: Label) {
-        if let Some(mark) = self.marks.get_mut(index) {
-            let limit = if mark.label() == label { TRUST_MOST } else { TRUST_LEAST };
-            let trust = mark.trust() + scale(limit - mark.trust(), TRUST_PACE);
-            mark.trust = ((trust + (1 << (COARSE - 1))) >> COARSE) as i8;
+    /// Raises this point's vote weight if it has the class `label`, and otherwise lowers it.
+    pub(super) fn update_weight(&mut self, index: usize, label: Label) {
+        if let Some(info) = self.infos.get_mut(index) {
+            let limit = if info.label() == label { POINT_WEIGHT_MAX } else { POINT_WEIGHT_MIN };
+            let log_weight =
+                info.log_weight() + scale(limit - info.log_weight(), POINT_WEIGHT_LEARNING_RATE);
+            info.log_weight = ((log_weight + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as i8;
         }
     }
 
-    /// The index for a new point of this class. If none is free, the least useful point goes.
-    pub(super) fn make_room(&mut self, label: Label) -> usize {
+    /// The index for a new point of this class. If none is free, the least useful point is evicted.
+    pub(super) fn allocate(&mut self, label: Label) -> usize {
         let mut index = self.len();
         if index < self.capacity() {
             self.state.len += 1;
         } else {
             index = self.least_useful();
         }
-        if let Some(mark) = self.marks.get_mut(index) {
-            *mark = Mark { label: label.get(), trust: 0, used: self.state.clock };
+        if let Some(info) = self.infos.get_mut(index) {
+            *info = PointInfo { label: label.get(), log_weight: 0, used: self.state.clock };
         }
         index
     }
 
     fn least_useful(&mut self) -> usize {
         let last_start = self.capacity().saturating_sub(EVICTION_WINDOW);
-        let start = usize::from(self.state.hand).min(last_start);
+        let start = usize::from(self.state.cursor).min(last_start);
         let end = self.capacity().min(start + EVICTION_WINDOW);
-        self.state.hand = if end < self.capacity() { end as u16 } else { 0 };
-        let idleness = |&index: &usize| {
-            let mark = self.mark(index);
-            i32::from(self.state.clock.wrapping_sub(mark.used)) - scale(mark.trust(), TRUST_CREDIT)
+        self.state.cursor = if end < self.capacity() { end as u16 } else { 0 };
+        let eviction_score = |&index: &usize| {
+            let info = self.info(index);
+            i32::from(self.state.clock.wrapping_sub(info.used))
+                - scale(info.log_weight(), STORE_EVICTION_BONUS)
         };
-        (start..end).max_by_key(idleness).unwrap_or(0)
+        (start..end).max_by_key(eviction_score).unwrap_or(0)
     }
 
     pub(super) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
         visit(bytes_of(&self.state));
         visit(self.rows);
-        visit(must_cast_slice(self.marks));
+        visit(must_cast_slice(self.infos));
     }
 
     pub(super) fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
         visit(bytes_of_mut(&mut self.state));
         visit(self.rows);
-        visit(must_cast_slice_mut(self.marks));
+        visit(must_cast_slice_mut(self.infos));
     }
 }

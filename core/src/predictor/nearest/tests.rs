@@ -7,7 +7,7 @@ use std::{vec, vec::Vec};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use super::{neighbours::VOTERS, sieve::BATCH, *};
+use super::{neighbours::MAX_NEIGHBOURS, prefilter::BATCH, *};
 use crate::Label;
 
 #[test]
@@ -21,9 +21,9 @@ fn the_metric_is_the_weighted_distance_and_cannot_overflow() {
             let weights: Vec<_> =
                 (0..features).map(|_| random.random_range(least..=u16::MAX)).collect();
             metric.set_weights(|axis| weights[axis]);
-            metric.aim(&vec![0; features]);
+            metric.set_query(&vec![0; features]);
             let whole = f64::from(metric.distance(&vec![255; features + Store::SLACK]));
-            let exact = metric.lanes().iter().map(|lane| f64::from(lane.gap(255)).powi(2));
+            let exact = metric.axes().iter().map(|axis| f64::from(axis.gap(255)).powi(2));
             assert_eq!(whole, exact.sum::<f64>());
 
             let total: f64 = weights.iter().copied().map(f64::from).sum();
@@ -48,14 +48,14 @@ fn the_neighbours_are_the_nearest_of_those_offered() {
         let mut plain: Vec<_> = distances.iter().map(|distance| distance + 3).zip(0..).collect();
         plain.retain(|&(distance, _)| distance < 50);
         plain.sort_unstable();
-        plain.truncate(VOTERS);
+        plain.truncate(MAX_NEIGHBOURS);
         let found: Vec<_> = near.as_slice().iter().map(|it| (it.distance, it.index)).collect();
         assert_eq!(found, plain);
     }
 }
 
 #[test]
-fn the_sieve_keeps_every_point_within_its_radius_and_few_others() {
+fn the_prefilter_keeps_every_point_within_its_radius_and_few_others() {
     const FEATURES: usize = 7;
     let mut settings = Settings::new(FEATURES as u16);
     settings.adapt_weights = false;
@@ -70,16 +70,15 @@ fn the_sieve_keeps_every_point_within_its_radius_and_few_others() {
         let label = Label::new(label);
         nearest.learn(&Lesson { point: &point, label, guess: None, age: None, note: &[] });
 
-        nearest.metric.aim(&[0; FEATURES]);
-        let radius = nearest.metric.lanes()[0].gap(50);
-        nearest.metric.aim(&random.random::<[u8; FEATURES]>());
-        let Nearest { metric, store, sieve, .. } = &nearest;
+        nearest.metric.set_query(&[0; FEATURES]);
+        let radius = nearest.metric.axes()[0].gap(50);
+        nearest.metric.set_query(&random.random::<[u8; FEATURES]>());
+        let Nearest { metric, store, prefilter, .. } = &nearest;
         for first in (0..store.len()).step_by(BATCH) {
-            let batch = sieve.sift(metric.lanes(), radius, first);
+            let batch = prefilter.candidates(metric.axes(), radius, first);
             for index in first..store.len().min(first + BATCH) {
                 let passes = batch[(index - first) / 32] >> (index % 32) & 1 == 1;
-                let mut gaps =
-                    metric.lanes().iter().zip(store.row(index)).map(|(it, &x)| it.gap(x));
+                let mut gaps = metric.axes().iter().zip(store.row(index)).map(|(it, &x)| it.gap(x));
                 let is_within = gaps.all(|gap| gap.abs() <= radius);
                 assert!(passes || !is_within);
                 (within, passed) = (within + u32::from(is_within), passed + u32::from(passes));
@@ -92,7 +91,7 @@ fn the_sieve_keeps_every_point_within_its_radius_and_few_others() {
 }
 
 #[test]
-fn given_labels_are_stored_while_there_is_room_and_then_only_if_they_surprise() {
+fn given_labels_are_stored_while_there_is_room_and_then_only_if_misclassified() {
     let settings = Settings::new(1);
     let mut memory = vec![0; settings.words()];
     let mut arena = Arena::new(&mut memory, settings.words() * WORD).unwrap();

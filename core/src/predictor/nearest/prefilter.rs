@@ -1,18 +1,18 @@
 //! Rules out most stored points, 32 in an instruction, before any distance is worked out.
 //!
 //! A few dozen *cuts* each cross one axis, and a bit for every point says which side it is on. A
-//! point beyond a cut that is far from the query is far too. The cuts go where they are missed:
-//! between an answered point and a far one that got through.
+//! point beyond a cut that is far from the query is far too. Cuts are moved to where one was lacking:
+//! between an answered point and a far one that passed.
 
 use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
 
-use super::{metric::Lane, store::Store};
+use super::{metric::Axis, store::Store};
 use crate::{ConfigError, arena::Arena};
 
 pub(super) const CUTS: usize = 32;
 const BITS: usize = u32::BITS as usize;
 
-/// A bit for each of as many points as are sifted at once.
+/// A bit for each of as many points as are filtered at once.
 pub(super) type Batch = [u32; 8];
 pub(super) const BATCH: usize = 8 * size_of::<Batch>();
 
@@ -26,7 +26,7 @@ struct Cut {
 
 impl Cut {
     /// Sets the bit of the point at `index` in this cut's `plane`.
-    fn mark(self, plane: &mut [u32], index: usize, row: &[u8]) {
+    fn set_bit(self, plane: &mut [u32], index: usize, row: &[u8]) {
         if let (Some(word), Some(&x)) =
             (plane.get_mut(index / BITS), row.get(usize::from(self.axis)))
         {
@@ -36,14 +36,14 @@ impl Cut {
     }
 }
 
-pub(super) struct Sieve<'m> {
+pub(super) struct Prefilter<'m> {
     /// For each cut, `stride` words whose bits are the points above it. One batch of slack follows.
     planes: &'m mut [u32],
     stride: usize,
     cuts: &'m mut [Cut],
 }
 
-impl<'m> Sieve<'m> {
+impl<'m> Prefilter<'m> {
     /// The bytes that each point takes, and the most that all take beyond that.
     pub(super) const POINT_BYTES: usize = CUTS / 8;
     pub(super) const SLACK: usize =
@@ -58,16 +58,15 @@ impl<'m> Sieve<'m> {
     /// Of the batch of points from `first` on, those that no cut puts more than `radius` from the
     /// query. The bits of points that do not exist are arbitrary.
     #[inline(never)]
-    pub(super) fn sift(&self, lanes: &[Lane], radius: i32, first: usize) -> Batch {
+    pub(super) fn candidates(&self, axes: &[Axis], radius: i32, first: usize) -> Batch {
         let mut left = [u32::MAX; _];
         let mut planes = self.planes.get(first / BITS..).unwrap_or_default();
         for cut in &*self.cuts {
-            let (Some(lane), Some(above)) =
-                (lanes.get(usize::from(cut.axis)), planes.first_chunk())
+            let (Some(axis), Some(above)) = (axes.get(usize::from(cut.axis)), planes.first_chunk())
             else {
                 break;
             };
-            let gap = lane.gap(cut.at);
+            let gap = axis.gap(cut.at);
             if gap < -radius {
                 keep(&mut left, above, |above| above);
             } else if gap > radius {
@@ -79,34 +78,38 @@ impl<'m> Sieve<'m> {
         left
     }
 
-    /// Notes where the point at `index` now lies.
+    /// Records where the point at `index` now lies.
     pub(super) fn place(&mut self, index: usize, row: &[u8]) {
         for (number, cut) in self.cuts.iter().enumerate() {
-            cut.mark(self.planes.get_mut(number * self.stride..).unwrap_or_default(), index, row);
+            cut.set_bit(
+                self.planes.get_mut(number * self.stride..).unwrap_or_default(),
+                index,
+                row,
+            );
         }
     }
 
     /// Moves cut `number` to half-way between `point`, which is the query, and the stored point at
-    /// `stray`, on the axis along which they are furthest apart.
-    pub(super) fn recut(
+    /// `false_positive`, on the axis along which they are furthest apart.
+    pub(super) fn move_cut(
         &mut self,
         number: usize,
-        lanes: &[Lane],
-        (point, stray): (&[u8], usize),
+        axes: &[Axis],
+        (point, false_positive): (&[u8], usize),
         store: &Store<'_>,
     ) {
         let Some(cut) = self.cuts.get_mut(number) else { return };
         let mut widest = 0;
-        for (axis, (lane, (&a, &b))) in
-            lanes.iter().zip(point.iter().zip(store.row(stray))).enumerate()
+        for (index, (axis, (&a, &b))) in
+            axes.iter().zip(point.iter().zip(store.row(false_positive))).enumerate()
         {
-            if lane.gap(b).unsigned_abs() >= widest {
-                widest = lane.gap(b).unsigned_abs();
-                *cut = Cut { axis: axis as u8, at: a.midpoint(b) };
+            if axis.gap(b).unsigned_abs() >= widest {
+                widest = axis.gap(b).unsigned_abs();
+                *cut = Cut { axis: index as u8, at: a.midpoint(b) };
             }
         }
         let plane = self.planes.get_mut(number * self.stride..).unwrap_or_default();
-        (0..store.len()).for_each(|index| cut.mark(plane, index, store.row(index)));
+        (0..store.len()).for_each(|index| cut.set_bit(plane, index, store.row(index)));
     }
 
     pub(super) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {

@@ -1,0 +1,255 @@
+//! Turns a sample's neighbours and its temporal features into a guess and its risk.
+//!
+//! One small regression scores the candidate classes, and a second gives the risk of the best.
+//! Both learn from the answers, so a stream in time order comes to lean on the last answer and a
+//! shuffled one learns to ignore it.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{
+    logistic::{self, Weight},
+    neighbours::{MAX_NEIGHBOURS, Neighbours},
+    store::Store,
+    temporal::{TemporalFeatures, TemporalState},
+};
+use crate::{
+    Label,
+    fixed::{self, Log2Q8, OCTAVE, q8, scale},
+    predictor::{Guess, Lesson, Risk},
+};
+
+/// Starting weights of the evidence for a class: its nearest point against the nearest of all; its
+/// votes; being the last answer, with no jump since; being a recent answer; being the last guess.
+const CLASS_NEARNESS: i32 = q8(0.73);
+const CLASS_VOTES: i32 = q8(0.46);
+const CLASS_LAST_ANSWER: i32 = q8(0.81);
+const CLASS_RECENCY: i32 = q8(1.43);
+const CLASS_LAST_GUESS: i32 = q8(0.2);
+const CLASS_LEARNING_RATE: i32 = q8(0.25);
+const CLASS_INITIAL_ACCUMULATOR: i32 = q8(0.54);
+
+/// Starting weights of the signs of risk: a constant; the odds of the other classes; an unusually
+/// far neighbour; a guess that has not changed; a long time since an answer; a jump since then.
+const RISK_BIAS: i32 = q8(0.03);
+const RISK_OTHER_CLASSES: i32 = q8(1.38);
+const RISK_NOVELTY: i32 = q8(0.62);
+const RISK_STREAK: i32 = q8(0.27);
+const RISK_SINCE_ANSWER: i32 = q8(0.28);
+const RISK_CLASS_CHANGE: i32 = q8(0.85);
+const RISK_LEARNING_RATE: i32 = q8(0.07);
+const RISK_INITIAL_ACCUMULATOR: i32 = q8(2.72);
+
+/// A vote falls with this power of the squared distance.
+const VOTE_DISTANCE_EXPONENT: i32 = q8(1.2);
+/// The log of the votes that every class has to begin with.
+const VOTE_PRIOR: i32 = q8(-4.2);
+
+/// The least temporal score that makes a class with no neighbour a candidate.
+const CLASS_MIN_TEMPORAL_SCORE: i32 = q8(0.1);
+
+const CLASS_INPUTS: usize = 5;
+const RISK_INPUTS: usize = 6;
+/// The index of novelty among the risk model's inputs.
+const NOVELTY: usize = 2;
+
+/// Both models' inputs when a sample was asked, rounded to sixteenths, to learn from its answer.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Note {
+    class_inputs: [i8; CLASS_INPUTS],
+    risk_inputs: [i8; RISK_INPUTS],
+    cumulative_hazard: [u8; 2],
+}
+
+/// A class that has a neighbour, or is that of the last answer or guess.
+struct Candidate {
+    label: Label,
+    /// The log of the nearest point's squared distance over that of the nearest of this class.
+    nearness: Log2Q8,
+    /// In units of 2⁻¹⁶.
+    votes: u32,
+}
+
+/// Each neighbour's class, the last answer and the last guess.
+type Candidates = heapless::Vec<Candidate, { MAX_NEIGHBOURS + 2 }>;
+
+/// A candidate with its score. The temporal features add to the score that `inputs` give.
+#[derive(Clone, Copy)]
+struct Scored {
+    score: Log2Q8,
+    inputs: [Log2Q8; 2],
+    label: Option<Label>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct VoteModel {
+    pub(super) temporal: TemporalState,
+    class_weights: [Weight; CLASS_INPUTS],
+    risk_weights: [Weight; RISK_INPUTS],
+    /// The class model's inputs for the latest guess, less those for the runner-up.
+    class_inputs: [i16; CLASS_INPUTS],
+    /// The risk model's inputs for the latest guess.
+    risk_inputs: [i16; RISK_INPUTS],
+    padding: u16,
+}
+
+impl VoteModel {
+    pub(super) fn new() -> Self {
+        let class_weights =
+            [CLASS_NEARNESS, CLASS_VOTES, CLASS_LAST_ANSWER, CLASS_RECENCY, CLASS_LAST_GUESS];
+        let risk = [
+            RISK_BIAS,
+            RISK_OTHER_CLASSES,
+            RISK_NOVELTY,
+            RISK_STREAK,
+            RISK_SINCE_ANSWER,
+            RISK_CLASS_CHANGE,
+        ];
+        Self {
+            temporal: TemporalState::new(),
+            class_weights: class_weights.map(|value| Weight::new(value, CLASS_INITIAL_ACCUMULATOR)),
+            risk_weights: risk.map(|value| Weight::new(value, RISK_INITIAL_ACCUMULATOR)),
+            ..Self::zeroed()
+        }
+    }
+
+    /// `step` is the squared distance from the sample before.
+    #[inline(never)]
+    pub(super) fn predict(
+        &mut self,
+        near: &Neighbours,
+        step: u32,
+        store: &Store<'_>,
+    ) -> Option<Guess> {
+        let nearest = fixed::log2(near.as_slice().first()?.distance);
+        let features = self.temporal.advance(fixed::log2(near.smoothed(step)), nearest);
+        let mut candidates = Candidates::new();
+        for neighbour in near.as_slice() {
+            let info = store.info(neighbour.index());
+            let nearness = nearest - fixed::log2(neighbour.distance);
+            let vote =
+                (scale(nearness, VOTE_DISTANCE_EXPONENT) + info.log_weight()).min(6 * OCTAVE);
+            add_votes(&mut candidates, info.label(), nearness, fixed::exp2(vote));
+        }
+        let beyond = nearest - fixed::log2(near.bound());
+        let (label, log_odds_wrong) = self.best_class(&mut candidates, beyond, &features)?;
+
+        let streak = self.temporal.record_guess(label, fixed::sigmoid(-log_odds_wrong));
+        let risk_inputs = [
+            256,
+            log_odds_wrong,
+            features.novelty,
+            streak / 2,
+            features.log_since_answer / 2,
+            256 - features.same_class,
+        ];
+        self.risk_inputs = risk_inputs.map(|input| input as i16);
+        let odds = logistic::score(&self.risk_weights, &risk_inputs);
+        Some(Guess::new(label, Risk::from_log(-fixed::log2_1p(-odds))))
+    }
+
+    /// The class with the best score, and the log of the odds of all the others against it.
+    /// `beyond` is the nearness of a class with no neighbour.
+    fn best_class(
+        &mut self,
+        candidates: &mut Candidates,
+        beyond: Log2Q8,
+        features: &TemporalFeatures,
+    ) -> Option<(Label, Log2Q8)> {
+        let [nearness, votes, same_class, recency, guess_holds] = self.class_weights;
+        let temporal_inputs =
+            [2 * features.same_class, 2 * features.recency, 2 * features.guess_holds];
+        let [answer, guess] = self.temporal.last_labels();
+        let for_answer =
+            logistic::score(&[same_class, recency], &[temporal_inputs[0], temporal_inputs[1]]);
+        let for_guess = logistic::score(&[guess_holds], &[temporal_inputs[2]]);
+        if for_answer > CLASS_MIN_TEMPORAL_SCORE {
+            add_votes(candidates, answer, beyond, 0);
+        }
+        if for_guess > CLASS_MIN_TEMPORAL_SCORE {
+            add_votes(candidates, guess, beyond, 0);
+        }
+
+        // One score stands for all the classes that are not candidates.
+        let inputs = [beyond, VOTE_PRIOR];
+        let mut second =
+            Scored { score: logistic::score(&[nearness, votes], &inputs), inputs, label: None };
+        let mut best = second;
+        let mut log_odds_wrong = second.score;
+        for candidate in &*candidates {
+            let inputs = [candidate.nearness, fixed::log2_q16(candidate.votes)];
+            let mut score = logistic::score(&[nearness, votes], &inputs);
+            score += if candidate.label == answer { for_answer } else { 0 };
+            score += if candidate.label == guess { for_guess } else { 0 };
+            let mut other = Scored { score, inputs, label: Some(candidate.label) };
+            if best.label.is_none() {
+                best = other;
+                continue;
+            }
+            if score > best.score {
+                core::mem::swap(&mut best, &mut other);
+            }
+            log_odds_wrong += fixed::log2_1p(other.score - log_odds_wrong);
+            if other.score > second.score {
+                second = other;
+            }
+        }
+        let difference =
+            |label| i32::from(best.label == Some(label)) - i32::from(second.label == Some(label));
+        let (answered, guessed) = (difference(answer), difference(guess));
+        let ([a, b], [c, d]) = (best.inputs, second.inputs);
+        self.class_inputs = [
+            a - c,
+            b - d,
+            answered * temporal_inputs[0],
+            answered * temporal_inputs[1],
+            guessed * temporal_inputs[2],
+        ]
+        .map(|x| x as i16);
+        Some((best.label?, (log_odds_wrong - best.score).clamp(-10 * OCTAVE, 4 * OCTAVE)))
+    }
+
+    pub(super) fn note(&self) -> Note {
+        let cut = |input: i16| ((i32::from(input) + 8) >> 4).clamp(-128, 127) as i8;
+        let cumulative_hazard = self.temporal.cumulative_hazard().to_le_bytes();
+        Note {
+            class_inputs: self.class_inputs.map(cut),
+            risk_inputs: self.risk_inputs.map(cut),
+            cumulative_hazard,
+        }
+    }
+
+    /// Learns from the answer to a question. Returns the novelty of its sample.
+    pub(super) fn learn(&mut self, lesson: &Lesson<'_>) -> Log2Q8 {
+        let (Some(age), Ok(note)) = (lesson.age, bytemuck::try_from_bytes::<Note>(lesson.note))
+        else {
+            return 0;
+        };
+        if let Some(guess) = lesson.guess {
+            let right = guess == lesson.label;
+            logistic::learn(
+                &mut self.class_weights,
+                &note.class_inputs,
+                right,
+                CLASS_LEARNING_RATE,
+            );
+            logistic::learn(&mut self.risk_weights, &note.risk_inputs, !right, RISK_LEARNING_RATE);
+        }
+        self.temporal.record_answer(lesson.label, age, u16::from_le_bytes(note.cumulative_hazard));
+        Log2Q8::from(note.risk_inputs[NOVELTY]) << 4
+    }
+}
+
+/// Adds votes for a class. The first call for a class sets its nearness.
+fn add_votes(candidates: &mut Candidates, label: Label, nearness: Log2Q8, votes: u32) {
+    match candidates.iter_mut().find(|candidate| candidate.label == label) {
+        Some(candidate) => candidate.votes += votes,
+        // The capacity covers every neighbour and both temporal classes.
+        None => drop(candidates.push(Candidate {
+            label,
+            nearness,
+            votes: votes + fixed::exp2(VOTE_PRIOR),
+        })),
+    }
+}
