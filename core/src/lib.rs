@@ -84,7 +84,7 @@
     warn(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)
 )]
 
-#[cfg(test)]
+#[cfg(any(test, askless_fit))]
 extern crate std;
 
 mod arena;
@@ -92,6 +92,7 @@ mod auditor;
 pub mod bounds;
 mod decision;
 mod error;
+mod fitted;
 mod fixed;
 pub mod kernel;
 mod label;
@@ -111,6 +112,8 @@ pub mod wire;
 pub use auditor::{Auditor, SavedLedger};
 pub use decision::{Answered, Decision, StaleTicket, Tally, Ticket};
 pub use error::{ConfigError, InputError};
+#[cfg(askless_fit)]
+pub use fitted::adjustable;
 pub use label::Label;
 pub use labeler::Labeler;
 pub use settings::{Method, Promise, Settings};

@@ -213,7 +213,7 @@ impl<'m> PendingQuestions<'m> {
         Some(PendingQuestion { asked, tag: slot.tag, note, is_open: slot.is_open() })
     }
 
-    /// Tallies an open question's outcome, and keeps its slot taken with a new tag. Returns the guess.
+    /// Tallies an open question's outcome, and keeps its slot with a new tag. Returns the guess.
     pub(crate) fn settle(
         &mut self,
         index: usize,

@@ -207,7 +207,7 @@ impl Ledger {
         let mut wealth = self.wealth(parameters, self.step);
         while self.step < grid::MAX_STEP {
             let wanted = policy::wealth_to_lower_rate(self.step + 1, log_labels(self.allowance));
-            // A lower rate never gives more wealth, so most lower rates need not be tried.
+            // A lower rate never gives more wealth, so it is tried only if there is enough.
             let lowered = (wealth.total >= wanted).then(|| self.wealth(parameters, self.step + 1));
             let Some(lowered) = lowered.filter(|lowered| lowered.total >= wanted) else { break };
             (self.step, wealth) = (self.step + 1, lowered);

@@ -207,7 +207,7 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         Ok(())
     }
 
-    /// Frees a question's slot, and refunds its audit unless that counts as a catch. Returns the guess.
+    /// Frees a question's slot, and refunds its audit unless it is a catch. Returns the guess.
     fn close(&mut self, slot: usize, answer: Option<Label>) -> Option<Label> {
         let tag = self.pending.question(slot).map_or([0; 2], |question| question.tag);
         let guess = self.pending.settle(slot, answer, tag);

@@ -8,27 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use super::grid::{self, EVEN_LEVEL, GRID_UNIT};
 use crate::{
     Promise,
+    fitted::fitted,
     fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
     predictor::Risk,
 };
-
-/// Average: the threshold is 2^BASE · ε^LENIENCE · (credit / allowance^AGE)^GAIN.
-const AVERAGE_THRESHOLD: i32 = q8(-0.04);
-const AVERAGE_EPSILON_EXPONENT: i32 = q8(0.75);
-const AVERAGE_ALLOWANCE_EXPONENT: i32 = q8(0.31);
-const AVERAGE_CREDIT_EXPONENT: i32 = q8(0.75);
-/// Average: the chance of asking is (risk / threshold)^STEEPNESS.
-const AVERAGE_RISK_EXPONENT: i32 = q8(2.04);
-/// Average: a catch may debit at most the credit over 2^CAUTION · √risk.
-const AVERAGE_DEBIT_MARGIN: i32 = q8(2.84);
-/// Sure: the threshold is 2^BASE · ε · wealth^GAIN.
-const SURE_THRESHOLD: i32 = q8(0.14);
-const SURE_WEALTH_EXPONENT: i32 = q8(1.11);
-/// Sure: the log of the wealth to keep is BASE − GAIN · log(rate · allowance^AGE), or LEAST.
-const SURE_RESERVE: i32 = q8(1.07);
-const SURE_RESERVE_RATE_EXPONENT: i32 = q8(0.81);
-const SURE_RESERVE_ALLOWANCE_EXPONENT: i32 = q8(0.4);
-const SURE_RESERVE_MIN: i32 = q8(1.09);
 
 /// The log of the allowance beyond which the credit no longer grows with it, because of its cap.
 const ALLOWANCE_AT_CAP: Log2Q8 = 14 * OCTAVE;
@@ -78,11 +61,11 @@ pub(super) struct Policy {
 
 impl Policy {
     pub(super) fn average(epsilon: Log2Q8, credit: Log2Q8, allowance: Log2Q8) -> Self {
-        let relative_credit =
-            credit - scale(allowance.clamp(0, ALLOWANCE_AT_CAP), AVERAGE_ALLOWANCE_EXPONENT);
-        let threshold = AVERAGE_THRESHOLD
-            + scale(epsilon, AVERAGE_EPSILON_EXPONENT)
-            + scale(relative_credit, AVERAGE_CREDIT_EXPONENT);
+        let relative_credit = credit
+            - scale(allowance.clamp(0, ALLOWANCE_AT_CAP), fitted!(AVERAGE_ALLOWANCE_EXPONENT));
+        let threshold = fitted!(AVERAGE_THRESHOLD)
+            + scale(epsilon, fitted!(AVERAGE_EPSILON_EXPONENT))
+            + scale(relative_credit, fitted!(AVERAGE_CREDIT_EXPONENT));
         Self { threshold: threshold as i16, rate: 0, credit: credit as i16 }
     }
 
@@ -90,7 +73,9 @@ impl Policy {
         let bits = fixed::log2_q16(wealth.total);
         let rate = fixed::log2_q16(wealth.rate_weighted) - bits - Log2Q8::from(step) * GRID_UNIT;
         Self {
-            threshold: (SURE_THRESHOLD + epsilon + scale(bits, SURE_WEALTH_EXPONENT)) as i16,
+            threshold: (fitted!(SURE_THRESHOLD)
+                + epsilon
+                + scale(bits, fitted!(SURE_WEALTH_EXPONENT))) as i16,
             rate: rate as i16,
             credit: (fixed::log2(bits.max(0) as u32) - q8(8.5) - rate) as i16,
         }
@@ -107,8 +92,9 @@ impl Policy {
         let headroom = Log2Q8::from(self.threshold) - risk.log();
         let odds = match promise {
             Promise::Average => {
-                let affordable = Log2Q8::from(self.credit) - AVERAGE_DEBIT_MARGIN - risk.log() / 2;
-                grid::odds_against(scale(headroom, AVERAGE_RISK_EXPONENT))?.min(affordable)
+                let affordable =
+                    Log2Q8::from(self.credit) - fitted!(AVERAGE_DEBIT_MARGIN) - risk.log() / 2;
+                grid::odds_against(scale(headroom, fitted!(AVERAGE_RISK_EXPONENT)))?.min(affordable)
             }
             // With x = risk / threshold, p = √(λx / (1 − x)) about minimises the questions
             // plus the expected charges, weighted by the threshold.
@@ -132,8 +118,9 @@ pub(super) fn affordable_levels(wealth: &Wealth, step: u8, delay: AnswerDelay) -
 /// needs more allowance to be solvent, so the best one falls with a power of the allowance.
 pub(super) fn wealth_to_lower_rate(step: u8, allowance: Log2Q8) -> u32 {
     let relative_rate =
-        scale(allowance, SURE_RESERVE_ALLOWANCE_EXPONENT) - Log2Q8::from(step) * GRID_UNIT;
+        scale(allowance, fitted!(SURE_RESERVE_ALLOWANCE_EXPONENT)) - Log2Q8::from(step) * GRID_UNIT;
     fixed::exp2(
-        (SURE_RESERVE - scale(relative_rate, SURE_RESERVE_RATE_EXPONENT)).max(SURE_RESERVE_MIN),
+        (fitted!(SURE_RESERVE) - scale(relative_rate, fitted!(SURE_RESERVE_RATE_EXPONENT)))
+            .max(fitted!(SURE_RESERVE_MIN)),
     )
 }

@@ -6,7 +6,8 @@ use super::{Guess, Lesson, Predictor, Risk};
 use crate::{
     ConfigError, Label, Settings,
     arena::{Arena, pool_bytes},
-    fixed::{self, Log2Q8, OCTAVE, q8, scale},
+    fitted::fitted,
+    fixed::{self, Log2Q8, OCTAVE, scale},
     kernel::Kernels,
     snapshot::{CRC, Persist},
 };
@@ -18,14 +19,6 @@ const MAX_DEPTH: usize = 128;
 const MERGE_WINDOW: usize = 16;
 /// What an answer adds to a leaf's hits or misses.
 const ANSWER_WEIGHT: i32 = 16;
-const DYADIC_DECAY: i32 = q8(0.97);
-/// The hits and misses that every leaf has to begin with.
-const DYADIC_PRIOR_HITS: i32 = 6;
-const DYADIC_PRIOR_MISSES: i32 = 13;
-/// The share of a leaf's hits that each child inherits.
-const DYADIC_INHERITANCE: i32 = q8(0.22);
-/// The risk is the leaf's share of misses to this power.
-const DYADIC_RISK_EXPONENT: i32 = q8(1.35);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -219,8 +212,10 @@ impl<'m> Dyadic<'m> {
             (*leaf, self.state.len) = (Node::leaf(label, 0, 0), 1);
         }
         let old = leaf.label();
-        let (hits, misses) =
-            (scale(leaf.hits.into(), DYADIC_DECAY), scale(leaf.misses.into(), DYADIC_DECAY));
+        let (hits, misses) = (
+            scale(leaf.hits.into(), fitted!(DYADIC_DECAY)),
+            scale(leaf.misses.into(), fitted!(DYADIC_DECAY)),
+        );
         if old == label {
             *leaf = Node::leaf(old, hits + ANSWER_WEIGHT, misses);
             return Some(());
@@ -233,7 +228,7 @@ impl<'m> Dyadic<'m> {
         };
         let (axis, mask) = self.longest_side(point)?;
         let branch = Node { first: self.free_pair()?, axis, mask, hits: 0, misses: 0 };
-        let (inherited, taken) = (scale(hits, DYADIC_INHERITANCE), branch.child(point)?);
+        let (inherited, taken) = (scale(hits, fitted!(DYADIC_INHERITANCE)), branch.child(point)?);
         *self.nodes.get_mut(index)? = branch;
         *self.nodes.get_mut(taken)? = if inherited > ANSWER_WEIGHT {
             Node::leaf(old, inherited, ANSWER_WEIGHT)
@@ -243,7 +238,7 @@ impl<'m> Dyadic<'m> {
         // The other child is the other of `first` and `first + 1`.
         let other = 2 * usize::from(branch.first) + 1 - taken;
         *self.nodes.get_mut(other)? =
-            Node::leaf(old, inherited, scale(misses - ANSWER_WEIGHT, DYADIC_INHERITANCE));
+            Node::leaf(old, inherited, scale(misses - ANSWER_WEIGHT, fitted!(DYADIC_INHERITANCE)));
         Some(())
     }
 }
@@ -253,9 +248,9 @@ impl Predictor for Dyadic<'_> {
         self.latest = Self::leaf_of(self.nodes, point).map(|index| index as u16);
         let leaf = self.nodes.get_mut(usize::from(self.latest?)).filter(|_| self.state.len > 0)?;
         leaf.mask = 1;
-        let misses = u32::from(leaf.misses) + DYADIC_PRIOR_MISSES as u32;
-        let total = misses + u32::from(leaf.hits) + DYADIC_PRIOR_HITS as u32;
-        let risk = scale(fixed::log2(misses) - fixed::log2(total), DYADIC_RISK_EXPONENT);
+        let misses = u32::from(leaf.misses) + fitted!(DYADIC_PRIOR_MISSES) as u32;
+        let total = misses + u32::from(leaf.hits) + fitted!(DYADIC_PRIOR_HITS) as u32;
+        let risk = scale(fixed::log2(misses) - fixed::log2(total), fitted!(DYADIC_RISK_EXPONENT));
         Some(Guess::new(leaf.label(), Risk::from_log(risk)))
     }
 

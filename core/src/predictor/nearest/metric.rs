@@ -5,15 +5,10 @@ use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast
 use crate::{
     ConfigError,
     arena::{Arena, pool_bytes},
+    fitted::{count_work, fitted},
     fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
 };
 
-/// The size of the first steps in the weights' logarithms. Later ones shrink with the square root
-/// of the lessons had, in units of `METRIC_DECAY_UPDATES`, or one stretch of a recording would undo the rest.
-const METRIC_LEARNING_RATE: i32 = q8(2.36);
-const METRIC_DECAY_UPDATES: i32 = 393;
-/// The log of the least weight that is learnt, relative to the largest, so that a feature can come back.
-const METRIC_MIN_WEIGHT: i32 = q8(-11.59);
 /// Log weights are held with this many more bits than a [`Log2Q8`], for the small steps.
 const EXTRA_BITS: u32 = 3;
 
@@ -65,6 +60,11 @@ impl<'m> Metric<'m> {
         self.axes.as_flattened()
     }
 
+    /// The work of one distance, in coordinates. The rest costs about as much as eight of them.
+    pub(super) fn work(&self) -> usize {
+        self.axes().len() + 8
+    }
+
     /// An axis's weight, the largest being 65535.
     pub(super) fn weight(&self, axis: usize) -> u16 {
         let weight = |&weight| fixed::exp2(Log2Q8::from(weight) >> EXTRA_BITS).min(ONE - 1) as u16;
@@ -89,6 +89,7 @@ impl<'m> Metric<'m> {
     /// The squared distance from the query to the point at the start of `row`.
     #[inline(never)]
     pub(super) fn distance(&self, row: &[u8]) -> u32 {
+        count_work!(self.work());
         self.axes.iter().zip(row.as_chunks().0).fold(0, |sum, ([a, b, c, d], &[w, x, y, z])| {
             let sum = sum.wrapping_add(a.distance(w)).wrapping_add(b.distance(x));
             sum.wrapping_add(c.distance(y)).wrapping_add(d.distance(z))
@@ -106,12 +107,13 @@ impl<'m> Metric<'m> {
         let share = |distance: u32| ((distance >> shift).wrapping_mul(inverse) >> 15).min(4096);
         let (near, far) = (share(near_hit.1) as i32, share(near_miss.1) as i32);
 
-        self.updates = self.updates.saturating_add(1).min(16 * METRIC_DECAY_UPDATES as u16);
-        let age = fixed::log2(u32::from(self.updates) + METRIC_DECAY_UPDATES as u32);
-        let rate = scale(
-            METRIC_LEARNING_RATE,
-            fixed::chance((fixed::log2(METRIC_DECAY_UPDATES as u32) - age) / 2),
-        );
+        // The steps shrink, or one stretch of a recording would undo the rest.
+        let decay = fitted!(METRIC_DECAY_UPDATES);
+        self.updates = self.updates.saturating_add(1).min(16 * decay as u16);
+        let age = fixed::log2(u32::from(self.updates) + decay as u32);
+        let shrinkage = fixed::chance((fixed::log2(decay as u32) - age) / 2);
+        let rate = scale(fitted!(METRIC_LEARNING_RATE), shrinkage);
+        let floor = (fitted!(METRIC_MIN_WEIGHT) << EXTRA_BITS) as i16;
         let weighted = self.weights.iter_mut().zip(self.axes.as_flattened());
         for ((weight, axis), (&near_hit, &near_miss)) in
             weighted.zip(near_hit.0.iter().zip(near_miss.0))
@@ -120,8 +122,7 @@ impl<'m> Metric<'m> {
                 (share(axis.distance(near_hit)), share(axis.distance(near_miss)));
             let gradient = near * near_miss as i32 - far * near_hit as i32;
             let step = ((gradient >> 8) * rate + (1 << 12)) >> 13;
-            *weight =
-                weight.saturating_add(step as i16).max((METRIC_MIN_WEIGHT << EXTRA_BITS) as i16);
+            *weight = weight.saturating_add(step as i16).max(floor);
         }
         self.rescale();
     }

@@ -22,21 +22,13 @@ use super::{Guess, Lesson, Predictor};
 use crate::{
     ConfigError, Settings,
     arena::{Arena, WORD, pool_bytes},
-    fixed::{self, q8},
+    fitted::fitted,
+    fixed,
     kernel::{Kernel, Kernels},
     snapshot::{CRC, Persist},
 };
 
 const LEAST_POINTS: usize = 8;
-/// An answer that was guessed right is still stored if the memory is less than this full, if the log
-/// of its novelty is above this, or if the log of its friend's distance over its foe's is.
-const STORE_FILL: i32 = q8(0.34);
-const STORE_NOVELTY: i32 = q8(2.24);
-const STORE_MARGIN: i32 = q8(0.45);
-/// A label that was given unasked has no known novelty, so it is stored until the memory is this full.
-const STORE_FILL_TAUGHT: i32 = q8(0.75);
-/// Otherwise its friend moves this share of the way to it.
-const STORE_LEARNING_RATE: i32 = q8(0.29);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -205,20 +197,21 @@ impl Predictor for Nearest<'_> {
         let guess = lesson.guess.or_else(|| Some(self.store.info(near.first()?.index()).label()));
         self.update_prefilter(point);
 
-        let fill = if lesson.age.is_some() { STORE_FILL } else { STORE_FILL_TAUGHT };
+        let fill =
+            if lesson.age.is_some() { fitted!(STORE_FILL) } else { fitted!(STORE_FILL_TAUGHT) };
         let mut is_informative = guess != Some(label)
-            || novelty > STORE_NOVELTY
+            || novelty > fitted!(STORE_NOVELTY)
             || self.store.len() * 256 < self.store.capacity() * fill as usize;
         if let (Some(near_hit), Some(near_miss)) = (near_hit, near_miss) {
-            is_informative |=
-                fixed::log2(near_hit.distance) - fixed::log2(near_miss.distance) > STORE_MARGIN;
+            is_informative |= fixed::log2(near_hit.distance) - fixed::log2(near_miss.distance)
+                > fitted!(STORE_MARGIN);
             if self.adapts && self.general.is_none() {
                 let side = |it: Neighbour| (self.store.row(it.index()), it.distance);
                 self.metric.adapt(side(near_hit), side(near_miss));
             }
         }
         let (index, share) = match near_hit {
-            Some(near_hit) if !is_informative => (near_hit.index(), STORE_LEARNING_RATE),
+            Some(near_hit) if !is_informative => (near_hit.index(), fitted!(STORE_LEARNING_RATE)),
             _ => (self.store.allocate(label), 256),
         };
         self.move_towards(index, point, share);

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::fitted::fitted;
+
 /// The most neighbours that vote.
 pub(super) const MAX_NEIGHBOURS: usize = 8;
-/// A point whose squared distance is more than this many times the nearest's has no vote.
-const VOTE_MAX_DISTANCE_RATIO: u32 = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -83,8 +83,8 @@ impl Neighbours {
 
     /// Drops those that are much further than the nearest.
     pub(super) fn trim(&mut self) {
-        let reach =
-            self.list[0].distance.min(u32::MAX / VOTE_MAX_DISTANCE_RATIO) * VOTE_MAX_DISTANCE_RATIO;
+        let ratio = fitted!(VOTE_MAX_DISTANCE_RATIO) as u32;
+        let reach = self.list[0].distance.min(u32::MAX / ratio) * ratio;
         self.bound = self.bound.min(reach.max(self.list[0].distance));
         while self.as_slice().last().is_some_and(|last| last.distance > self.bound) {
             self.len -= 1;

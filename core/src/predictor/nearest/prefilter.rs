@@ -7,7 +7,7 @@
 use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
 
 use super::{metric::Axis, store::Store};
-use crate::{ConfigError, arena::Arena};
+use crate::{ConfigError, arena::Arena, fitted::count_work};
 
 pub(super) const CUTS: usize = 32;
 const BITS: usize = u32::BITS as usize;
@@ -59,6 +59,8 @@ impl<'m> Prefilter<'m> {
     /// query. The bits of points that do not exist are arbitrary.
     #[inline(never)]
     pub(super) fn candidates(&self, axes: &[Axis], radius: i32, first: usize) -> Batch {
+        // A cut costs about as much as four coordinates.
+        count_work!(4 * CUTS);
         let mut left = [u32::MAX; _];
         let mut planes = self.planes.get(first / BITS..).unwrap_or_default();
         for cut in &*self.cuts {

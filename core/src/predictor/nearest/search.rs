@@ -7,24 +7,13 @@ use super::{
 };
 use crate::{
     Label,
-    fixed::{self, Log2Q8, OCTAVE, ONE, q8},
+    fitted::fitted,
+    fixed::{self, Log2Q8, OCTAVE, ONE},
 };
 
-/// What is added to every squared distance, in squared steps on every axis. Within these limits it is
-/// half of what is usual, which smooths noisy classes, yet keeps the detail in a narrow range.
+/// The least that is added to every squared distance, in squared steps on every axis. Within its
+/// limits that is half the usual one, which smooths noisy classes yet keeps a narrow range's detail.
 const MIN_SMOOTHING: u32 = 1;
-const SEARCH_MAX_SMOOTHING: u32 = 10;
-/// The first search expects the nearest point at the usual squared distance. Relative to that, as
-/// logs: the sieve's mesh, the bound on neighbours, and how near the nearest must be to end the search.
-const SEARCH_RADIUS: i32 = q8(-0.7);
-const SEARCH_BOUND: i32 = q8(3.77);
-const SEARCH_EARLY_EXIT: i32 = q8(1.61);
-/// The less work it would be to measure every point, the wider the mesh: by this power of the ratio
-/// to `SEARCH_REFERENCE_WORK`, which is the log of points times coordinates.
-const SEARCH_RADIUS_EXPONENT: i32 = q8(0.52);
-const SEARCH_REFERENCE_WORK: Log2Q8 = q8(12.5);
-/// The second search expects it this much further away. The third looks everywhere.
-const SEARCH_WIDENING: i32 = q8(1.48);
 /// Each of the first answers moves a cut of the prefilter, and after that one in so many does.
 const MOVE_CUT_FIRST: usize = 4 * CUTS;
 const MOVE_CUT_EVERY: usize = 16;
@@ -42,13 +31,15 @@ impl Nearest<'_> {
                 self.state.near.offer(distance.min(u32::MAX / 2), index);
             }
         } else {
-            let smoothing =
-                root(usual - OCTAVE).pow(2).clamp(MIN_SMOOTHING * ONE, SEARCH_MAX_SMOOTHING * ONE);
-            for expected in [usual, usual + SEARCH_WIDENING, 64 * OCTAVE] {
+            let smoothing = root(usual - OCTAVE)
+                .pow(2)
+                .clamp(MIN_SMOOTHING * ONE, fitted!(SEARCH_MAX_SMOOTHING) as u32 * ONE);
+            // The nearest point is expected at its usual distance, then further, then anywhere.
+            for expected in [usual, usual + fitted!(SEARCH_WIDENING), 64 * OCTAVE] {
                 self.search_within(expected, smoothing);
                 let nearest = self.state.near.as_slice().first();
-                if nearest.is_some_and(|it| it.distance < root(expected + SEARCH_EARLY_EXIT).pow(2))
-                {
+                let near_enough = expected + fitted!(SEARCH_EARLY_EXIT);
+                if nearest.is_some_and(|it| it.distance < root(near_enough).pow(2)) {
                     break;
                 }
             }
@@ -61,15 +52,12 @@ impl Nearest<'_> {
     fn search_within(&mut self, expected: Log2Q8, smoothing: u32) {
         let Self { state, store, metric, prefilter, .. } = self;
         let near = &mut state.near;
-        near.clear(root(expected + SEARCH_BOUND).pow(2), smoothing);
+        near.clear(root(expected + fitted!(SEARCH_BOUND)).pow(2), smoothing);
         let len = store.len();
-        // Apart from its coordinates, a point costs about as much as eight of them.
-        let work = fixed::log2((len * (metric.axes().len() + 8)) as u32);
-        let radius = root(
-            expected
-                + SEARCH_RADIUS
-                + fixed::scale(SEARCH_REFERENCE_WORK - work, SEARCH_RADIUS_EXPONENT),
-        ) as i32;
+        let work = fixed::log2((len * metric.work()) as u32);
+        let widening =
+            fixed::scale(fitted!(SEARCH_REFERENCE_WORK) - work, fitted!(SEARCH_RADIUS_EXPONENT));
+        let radius = root(expected + fitted!(SEARCH_RADIUS) + widening) as i32;
         for first in (0..len).step_by(BATCH) {
             let batch = prefilter.candidates(metric.axes(), radius, first);
             for (word, &(mut left)) in batch.iter().enumerate() {

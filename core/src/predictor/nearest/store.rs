@@ -5,17 +5,12 @@ use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast
 use crate::{
     ConfigError, Label,
     arena::Arena,
-    fixed::{Log2Q8, q8, scale},
+    fitted::fitted,
+    fixed::{Log2Q8, scale},
 };
 
 /// How many points are considered for each eviction.
 const EVICTION_WINDOW: usize = 32;
-/// Each answer moves the trust in its nearest point this share of the way to one of two limits.
-const POINT_WEIGHT_LEARNING_RATE: i32 = q8(0.16);
-const POINT_WEIGHT_MAX: i32 = q8(3.45);
-const POINT_WEIGHT_MIN: i32 = q8(-2.79);
-/// How many answers of idleness are excused by twice the trust.
-const STORE_EVICTION_BONUS: i32 = 147;
 /// The bits of a [`Log2Q8`] that are dropped from a stored vote weight.
 const DROPPED_BITS: u32 = 4;
 
@@ -119,9 +114,13 @@ impl<'m> Store<'m> {
     /// Raises this point's vote weight if it has the class `label`, and otherwise lowers it.
     pub(super) fn update_weight(&mut self, index: usize, label: Label) {
         if let Some(info) = self.infos.get_mut(index) {
-            let limit = if info.label() == label { POINT_WEIGHT_MAX } else { POINT_WEIGHT_MIN };
-            let log_weight =
-                info.log_weight() + scale(limit - info.log_weight(), POINT_WEIGHT_LEARNING_RATE);
+            let limit = if info.label() == label {
+                fitted!(POINT_WEIGHT_MAX)
+            } else {
+                fitted!(POINT_WEIGHT_MIN)
+            };
+            let log_weight = info.log_weight()
+                + scale(limit - info.log_weight(), fitted!(POINT_WEIGHT_LEARNING_RATE));
             info.log_weight = ((log_weight + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as i8;
         }
     }
@@ -148,7 +147,7 @@ impl<'m> Store<'m> {
         let eviction_score = |&index: &usize| {
             let info = self.info(index);
             i32::from(self.state.clock.wrapping_sub(info.used))
-                - scale(info.log_weight(), STORE_EVICTION_BONUS)
+                - scale(info.log_weight(), fitted!(STORE_EVICTION_BONUS))
         };
         (start..end).max_by_key(eviction_score).unwrap_or(0)
     }

@@ -7,14 +7,10 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{
     Label,
-    fixed::{self, Log2Q8, OCTAVE, q8, scale},
+    fitted::fitted,
+    fixed::{self, Log2Q8, OCTAVE, scale},
 };
 
-/// A step whose log is this far above the usual one starts to break the link to the last answer.
-const TEMPORAL_HAZARD_ONSET: i32 = q8(3.3);
-const TEMPORAL_HAZARD_SLOPE: i32 = q8(1.91);
-/// An answer is half as recent after this many samples.
-const TEMPORAL_RECENCY_SCALE: i32 = 6;
 /// Running means cover about 2⁷ samples.
 const MEAN_BITS: i32 = 7;
 
@@ -88,12 +84,14 @@ impl TemporalState {
         };
         let jump = deviation(&mut self.usual_step, step);
         let novelty = deviation(&mut self.usual_distance, nearest);
-        let hazard = 1 + scale(jump - TEMPORAL_HAZARD_ONSET, TEMPORAL_HAZARD_SLOPE).max(0);
+        let hazard =
+            1 + scale(jump - fitted!(TEMPORAL_HAZARD_ONSET), fitted!(TEMPORAL_HAZARD_SLOPE)).max(0);
         self.cumulative_hazard = self.cumulative_hazard.wrapping_add(hazard as u16);
         self.hazard_since_answer = self.hazard_since_answer.saturating_add(hazard as u16);
         self.since_answer = self.since_answer.saturating_add(1);
 
-        let since = |samples: u16| fixed::log2(u32::from(samples) + TEMPORAL_RECENCY_SCALE as u32);
+        let since =
+            |samples: u16| fixed::log2(u32::from(samples) + fitted!(TEMPORAL_RECENCY_SCALE) as u32);
         let log_since_answer = since(self.since_answer) - since(0);
         TemporalFeatures {
             novelty,

@@ -1,7 +1,7 @@
 //! Turns a sample's neighbours and its temporal features into a guess and its risk.
 //!
 //! One small regression scores the candidate classes, and a second gives the risk of the best.
-//! Both learn from the answers, so a stream in time order comes to lean on the last answer and a
+//! Both learn from the answers, so a stream in time order comes to rely on the last answer and a
 //! shuffled one learns to ignore it.
 
 use bytemuck::{Pod, Zeroable};
@@ -14,38 +14,10 @@ use super::{
 };
 use crate::{
     Label,
-    fixed::{self, Log2Q8, OCTAVE, q8, scale},
+    fitted::fitted,
+    fixed::{self, Log2Q8, OCTAVE, scale},
     predictor::{Guess, Lesson, Risk},
 };
-
-/// Starting weights of the evidence for a class: its nearest point against the nearest of all; its
-/// votes; being the last answer, with no jump since; being a recent answer; being the last guess.
-const CLASS_NEARNESS: i32 = q8(0.73);
-const CLASS_VOTES: i32 = q8(0.46);
-const CLASS_LAST_ANSWER: i32 = q8(0.81);
-const CLASS_RECENCY: i32 = q8(1.43);
-const CLASS_LAST_GUESS: i32 = q8(0.2);
-const CLASS_LEARNING_RATE: i32 = q8(0.25);
-const CLASS_INITIAL_ACCUMULATOR: i32 = q8(0.54);
-
-/// Starting weights of the signs of risk: a constant; the odds of the other classes; an unusually
-/// far neighbour; a guess that has not changed; a long time since an answer; a jump since then.
-const RISK_BIAS: i32 = q8(0.03);
-const RISK_OTHER_CLASSES: i32 = q8(1.38);
-const RISK_NOVELTY: i32 = q8(0.62);
-const RISK_STREAK: i32 = q8(0.27);
-const RISK_SINCE_ANSWER: i32 = q8(0.28);
-const RISK_CLASS_CHANGE: i32 = q8(0.85);
-const RISK_LEARNING_RATE: i32 = q8(0.07);
-const RISK_INITIAL_ACCUMULATOR: i32 = q8(2.72);
-
-/// A vote falls with this power of the squared distance.
-const VOTE_DISTANCE_EXPONENT: i32 = q8(1.2);
-/// The log of the votes that every class has to begin with.
-const VOTE_PRIOR: i32 = q8(-4.2);
-
-/// The least temporal score that makes a class with no neighbour a candidate.
-const CLASS_MIN_TEMPORAL_SCORE: i32 = q8(0.1);
 
 const CLASS_INPUTS: usize = 5;
 const RISK_INPUTS: usize = 6;
@@ -96,20 +68,26 @@ pub(super) struct VoteModel {
 
 impl VoteModel {
     pub(super) fn new() -> Self {
-        let class_weights =
-            [CLASS_NEARNESS, CLASS_VOTES, CLASS_LAST_ANSWER, CLASS_RECENCY, CLASS_LAST_GUESS];
+        let class_weights = [
+            fitted!(CLASS_NEARNESS),
+            fitted!(CLASS_VOTES),
+            fitted!(CLASS_LAST_ANSWER),
+            fitted!(CLASS_RECENCY),
+            fitted!(CLASS_LAST_GUESS),
+        ];
         let risk = [
-            RISK_BIAS,
-            RISK_OTHER_CLASSES,
-            RISK_NOVELTY,
-            RISK_STREAK,
-            RISK_SINCE_ANSWER,
-            RISK_CLASS_CHANGE,
+            fitted!(RISK_BIAS),
+            fitted!(RISK_OTHER_CLASSES),
+            fitted!(RISK_NOVELTY),
+            fitted!(RISK_STREAK),
+            fitted!(RISK_SINCE_ANSWER),
+            fitted!(RISK_CLASS_CHANGE),
         ];
         Self {
             temporal: TemporalState::new(),
-            class_weights: class_weights.map(|value| Weight::new(value, CLASS_INITIAL_ACCUMULATOR)),
-            risk_weights: risk.map(|value| Weight::new(value, RISK_INITIAL_ACCUMULATOR)),
+            class_weights: class_weights
+                .map(|value| Weight::new(value, fitted!(CLASS_INITIAL_ACCUMULATOR))),
+            risk_weights: risk.map(|value| Weight::new(value, fitted!(RISK_INITIAL_ACCUMULATOR))),
             ..Self::zeroed()
         }
     }
@@ -128,8 +106,8 @@ impl VoteModel {
         for neighbour in near.as_slice() {
             let info = store.info(neighbour.index());
             let nearness = nearest - fixed::log2(neighbour.distance);
-            let vote =
-                (scale(nearness, VOTE_DISTANCE_EXPONENT) + info.log_weight()).min(6 * OCTAVE);
+            let vote = (scale(nearness, fitted!(VOTE_DISTANCE_EXPONENT)) + info.log_weight())
+                .min(6 * OCTAVE);
             add_votes(&mut candidates, info.label(), nearness, fixed::exp2(vote));
         }
         let beyond = nearest - fixed::log2(near.bound());
@@ -164,15 +142,15 @@ impl VoteModel {
         let for_answer =
             logistic::score(&[same_class, recency], &[temporal_inputs[0], temporal_inputs[1]]);
         let for_guess = logistic::score(&[guess_holds], &[temporal_inputs[2]]);
-        if for_answer > CLASS_MIN_TEMPORAL_SCORE {
+        if for_answer > fitted!(CLASS_MIN_TEMPORAL_SCORE) {
             add_votes(candidates, answer, beyond, 0);
         }
-        if for_guess > CLASS_MIN_TEMPORAL_SCORE {
+        if for_guess > fitted!(CLASS_MIN_TEMPORAL_SCORE) {
             add_votes(candidates, guess, beyond, 0);
         }
 
         // One score stands for all the classes that are not candidates.
-        let inputs = [beyond, VOTE_PRIOR];
+        let inputs = [beyond, fitted!(VOTE_PRIOR)];
         let mut second =
             Scored { score: logistic::score(&[nearness, votes], &inputs), inputs, label: None };
         let mut best = second;
@@ -211,11 +189,11 @@ impl VoteModel {
     }
 
     pub(super) fn note(&self) -> Note {
-        let cut = |input: i16| ((i32::from(input) + 8) >> 4).clamp(-128, 127) as i8;
+        let round = |input: i16| ((i32::from(input) + 8) >> 4).clamp(-128, 127) as i8;
         let cumulative_hazard = self.temporal.cumulative_hazard().to_le_bytes();
         Note {
-            class_inputs: self.class_inputs.map(cut),
-            risk_inputs: self.risk_inputs.map(cut),
+            class_inputs: self.class_inputs.map(round),
+            risk_inputs: self.risk_inputs.map(round),
             cumulative_hazard,
         }
     }
@@ -232,9 +210,14 @@ impl VoteModel {
                 &mut self.class_weights,
                 &note.class_inputs,
                 right,
-                CLASS_LEARNING_RATE,
+                fitted!(CLASS_LEARNING_RATE),
             );
-            logistic::learn(&mut self.risk_weights, &note.risk_inputs, !right, RISK_LEARNING_RATE);
+            logistic::learn(
+                &mut self.risk_weights,
+                &note.risk_inputs,
+                !right,
+                fitted!(RISK_LEARNING_RATE),
+            );
         }
         self.temporal.record_answer(lesson.label, age, u16::from_le_bytes(note.cumulative_hazard));
         Log2Q8::from(note.risk_inputs[NOVELTY]) << 4
@@ -249,7 +232,7 @@ fn add_votes(candidates: &mut Candidates, label: Label, nearness: Log2Q8, votes:
         None => drop(candidates.push(Candidate {
             label,
             nearness,
-            votes: votes + fixed::exp2(VOTE_PRIOR),
+            votes: votes + fixed::exp2(fitted!(VOTE_PRIOR)),
         })),
     }
 }

@@ -1,0 +1,137 @@
+//! The fitted constants. Logs are to base 2.
+//!
+//! `fit/run` writes this file, and `docs/methods.md` says what the values were fitted to. To add a
+//! constant, add an entry in the same form and read it with `fitted!(NAME)`. No combination of
+//! values within the ranges may overflow the core, and no proof may depend on any of them.
+
+declare! {
+    /// The log of the factor in front of the risk threshold under `average`. That threshold is
+    /// 2^THRESHOLD · ε^EPSILON_EXPONENT · (credit / allowance^ALLOWANCE_EXPONENT)^CREDIT_EXPONENT.
+    AVERAGE_THRESHOLD: q8 = -0.04, in -3.0..=3.0;
+    /// The power of ε in that threshold.
+    AVERAGE_EPSILON_EXPONENT: q8 = 0.75, in 0.0..=1.5;
+    /// The power of the allowance by which that threshold divides the credit.
+    AVERAGE_ALLOWANCE_EXPONENT: q8 = 0.31, in 0.0..=1.0;
+    /// The power of the credit in that threshold.
+    AVERAGE_CREDIT_EXPONENT: q8 = 0.75, in 0.0..=2.0;
+    /// Below the threshold, the chance of asking is risk / threshold to this power.
+    AVERAGE_RISK_EXPONENT: q8 = 2.04, in 0.5..=5.0;
+    /// A catch may debit at most the credit over 2^DEBIT_MARGIN · √risk.
+    AVERAGE_DEBIT_MARGIN: q8 = 2.84, in 0.0..=8.0;
+
+    /// The log of the factor in front of the risk threshold under `sure`. That threshold is
+    /// 2^THRESHOLD · ε · wealth^WEALTH_EXPONENT.
+    SURE_THRESHOLD: q8 = 0.14, in -3.0..=3.0;
+    /// The power of the wealth in that threshold.
+    SURE_WEALTH_EXPONENT: q8 = 1.11, in 0.0..=3.0;
+    /// The ledger lowers its rate if enough wealth is left afterwards. The log of that wealth is
+    /// RESERVE − RATE_EXPONENT · log(rate · allowance^ALLOWANCE_EXPONENT).
+    SURE_RESERVE: q8 = 1.07, in -2.0..=5.0;
+    /// How fast the wealth to keep grows as the rate falls.
+    SURE_RESERVE_RATE_EXPONENT: q8 = 0.81, in 0.0..=3.0;
+    /// The rate falls with this power of the allowance.
+    SURE_RESERVE_ALLOWANCE_EXPONENT: q8 = 0.4, in 0.0..=1.0;
+    /// The log of the least wealth to keep.
+    SURE_RESERVE_MIN: q8 = 1.09, in 0.0..=4.0;
+
+    /// A neighbour's vote falls with this power of its squared distance.
+    VOTE_DISTANCE_EXPONENT: q8 = 1.2, in 0.0..=4.0;
+    /// A point whose squared distance is more than this many times the nearest's has no vote.
+    VOTE_MAX_DISTANCE_RATIO: integer = 16, in 2..=64;
+    /// The log of the votes that every class has to begin with.
+    VOTE_PRIOR: q8 = -4.2, in -10.0..=0.0;
+
+    /// The class model's initial weight for how near a class's nearest point is.
+    CLASS_NEARNESS: q8 = 0.73, in 0.0..=3.0;
+    /// Its initial weight for the log of a class's votes.
+    CLASS_VOTES: q8 = 0.46, in 0.0..=3.0;
+    /// Its initial weight for being the last answer, times the chance of no change since.
+    CLASS_LAST_ANSWER: q8 = 0.81, in 0.0..=4.0;
+    /// Its initial weight for being the last answer, times that answer's recency.
+    CLASS_RECENCY: q8 = 1.43, in 0.0..=4.0;
+    /// Its initial weight for being the last guess, times the chance that this still holds.
+    CLASS_LAST_GUESS: q8 = 0.2, in -1.0..=2.0;
+    /// Its AdaGrad learning rate.
+    CLASS_LEARNING_RATE: q8 = 0.25, in 0.0..=1.0;
+    /// The initial value of its AdaGrad accumulators.
+    CLASS_INITIAL_ACCUMULATOR: q8 = 0.54, in 0.05..=4.0;
+    /// The least temporal score that makes a class with no neighbour a candidate.
+    CLASS_MIN_TEMPORAL_SCORE: q8 = 0.1, in 0.0..=1.0;
+
+    /// The risk model's initial bias.
+    RISK_BIAS: q8 = 0.03, in -3.0..=3.0;
+    /// Its initial weight for the log of the class model's odds against the guess.
+    RISK_OTHER_CLASSES: q8 = 1.38, in 0.0..=3.0;
+    /// Its initial weight for the log of how much further than usual the nearest point is.
+    RISK_NOVELTY: q8 = 0.62, in -1.0..=2.0;
+    /// Its initial weight for the log of how long the guess has been the same.
+    RISK_STREAK: q8 = 0.27, in -1.5..=1.5;
+    /// Its initial weight for the log of the time since the last answer.
+    RISK_SINCE_ANSWER: q8 = 0.28, in -1.5..=1.5;
+    /// Its initial weight for the chance that the class has changed since the last answer.
+    RISK_CLASS_CHANGE: q8 = 0.85, in -1.0..=3.0;
+    /// Its AdaGrad learning rate.
+    RISK_LEARNING_RATE: q8 = 0.07, in 0.0..=0.5;
+    /// The initial value of its AdaGrad accumulators.
+    RISK_INITIAL_ACCUMULATOR: q8 = 2.72, in 0.05..=12.0;
+
+    /// A step whose log is further than this above the usual one may be a change of class.
+    TEMPORAL_HAZARD_ONSET: q8 = 3.3, in 0.0..=7.0;
+    /// The hazard of such a change, for each unit of the step's log beyond that onset.
+    TEMPORAL_HAZARD_SLOPE: q8 = 1.91, in 0.0..=6.0;
+    /// An answer's recency is a half after this many samples.
+    TEMPORAL_RECENCY_SCALE: integer = 6, in 1..=32;
+
+    /// A point that was guessed right is still stored while the store is less full than this.
+    STORE_FILL: q8 = 0.34, in 0.0..=1.0;
+    /// The same for a point whose label was given unasked, and whose novelty is therefore unknown.
+    STORE_FILL_TAUGHT: q8 = 0.75, in 0.0..=1.0;
+    /// Such a point is also stored if the log of its novelty is above this.
+    STORE_NOVELTY: q8 = 2.24, in 0.0..=7.0;
+    /// It is also stored if the log of its near hit's distance over its near miss's is above this.
+    STORE_MARGIN: q8 = 0.45, in -3.0..=3.0;
+    /// If it is not stored, its near hit moves this share of the way to it.
+    STORE_LEARNING_RATE: q8 = 0.29, in 0.0..=1.0;
+    /// At an eviction, twice the vote weight counts as having been used this many answers later.
+    STORE_EVICTION_BONUS: integer = 147, in 0..=600;
+
+    /// Each answer moves the log of its nearest point's vote weight this share of the way to a limit.
+    POINT_WEIGHT_LEARNING_RATE: q8 = 0.16, in 0.0..=1.0;
+    /// That limit, if the point has the answer's class.
+    POINT_WEIGHT_MAX: q8 = 3.45, in 0.0..=7.0;
+    /// That limit, if it has another class.
+    POINT_WEIGHT_MIN: q8 = -2.79, in -7.0..=0.0;
+
+    /// The size of the first gradient steps in the logs of the features' weights.
+    METRIC_LEARNING_RATE: q8 = 2.36, in 0.0..=6.0;
+    /// Later steps shrink with the square root of the number of updates, in units of this many.
+    METRIC_DECAY_UPDATES: integer = 393, in 16..=2000;
+    /// The log of the least learnt weight, relative to the largest, so that a feature can recover.
+    METRIC_MIN_WEIGHT: q8 = -11.59, in -15.0..=-2.0;
+
+    /// The log of the prefilter's squared radius, relative to the expected nearest squared distance.
+    SEARCH_RADIUS: q8 = -0.7, in -4.0..=3.0;
+    /// That radius is wider by this power of the reference work over the work of a full search.
+    SEARCH_RADIUS_EXPONENT: q8 = 0.52, in 0.0..=1.0;
+    /// The log of that reference, in stored points times coordinates.
+    SEARCH_REFERENCE_WORK: q8 = 12.5, in 10.0..=15.0;
+    /// The log of the largest squared distance of a neighbour, relative to the expected nearest.
+    SEARCH_BOUND: q8 = 3.77, in 1.0..=7.0;
+    /// The search ends if the log of the nearest squared distance over the expected is below this.
+    SEARCH_EARLY_EXIT: q8 = 1.61, in 0.0..=5.0;
+    /// The log of the factor by which the second pass raises the expected squared distance.
+    SEARCH_WIDENING: q8 = 1.48, in 0.0..=5.0;
+    /// The most that is added to every squared distance, in squared steps on every axis.
+    SEARCH_MAX_SMOOTHING: integer = 10, in 1..=40;
+
+    /// The factor by which a leaf's hits and misses decay at each answer.
+    DYADIC_DECAY: q8 = 0.97, in 0.75..=0.997;
+    /// The hits that every leaf has to begin with, in sixteenths of an answer.
+    DYADIC_PRIOR_HITS: integer = 6, in 0..=64;
+    /// The misses that every leaf has to begin with, in the same unit.
+    DYADIC_PRIOR_MISSES: integer = 13, in 1..=64;
+    /// The share of a leaf's counts that each child inherits.
+    DYADIC_INHERITANCE: q8 = 0.22, in 0.0..=1.0;
+    /// The risk is the leaf's share of misses to this power.
+    DYADIC_RISK_EXPONENT: q8 = 1.35, in 0.5..=3.0;
+}
