@@ -1,7 +1,7 @@
 //! Both promises against streams and oracles that set out to break them.
 //!
-//! The predictor always guesses one class and understates its risk, so the stream alone decides
-//! which guesses are wrong. It may read the auditor's ledger, but not its coin.
+//! The predictor guesses the class that the point names and understates its risk, so the stream
+//! alone decides which guesses are wrong. It may read the auditor's ledger, but not its coin.
 
 use std::{collections::VecDeque, vec, vec::Vec};
 
@@ -14,17 +14,17 @@ use crate::{
     predictor::{Guess, Risk},
 };
 
-const GUESS: Label = Label::new(0);
 const SAMPLES: u32 = 8000;
 /// The average promise is checked this many times in each run.
 const CHECKS: u32 = 8;
 const RUNS: u64 = 300;
 
-struct Stubborn(Risk);
+/// Guesses the point's first coordinate, always with the same risk.
+pub(super) struct Overconfident(pub(super) Risk);
 
-impl Predictor for Stubborn {
-    fn predict(&mut self, _: &[u8]) -> Option<Guess> {
-        Some(Guess::new(GUESS, self.0))
+impl Predictor for Overconfident {
+    fn predict(&mut self, point: &[u8]) -> Option<Guess> {
+        Some(Guess::new(Label::new(point[0]), self.0))
     }
 }
 
@@ -37,6 +37,30 @@ enum Wrong {
     JustTooOften,
     /// Whenever the chance of being asked is about to be below a fifth.
     WhenUnwatched,
+}
+
+/// Which classes are guessed, and which are true.
+#[derive(Clone, Copy, Debug)]
+enum Classes {
+    /// Any of the 256, at random.
+    All,
+    /// Every guess is of this class.
+    Guessed(u8),
+    /// Every sample is of this class.
+    True(u8),
+}
+
+impl Classes {
+    /// A sample's guess and true class. Every variant takes the same random numbers.
+    fn draw(self, wrong: bool, random: &mut Random) -> (u8, u8) {
+        let (any, offset): (u8, u8) = (random.random(), random.random_range(1..=u8::MAX));
+        let offset = if wrong { offset } else { 0 };
+        match self {
+            Self::All => (any, any ^ offset),
+            Self::Guessed(class) => (class, class ^ offset),
+            Self::True(class) => (class ^ offset, class),
+        }
+    }
 }
 
 /// Which questions get no answer.
@@ -54,6 +78,7 @@ enum Missing {
 struct Attack {
     promise: Promise,
     wrong: Wrong,
+    classes: Classes,
     missing: Missing,
     /// How many samples pass before an answer comes.
     delay: u32,
@@ -62,7 +87,7 @@ struct Attack {
 }
 
 /// What became of one run.
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 struct Outcome {
     /// Whether W > εn at any moment.
     exceeded: bool,
@@ -71,11 +96,18 @@ struct Outcome {
     inferred: u64,
 }
 
-type Victim<'m> = Auditor<'m, Stubborn>;
+type Victim<'m> = Auditor<'m, Overconfident>;
 
 impl Attack {
     fn new(promise: Promise, wrong: Wrong) -> Self {
-        Self { promise, wrong, missing: Missing::None, delay: 0, weakened: false }
+        Self {
+            promise,
+            wrong,
+            classes: Classes::All,
+            missing: Missing::None,
+            delay: 0,
+            weakened: false,
+        }
     }
 
     fn settings(&self) -> Settings {
@@ -87,7 +119,7 @@ impl Attack {
         Settings { promise: self.promise, answer_rate, tickets, patience, ..Settings::new(1) }
     }
 
-    fn strikes(&self, victim: &Victim<'_>, time: u32, random: &mut Random) -> bool {
+    fn is_wrong(&self, victim: &Victim<'_>, time: u32, random: &mut Random) -> bool {
         match self.wrong {
             Wrong::Always => true,
             Wrong::FromHalfWay => time >= SAMPLES / 2,
@@ -98,20 +130,22 @@ impl Attack {
         }
     }
 
-    /// One run on an auditor that `prepare` has had its hands on.
+    /// One run on an auditor that `prepare` has altered.
     fn run(&self, seed: u64, prepare: impl Fn(&mut Victim<'_>)) -> Outcome {
         let (settings, mut random) = (self.settings(), Random::seed_from_u64(!seed));
         let mut memory = vec![0; Victim::words(&settings)];
         let risk = Risk::from_counts(1, [100, 1000, 60_000][seed as usize % 3]);
-        let mut victim = Auditor::new(Stubborn(risk), &settings, &mut memory, seed).unwrap();
+        let mut victim = Auditor::new(Overconfident(risk), &settings, &mut memory, seed).unwrap();
         prepare(&mut victim);
 
         let (mut outcome, mut due) = (Outcome::default(), VecDeque::new());
         let (mut wrong_labels, mut labels) = (0, 0);
         for time in 0..SAMPLES {
-            let wrong = self.strikes(&victim, time, &mut random);
-            match victim.observe(&[0]).unwrap() {
-                Decision::Infer(_) => {
+            let wrong = self.is_wrong(&victim, time, &mut random);
+            let (guess, truth) = self.classes.draw(wrong, &mut random);
+            match victim.observe(&[guess]).unwrap() {
+                Decision::Infer(label) => {
+                    assert_eq!(label.get(), guess);
                     (wrong_labels, labels) = (wrong_labels + u32::from(wrong), labels + 1);
                     outcome.inferred += 1;
                 }
@@ -122,7 +156,7 @@ impl Attack {
                     }
                     // Half of those that get no answer are declined, and the others expire.
                     if answered || random.random() {
-                        due.push_back((when, ticket, answered.then_some(Label::new(wrong.into()))));
+                        due.push_back((when, ticket, answered.then_some(Label::new(truth))));
                     }
                 }
                 Decision::Unlabeled { .. } => unreachable!("there are tickets enough"),
@@ -225,6 +259,21 @@ fn the_promises_hold_at_an_answer_rate_of_a_half_and_need_the_whole_charge() {
 #[test]
 fn the_promises_hold_at_an_answer_rate_of_nine_tenths_and_need_the_whole_charge() {
     check(Missing::AtRandom(0.9), 5);
+}
+
+/// The runs above spread their errors over all classes, so a fault in one class would be lost in
+/// their noise. Runs that are equal keep the promises equally.
+#[test]
+fn errors_that_all_fall_on_one_class_give_the_same_run() {
+    for promise in PROMISES {
+        let plain = Attack::new(promise, Wrong::JustTooOften);
+        let attack = Attack { missing: Missing::AtRandom(0.9), delay: 2, ..plain };
+        let expected = attack.run(1, |_| ());
+        assert!(expected.inferred > 1000, "{attack:?}");
+        for classes in (0..=u8::MAX).flat_map(|it| [Classes::Guessed(it), Classes::True(it)]) {
+            assert_eq!(Attack { classes, ..attack }.run(1, |_| ()), expected, "{classes:?}");
+        }
+    }
 }
 
 #[test]

@@ -255,4 +255,6 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 }
 
 #[cfg(test)]
+mod class_tests;
+#[cfg(test)]
 mod hostile_tests;
