@@ -33,6 +33,7 @@ enum Sink {
         target: PathBuf,
     },
     Direct(BufWriter<Box<dyn Write + Send>>),
+    Growing(BufWriter<File>),
 }
 
 impl AtomicFile {
@@ -44,6 +45,19 @@ impl AtomicFile {
         }
         let name = crate::text::printable(&path.to_string_lossy()).into_owned();
         Ok(Self { sink: Sink::open(path).map_err(Error::io(&name))?, name })
+    }
+
+    /// Starts a file that has its name at once and grows with each flush, for what cannot be made
+    /// again. So it must be new.
+    pub(crate) fn growing(path: &Path) -> Result<Self> {
+        let name = crate::text::printable(&path.to_string_lossy()).into_owned();
+        let file = File::create_new(path).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => {
+                Error::input(format!("{name} exists already; record to a new file"))
+            }
+            _ => Error::io(&name)(error),
+        })?;
+        Ok(Self { name, sink: Sink::Growing(BufWriter::new(file)) })
     }
 
     /// Writes a whole file in one step.
@@ -70,6 +84,7 @@ impl AtomicFile {
             Sink::Draft { draft, target } => {
                 replace(target, draft.get_mut()).map_err(Error::io(&self.name))
             }
+            Sink::Growing(file) => file.get_ref().sync_all().map_err(Error::io(&self.name)),
             Sink::Direct(_) => Ok(()),
         }
     }
@@ -78,6 +93,7 @@ impl AtomicFile {
         match &mut self.sink {
             Sink::Draft { draft, .. } => draft,
             Sink::Direct(direct) => direct,
+            Sink::Growing(file) => file,
         }
     }
 }

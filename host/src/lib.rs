@@ -27,6 +27,7 @@ mod file;
 pub mod label;
 pub mod learn;
 pub mod log;
+mod outcome;
 #[doc(hidden)]
 pub mod output;
 pub mod profile;

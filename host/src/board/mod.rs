@@ -4,22 +4,20 @@
 //! [`Board`]s. A [`Device`] talks to the firmware over it.
 
 mod build;
-mod classes;
 mod device;
 mod emulator;
+mod labelling;
 mod link;
 mod port;
 mod record;
 
 use std::fmt;
 
-#[doc(hidden)]
-pub use classes::Classes;
 pub use device::Device;
 pub use emulator::Emulator;
-pub use port::Port;
 #[doc(hidden)]
-pub use record::{Question, Recorded, Recording};
+pub use labelling::{Labelling, Person, Recorded};
+pub use port::Port;
 
 /// A board that the stock firmware runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

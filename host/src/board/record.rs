@@ -1,273 +1,121 @@
 //! Taking down what a board's sensor sees, with its labels.
 
-use std::{
-    collections::VecDeque,
-    fs::File,
-    io::{BufWriter, ErrorKind, Write},
-    path::{Path, PathBuf},
-};
+use std::{borrow::Cow, collections::VecDeque, iter};
 
 use askless_core::{
-    Decision, Label, Ticket,
-    pipeline::Profile,
-    wire::{Event, Oracle, Reply, Request},
+    Decision, Ticket,
+    wire::{Event, Reply, Request},
 };
 
-use super::{Classes, Device};
-use crate::{Error, Result, output::Origin, text::csv_cell};
+use super::Device;
+use crate::{
+    Result,
+    outcome::{Outcome, Outcomes},
+    samples::Place,
+};
 
 /// How many events one step fetches at most.
 const POLLS: [Request<'_>; 6] = [Request::Poll; _];
 
-/// A question that waits for the host's answer.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Question {
-    /// The number of the reading that raised it.
-    pub reading: u32,
-    /// That reading.
-    pub values: Vec<f32>,
-    ticket: Ticket,
+/// A question that the board has open.
+#[derive(Clone)]
+pub(super) struct OpenQuestion {
+    pub(super) ticket: Ticket,
+    /// The number of the reading that raised it, and that reading.
+    pub(super) reading: u32,
+    pub(super) values: Vec<f32>,
 }
 
-/// What a recording holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Recorded {
-    /// The readings: one row each.
-    pub readings: u64,
-    /// The samples that the board made of them.
-    pub samples: u64,
-    /// The samples that an answer labelled.
-    pub asked: u64,
-    /// The samples that the board labelled.
-    pub inferred: u64,
-    /// The samples with no label.
-    pub unlabeled: u64,
-    /// The readings that the board did not take or could not deliver.
-    pub missing: u64,
-}
-
-impl Recorded {
-    /// Counts a sample.
-    pub fn add(&mut self, origin: Origin) {
-        self.samples += 1;
-        *match origin {
-            Origin::Asked => &mut self.asked,
-            Origin::Inferred => &mut self.inferred,
-            _ => &mut self.unlabeled,
-        } += 1;
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    Open(Ticket),
-    Asked(Label),
-    Inferred(Label),
-    Unlabeled,
-}
-
-impl Fate {
-    fn assigned(self) -> (Option<Label>, Origin) {
-        match self {
-            Self::Asked(label) => (Some(label), Origin::Asked),
-            Self::Inferred(label) => (Some(label), Origin::Inferred),
-            Self::Open(_) | Self::Unlabeled => (None, Origin::Unlabeled),
-        }
-    }
-}
-
-/// A sample, with the readings that are new since the one before.
-struct Group {
-    readings: Vec<(u32, Vec<f32>)>,
-    /// How many samples came before it.
-    sample: u64,
-    fate: Fate,
-}
-
-/// A CSV file that grows as a board reports: `reading`, the sensor's axes, `assigned`, `source`.
-///
-/// Rows are written as soon as they and all before them have their labels, so a crash loses little.
-pub struct Recording {
-    path: PathBuf,
-    file: BufWriter<File>,
-    window: usize,
-    patience: u64,
-    oracle: Oracle,
-    /// The readings since the last sample.
-    readings: Vec<(u32, Vec<f32>)>,
-    groups: VecDeque<Group>,
-    /// The question that has been handed out. It stays open until it is answered.
+/// Turns a board's events into rows and outcomes. A row is written as soon as it and all before it
+/// have their labels, so a crash loses little.
+#[derive(Default)]
+pub(super) struct Recording {
+    /// The samples whose rows are not yet written, each with its question while that is open.
+    waiting: VecDeque<(Outcome, Option<OpenQuestion>)>,
+    /// The question that has been handed out. It stays open until it is closed.
     put: Option<Ticket>,
     next_reading: Option<u32>,
-    /// The samples heard of, and the counts of those written.
-    samples: u64,
-    counts: Recorded,
+    pub(super) samples: u64,
+    pub(super) readings: u64,
+    /// The readings that the board did not take or could not deliver.
+    pub(super) missing: u64,
 }
 
 impl Recording {
-    /// Starts the file, which must be new: a recording cannot be made again.
-    pub fn create(
-        path: &Path,
-        axes: &[String],
-        profile: &Profile<'_>,
-        oracle: Oracle,
-    ) -> Result<Self> {
-        let mut file =
-            BufWriter::new(File::create_new(path).map_err(|error| match error.kind() {
-                ErrorKind::AlreadyExists => {
-                    Error::input(format!("{} exists already; record to a new file", path.display()))
-                }
-                _ => Error::file(path)(error),
-            })?);
-        let axes: Vec<_> = axes.iter().map(|name| csv_cell(name)).collect();
-        writeln!(file, "reading,{},assigned,source", axes.join(",")).map_err(Error::file(path))?;
-        Ok(Self {
-            path: path.to_owned(),
-            file,
-            window: profile.window.map_or(1, |window| window.length.into()),
-            patience: profile.settings.patience.into(),
-            oracle,
-            readings: Vec::new(),
-            groups: VecDeque::new(),
-            put: None,
-            next_reading: None,
-            samples: 0,
-            counts: Recorded::default(),
-        })
-    }
-
-    /// The samples so far.
-    pub fn samples(&self) -> u64 {
-        self.samples
-    }
-
-    /// Fetches events and writes what is settled. Says whether the board may have more.
-    pub fn step(&mut self, device: &mut Device, classes: &Classes) -> Result<bool> {
+    /// Fetches events, and says whether the board may have more.
+    pub(super) fn poll(&mut self, device: &mut Device, outcomes: &mut Outcomes) -> Result<bool> {
         let events = device.call(&POLLS, |reply| match reply {
-            Reply::Event(event) => Some(event.map(|event| self.note(event)).is_some()),
+            Reply::Event(event) => Some(event.map(|event| self.note(event, outcomes))),
             _ => None,
         })?;
-        self.write_settled(classes)?;
-        Ok(events.last() == Some(&true))
+        let is_behind = events.last().is_some_and(Option::is_some);
+        events.into_iter().flatten().collect::<Result<()>>().map(|()| is_behind)
     }
 
-    /// The oldest open question, unless one is out already or the board's buttons answer them.
-    pub fn next_question(&mut self) -> Option<Question> {
-        if self.put.is_some() || self.oracle != Oracle::Link {
-            return None;
-        }
-        let question =
-            self.groups.iter().find_map(|group| match (group.fate, group.readings.last()) {
-                (Fate::Open(ticket), Some((reading, values))) => {
-                    Some(Question { reading: *reading, values: values.clone(), ticket })
-                }
-                _ => None,
-            })?;
+    /// Hands out the oldest open question.
+    pub(super) fn next_question(&mut self) -> Option<OpenQuestion> {
+        let question = self.waiting.iter().find_map(|(_, question)| question.clone())?;
         self.put = Some(question.ticket);
         Some(question)
     }
 
-    /// Answers or declines a question, and says whether the board was still waiting.
-    ///
-    /// The file gets the answer either way.
-    pub fn answer(
-        &mut self,
-        device: &mut Device,
-        question: &Question,
-        label: Option<Label>,
-    ) -> Result<bool> {
-        self.put = None;
-        self.close(question.ticket, label.map_or(Fate::Unlabeled, Fate::Asked));
-        device.answer(question.ticket, label)
+    pub(super) fn close(&mut self, ticket: Ticket, outcome: Outcome) {
+        let is_it =
+            |open: &Option<OpenQuestion>| open.as_ref().is_some_and(|it| it.ticket == ticket);
+        if let Some(sample) = self.waiting.iter_mut().find(|(_, open)| is_it(open)) {
+            *sample = (outcome, None);
+        }
     }
 
-    /// Writes all that still waits, as unlabeled.
-    pub fn finish(mut self, classes: &Classes) -> Result<Recorded> {
-        for Group { readings, fate, .. } in std::mem::take(&mut self.groups) {
-            self.write_sample(&readings, fate, classes)?;
+    /// Writes what is settled. The board gives up on a question after `patience` more samples.
+    pub(super) fn write_settled(&mut self, patience: u32, outcomes: &mut Outcomes) -> Result<()> {
+        while let Some(&(outcome, ref question)) = self.waiting.front() {
+            let has_expired = self.waiting.len() as u64 - 1 > patience.into();
+            if question.as_ref().is_some_and(|it| !has_expired || self.put == Some(it.ticket)) {
+                break;
+            }
+            self.waiting.pop_front();
+            outcomes.record(outcome, None)?;
         }
-        for reading in std::mem::take(&mut self.readings) {
-            self.write_row(&reading, Fate::Unlabeled, classes)?;
-        }
-        let synced = self.file.flush().and_then(|()| self.file.get_ref().sync_all());
-        synced.map_err(Error::file(&self.path))?;
-        Ok(self.counts)
+        outcomes.flush()
     }
 
-    fn note(&mut self, event: Event<'_>) {
+    /// Writes all that still waits, with the open questions as unanswered.
+    pub(super) fn write_rest(&mut self, outcomes: &mut Outcomes) -> Result<()> {
+        self.waiting.drain(..).try_for_each(|(outcome, _)| outcomes.record(outcome, None))
+    }
+
+    fn note(&mut self, event: Event<'_>, outcomes: &mut Outcomes) -> Result<()> {
         match event {
             Event::Reading { index, values, decision } => {
-                let gap = self.next_reading.map_or(0, |expected| index.wrapping_sub(expected));
-                self.counts.missing += u64::from(gap);
-                self.next_reading = Some(index.wrapping_add(1));
-                self.readings.push((index, values.iter().collect()));
-                let fate = match decision {
-                    None => return,
-                    Some(Decision::Ask(ticket)) => Fate::Open(ticket),
-                    Some(Decision::Infer(label)) => Fate::Inferred(label),
-                    Some(Decision::Unlabeled { .. }) => Fate::Unlabeled,
+                let expected = self.next_reading.replace(index.wrapping_add(1));
+                self.missing += u64::from(expected.map_or(0, |it| index.wrapping_sub(it)));
+                self.readings += 1;
+                let cells =
+                    iter::once(index.to_string()).chain(values.iter().map(|it| it.to_string()));
+                let place = if decision.is_some() { Place::Ends } else { Place::Open };
+                if let Some(out) = &mut outcomes.out {
+                    out.hold_cells(cells.map(Cow::Owned), None, place)?;
+                }
+                let Some(decision) = decision else { return Ok(()) };
+                let question = match decision {
+                    Decision::Ask(ticket) => Some(OpenQuestion {
+                        ticket,
+                        reading: index,
+                        values: values.iter().collect(),
+                    }),
+                    _ => None,
                 };
-                let readings = std::mem::take(&mut self.readings);
-                self.groups.push_back(Group { readings, sample: self.samples, fate });
+                self.waiting.push_back((outcomes.decided(decision)?, question));
                 self.samples += 1;
             }
-            Event::Answered(ticket, label) => self.close(ticket, Fate::Asked(label)),
-            Event::TimedOut(ticket) => self.close(ticket, Fate::Unlabeled),
+            Event::Answered(ticket, label) => {
+                let class = outcomes.classes.class_of(label)?;
+                self.close(ticket, Outcome::Answered { class, guess: None });
+            }
+            Event::TimedOut(ticket) => self.close(ticket, Outcome::Unanswered),
             _ => {}
         }
-    }
-
-    fn close(&mut self, ticket: Ticket, fate: Fate) {
-        if let Some(group) = self.groups.iter_mut().find(|group| group.fate == Fate::Open(ticket)) {
-            group.fate = fate;
-        }
-    }
-
-    fn write_settled(&mut self, classes: &Classes) -> Result<()> {
-        let (put, oldest) = (self.put, self.samples.saturating_sub(self.patience));
-        let is_settled = |group: &mut Group| match group.fate {
-            Fate::Open(ticket) => group.sample + 1 < oldest && put != Some(ticket),
-            _ => true,
-        };
-        while let Some(Group { readings, fate, .. }) = self.groups.pop_front_if(is_settled) {
-            self.write_sample(&readings, fate, classes)?;
-        }
-        self.file.flush().map_err(Error::file(&self.path))
-    }
-
-    /// A window's last reading has its sample's source; the others take the label as inferred.
-    fn write_sample(
-        &mut self,
-        readings: &[(u32, Vec<f32>)],
-        fate: Fate,
-        classes: &Classes,
-    ) -> Result<()> {
-        self.counts.add(fate.assigned().1);
-        for (later, reading) in (0..readings.len()).rev().zip(readings) {
-            let fate = match fate {
-                _ if later >= self.window => Fate::Unlabeled,
-                Fate::Asked(label) if later > 0 => Fate::Inferred(label),
-                fate => fate,
-            };
-            self.write_row(reading, fate, classes)?;
-        }
         Ok(())
-    }
-
-    fn write_row(
-        &mut self,
-        (index, values): &(u32, Vec<f32>),
-        fate: Fate,
-        classes: &Classes,
-    ) -> Result<()> {
-        let (label, origin) = fate.assigned();
-        let (assigned, source) =
-            (label.map(|label| classes.name(label)).unwrap_or_default(), origin.as_str());
-        let values: Vec<_> = values.iter().map(f32::to_string).collect();
-        self.counts.readings += 1;
-        writeln!(self.file, "{index},{},{},{source}", values.join(","), csv_cell(&assigned))
-            .map_err(Error::file(&self.path))
     }
 }

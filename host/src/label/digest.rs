@@ -5,7 +5,7 @@ use crc::{CRC_64_XZ, Crc, Table};
 use crate::{
     Result,
     log::Row,
-    output::LabelledWriter,
+    outcome::LabelledWriter,
     samples::{Sample, Samples},
 };
 

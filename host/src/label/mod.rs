@@ -32,13 +32,12 @@
 //! ```
 
 mod digest;
-mod interview;
 mod journal;
-mod lesson;
+mod journaled;
 mod oracle;
+mod plan;
 mod program;
 mod progress;
-mod results;
 mod session;
 mod streaming;
 mod summary;
@@ -46,10 +45,10 @@ mod surroundings;
 mod whole;
 
 pub use oracle::{Oracle, Question, Reply, RowFields};
+pub use plan::Plan;
 pub use program::Program;
 pub use progress::Progress;
-pub use results::{ClassCounts, Counts};
-pub use session::{Plan, Session};
-pub use summary::Summary;
+pub use session::Session;
+pub use summary::{ClassCounts, Counts, Summary};
 #[doc(hidden)]
 pub use surroundings::{Neighbour, Surroundings};

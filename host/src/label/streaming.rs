@@ -2,74 +2,79 @@
 
 use std::path::Path;
 
+use askless_core::Decision;
+
 use super::{
     Plan,
     digest::Digest,
-    interview::{Interview, Stop},
+    journaled::{JournaledOracle, Stop},
     oracle::Legend,
-    results::{Results, Verdict},
 };
 use crate::{
     Result,
-    log::ClassId,
-    output::LabelledWriter,
-    run::{Run, Step},
+    log::{ClassId, Note},
+    outcome::{Engine, LabelledWriter, Outcome, Outcomes},
+    run::Labelers,
     samples::{Log, Sample},
 };
 
 /// The samples between two reports of progress.
 const REPORT_EVERY: u64 = 1024;
 
-/// `has_given` says that the log is known to hold labels, which can then be learnt beforehand.
+/// Gives the labelers, and the reader's notes. `has_given` says that the log is known to hold
+/// labels, which can then be learnt beforehand.
 pub(super) fn pass(
     log: &mut Log,
     plan: &Plan,
     has_given: bool,
     seed: u64,
-    interview: &mut Interview,
+    oracle: &mut JournaledOracle,
+    outcomes: &mut Outcomes,
     out: &Path,
-) -> Result<Results, Stop> {
-    let mut run = Run::new(&plan.profile, seed, plan.per_task)?;
+) -> Result<(Engine, Vec<Note>), Stop> {
+    let mut labelers = Labelers::new(&plan.profile, seed, plan.per_task)?;
     // A task's own labeler does not exist until the task begins.
     if has_given && !plan.per_task {
         let mut samples = log.samples()?;
         while let Some(sample) = samples.next_sample()? {
-            if let Some(class) = sample.row.class_name() {
-                run.teach(sample.features, sample.task, class)?;
-            }
+            teach(&mut labelers, &sample, outcomes)?;
         }
     }
 
     let (is_live, is_repeatable) = (log.source().is_stream(), log.source().is_repeatable());
     let mut samples = log.samples()?;
-    let mut out = LabelledWriter::create(out, &samples)?;
-    if out.is_direct() || !is_repeatable {
-        interview.make_final();
+    let is_direct = outcomes.out.insert(LabelledWriter::create(out, &samples)?).is_direct();
+    if is_direct || !is_repeatable {
+        oracle.make_final();
     }
-    let mut results = Results::new(plan);
-    let mut pass =
-        Pass { run, interview, legend: Legend::of(&samples), digest: Digest::new(), settled: 0 };
-    while let Some(sample) = pass.digest.next(&mut samples, Some(&mut out))? {
-        let verdict = pass.settle(&sample)?;
-        results.record(verdict, pass.interview.classes(), &mut out)?;
-        if out.is_direct()
-            && (is_live || !matches!(verdict, Verdict::Inferred(_) | Verdict::Given(_)))
-        {
-            out.flush()?;
+    let legend = Legend::of(&samples);
+    let mut pass = Pass { labelers, oracle, legend, digest: Digest::new(), settled: 0 };
+    while let Some(sample) = pass.digest.next(&mut samples, outcomes.out.as_mut())? {
+        let outcome = pass.settle(&sample, outcomes)?;
+        outcomes.record(outcome, None)?;
+        if is_direct && (is_live || !matches!(outcome, Outcome::Inferred(_) | Outcome::Given(_))) {
+            outcomes.flush()?;
         }
     }
-    pass.interview.end()?;
-
-    results.weights = pass.run.weights();
-    results.notes.extend(samples.notes());
-    results.notes.extend(pass.run.notes());
-    out.finish()?;
-    Ok(results)
+    pass.oracle.end()?;
+    Ok((Engine::Streaming(pass.labelers), samples.notes()))
 }
 
-struct Pass<'p, 'i> {
-    run: Run,
-    interview: &'p mut Interview<'i>,
+/// Trains on the sample's label, and gives its class, if the log has one.
+fn teach(
+    labelers: &mut Labelers,
+    sample: &Sample,
+    outcomes: &mut Outcomes,
+) -> Result<Option<ClassId>> {
+    let Some(name) = sample.row.class_name() else { return Ok(None) };
+    let class = outcomes.classes.class_of_row(name, sample.row.number())?;
+    labelers.teach(sample.features, sample.task, outcomes.classes.label(class))?;
+    Ok(Some(class))
+}
+
+struct Pass<'p, 'j> {
+    labelers: Labelers,
+    oracle: &'p mut JournaledOracle<'j>,
     legend: Legend,
     digest: Digest,
     /// The samples so far that came without a label.
@@ -77,48 +82,34 @@ struct Pass<'p, 'i> {
 }
 
 impl Pass<'_, '_> {
-    fn settle(&mut self, sample: &Sample) -> Result<Verdict, Stop> {
+    fn settle(&mut self, sample: &Sample, outcomes: &mut Outcomes) -> Result<Outcome, Stop> {
+        let Self { labelers, oracle, legend, digest, settled } = self;
+        // Even if it was learnt beforehand: a small memory may have lost it, and now it is apt.
+        if let Some(class) = teach(labelers, sample, outcomes)? {
+            return Ok(Outcome::Given(class));
+        }
         let row = sample.row.number();
-        if let Some(class) = sample.row.class_name() {
-            // Even if it was learnt beforehand: a small memory may have lost it, and now it is apt.
-            self.run.teach(sample.features, sample.task, class)?;
-            return Ok(Verdict::Given(self.interview.class(class, row)?));
-        }
-        let known = self.interview.recall(row, || self.digest.value())?;
-        let step = if self.interview.ran_out() {
-            Step::Unlabeled
+        let known = oracle.recall(row, &mut outcomes.classes, || digest.value())?;
+        let decision = if oracle.ran_out() {
+            Decision::Unlabeled { guess: None }
         } else {
-            self.run.observe(sample.features, sample.task)?
+            labelers.observe(sample.features, sample.task)?
         };
-        let verdict = match step {
-            Step::Infer(class) => Verdict::Inferred(self.renumbered(class, row)?).or_known(known),
-            Step::Unlabeled => Verdict::Unreached.or_known(known),
-            Step::Ask(question) => {
-                let describe = || Ok((self.legend.describe(sample), self.digest.value()));
-                if let Some(class) = self.interview.ask(row, known, self.settled, describe)? {
-                    let reply =
-                        self.run.answer(question, &self.interview.classes()[class.index()])?;
-                    let guess = reply
-                        .and_then(|reply| reply.guess)
-                        .map(|guess| self.renumbered(guess, row));
-                    Verdict::Answered { class, guess: guess.transpose()? }
-                } else if self.interview.ran_out() {
-                    Verdict::Unreached
-                } else {
-                    self.run.decline(question);
-                    Verdict::Unanswered
-                }
+        let outcome = if let Decision::Ask(ticket) = decision {
+            let describe = || Ok((legend.describe(sample), digest.value()));
+            let answer = oracle.ask(row, known, *settled, &mut outcomes.classes, describe)?;
+            if oracle.ran_out() {
+                Outcome::Unlabeled
+            } else {
+                outcomes.replied(labelers, sample.task, ticket, answer)?
             }
+        } else {
+            known.or(outcomes.decided(decision)?)
         };
-        self.settled += 1;
-        if self.settled.is_multiple_of(REPORT_EVERY) {
-            self.interview.report(self.settled);
+        *settled += 1;
+        if settled.is_multiple_of(REPORT_EVERY) {
+            oracle.report(*settled);
         }
-        Ok(verdict)
-    }
-
-    /// The interview's number for one of the run's classes.
-    fn renumbered(&mut self, class: ClassId, row: u64) -> Result<ClassId> {
-        self.interview.class(&self.run.classes()[class.index()], row)
+        Ok(outcome)
     }
 }

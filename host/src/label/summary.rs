@@ -2,18 +2,50 @@
 
 use std::fmt::{self, Display};
 
-use askless_core::Method;
+use askless_core::Settings;
 use serde::Serialize;
 
-use super::{ClassCounts, Counts, Plan, results::Results};
+#[cfg(feature = "report")]
+use crate::{Result, report::Page};
 use crate::{
-    Result,
     log::Note,
-    replay::Tested,
-    report::{Page, Recorder, Table},
-    run::{self, PROMISES, name_in},
-    text::{count, excerpt, percent, rounded, several},
+    outcome::{Engine, Outcomes, Overview, Tally, Tested},
+    text::{count, printable, several},
 };
+
+/// How many samples came by their labels in each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All of them.
+    pub samples: u64,
+    /// Those that the oracle labelled.
+    pub asked: u64,
+    /// Those that the labeler did.
+    pub inferred: u64,
+    /// Those that had a label in the log.
+    pub given: u64,
+    /// Those left without.
+    pub unlabeled: u64,
+}
+
+impl Counts {
+    fn of(tally: Tally) -> Self {
+        let Tally { samples, answered, inferred, given, .. } = tally;
+        Self { samples, asked: answered, inferred, given, unlabeled: tally.without_label() }
+    }
+}
+
+/// The samples that were given one class.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ClassCounts {
+    /// The class's name.
+    pub name: String,
+    /// How its samples came by it.
+    #[serde(flatten)]
+    pub counts: Counts,
+}
 
 /// A run that has written its output.
 #[derive(Clone, Debug, Serialize)]
@@ -50,98 +82,66 @@ pub struct Summary {
     #[serde(skip)]
     pub notes: Vec<Note>,
     #[serde(skip)]
-    sentence: String,
-    #[serde(skip)]
-    weights: Vec<(String, u16)>,
-    #[serde(skip)]
-    recorder: Recorder,
+    overview: Overview,
 }
 
 impl Summary {
-    pub(super) fn new(plan: &Plan, file: &str, seed: u64, results: Results) -> Self {
-        let settings = &plan.profile.settings;
-        let is_audited = plan.procedure.is_none() && settings.method != Method::Plal;
-        let mut notes = results.notes;
-        notes.extend((results.kept > 0).then(|| {
+    pub(super) fn new(
+        settings: &Settings,
+        file: &str,
+        seed: u64,
+        engine: &Engine,
+        outcomes: &Outcomes,
+        test: Option<Tested>,
+        mut notes: Vec<Note>,
+    ) -> Self {
+        let mut overview = Overview::new(settings, seed, engine, outcomes);
+        overview.add_test(test.as_ref());
+        // Answers come at once, so a sample goes unasked only for want of an oracle.
+        let (total, partial) = (overview.recorder.total, overview.recorder.total.unlabeled > 0);
+        notes.extend(engine.notes());
+        notes.extend((total.kept > 0).then(|| {
             Note::info(format!(
                 "this run did not need {} of the journal's answers; they stand in the output all \
                  the same",
-                count(results.kept)
+                count(total.kept)
             ))
         }));
-        notes.extend(
-            results.is_partial.then(|| {
-                Note::warning("questions remain, so some rows are unlabeled for now".into())
-            }),
-        );
-        notes.extend((results.total.given == results.total.samples).then(|| {
+        let remain = "questions remain, so some rows are unlabeled for now";
+        notes.extend(partial.then(|| Note::warning(remain.into())));
+        notes.extend((total.given == total.samples).then(|| {
             Note::info("every sample had a label already; to label them anew, name that column in --ignore".into())
         }));
+        let class = |(name, tally)| ClassCounts { name, counts: Counts::of(tally) };
         Self {
             file: file.to_owned(),
-            method: plan.method(),
-            promise: is_audited.then(|| name_in(PROMISES, settings.promise)),
+            method: overview.method,
+            promise: overview.promise,
             epsilon: settings.epsilon.get(),
             delta: settings.delta.get(),
             seed,
-            total: results.total,
-            unanswered: results.unanswered,
-            kept: results.kept,
-            partial: results.is_partial,
-            classes: results.classes,
-            growth_rate: results.labeling.and_then(|labeling| labeling.growth_rate()),
-            test: None,
+            total: Counts::of(total),
+            unanswered: total.unanswered,
+            kept: total.kept,
+            partial,
+            classes: overview.by_class().map(class).collect(),
+            growth_rate: engine.growth_rate(),
+            test,
             notes,
-            sentence: plan
-                .procedure
-                .map_or(run::promise(settings), |_| run::whole_file_promise(settings)),
-            weights: results.weights,
-            recorder: results.recorder,
+            overview,
         }
     }
 
     /// The run's report.
+    #[cfg(feature = "report")]
     pub fn page(&self) -> Result<Page> {
-        let names: Vec<String> = self.classes.iter().map(|class| class.name.clone()).collect();
-        let page = self.recorder.page(&self.file, &self.sentence, &names, &self.weights)?;
-        let page = page.section("The labeler").text(format!("Method {}.", self.labeler()));
-        let page = self.tested().into_iter().fold(page, |page, it| page.text(format!("{it}.")));
-        let warnings = self.notes.iter().filter(|note| note.is_warning());
-        Ok(warnings.fold(page, Page::warning))
-    }
-
-    fn tested(&self) -> Option<String> {
-        let &Tested { ref learner, samples, wrong } = self.test.as_ref()?;
-        let (share, samples) =
-            (percent(wrong as f64 / samples.max(1) as f64), several(samples, "test sample"));
-        Some(format!("{learner} gets {} of {samples} wrong ({share})", count(wrong)))
-    }
-
-    fn labeler(&self) -> String {
-        let promise = self.promise.map_or(String::new(), |promise| format!(", {promise}"));
-        let growth = |rate| format!(", growth rate {}", rounded(rate, 3));
-        let growth = self.growth_rate.map_or(String::new(), growth);
-        format!("{}{promise}, seed {}{growth}", self.method, self.seed)
+        self.overview.page(&self.file, &self.notes)
     }
 }
 
 impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Counts { samples, asked, inferred, given, unlabeled } = self.total;
-        writeln!(f, "{}: {}\n", self.file, several(samples, "sample"))?;
-        let parts =
-            [("asked", asked), ("inferred", inferred), ("given", given), ("no label", unlabeled)];
-        for (name, part) in parts.into_iter().filter(|&(_, part)| part > 0) {
-            writeln!(f, "{name:<10}{} ({})", count(part), percent(part as f64 / samples as f64))?;
-        }
-        writeln!(f, "{:<10}{}\n{:<10}{}", "promise", self.sentence, "method", self.labeler())?;
-        self.tested().into_iter().try_for_each(|test| writeln!(f, "{:<10}{test}", "test"))?;
-
-        let header = ["class", "samples", "asked", "inferred", "given"];
-        let rows = self.classes.iter().map(|ClassCounts { name, counts }| {
-            let counts = [counts.samples, counts.asked, counts.inferred, counts.given];
-            [excerpt(name)].into_iter().chain(counts.map(count))
-        });
-        write!(f, "\n{}", Table::new(&header[..if given > 0 { 5 } else { 4 }]).rows(rows))
+        let (file, samples) = (printable(&self.file), several(self.total.samples, "sample"));
+        write!(f, "{file}: {samples}\n\n{}", self.overview)
     }
 }

@@ -1,18 +1,15 @@
 //! Giving each column its role.
 
 use super::{
-    Decimal, Labels, MAX_FEATURES, Note, ReadOptions, Separator,
+    Decimal, Labels, MAX_FEATURES, Note, Origin, ReadOptions, Separator,
     header::{Table, unnamed},
     kind::{Kind, Survey},
     names::column_key,
     note::list,
 };
-use crate::{
-    output::Origin,
-    text::{
-        excerpt,
-        number::{Notation, is_ambiguous},
-    },
+use crate::text::{
+    excerpt,
+    number::{Notation, is_ambiguous},
 };
 
 /// A problem, in words that follow the file's name.

@@ -28,6 +28,7 @@ mod lines;
 mod names;
 mod note;
 mod options;
+mod origin;
 mod part;
 mod reader;
 mod record;
@@ -42,6 +43,8 @@ pub(crate) use names::{Names, key};
 pub use note::Note;
 pub(crate) use note::count;
 pub use options::{Labels, Missing, ReadOptions, Separator};
+#[doc(hidden)]
+pub use origin::Origin;
 pub use reader::Reader;
 pub use row::Row;
 pub use source::Source;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, atomic::AtomicU64};
 
 use super::{
-    Labels, Names, Note, ReadOptions, Separator,
+    Labels, Names, Note, Origin, ReadOptions, Separator,
     columns::{Columns, Context},
     decode, dialect,
     header::Table,
@@ -14,7 +14,6 @@ use super::{
 };
 use crate::{
     Error, Result,
-    output::Origin,
     text::{
         excerpt,
         number::{decimals, is_number},

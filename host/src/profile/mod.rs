@@ -9,7 +9,9 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod edit;
 mod kernels;
+pub(crate) mod names;
 mod read;
 mod rust;
 mod write;
@@ -24,7 +26,7 @@ use askless_core::{
 
 pub use kernels::{Candidate, Candidates};
 
-use crate::{Error, Result};
+use crate::{Error, Result, log::Names, samples::feature_names};
 
 /// The version of the format that is written. Every earlier one can be read.
 const VERSION: i64 = 1;
@@ -126,12 +128,18 @@ impl Profile {
 
     /// The name of each feature: the columns, or with a window `ax_mean` and so on.
     pub fn feature_names(&self) -> Vec<String> {
-        let columns = &self.features;
-        let of = |statistic| columns.iter().map(move |column| format!("{column}_{statistic}"));
-        match self.window {
-            Some(_) => WindowShape::STATISTICS.iter().flat_map(of).collect(),
-            None => columns.clone(),
+        feature_names(&self.features, self.window)
+    }
+
+    /// The classes, each under its number.
+    pub(crate) fn class_names(&self) -> Result<Names> {
+        let mut names = Names::classes();
+        for (number, name) in self.classes.iter().enumerate() {
+            if names.number(name).map_err(Error::input)? != number {
+                return Err(Error::input(format!("the profile has the class {name:?} twice")));
+            }
         }
+        Ok(names)
     }
 }
 

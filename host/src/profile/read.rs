@@ -14,11 +14,9 @@ use toml::Spanned;
 use super::{
     Candidate, Candidates, Profile, VERSION,
     kernels::{TermSpec, family_named},
+    names::{METHODS, PROMISES},
 };
-use crate::{
-    Error, Result, log,
-    run::{METHODS, PROMISES},
-};
+use crate::{Error, Result, log};
 
 pub(super) const SAMPLINGS: [(&str, Sampling); 2] =
     [("window", Sampling::Window), ("reservoir", Sampling::Reservoir)];

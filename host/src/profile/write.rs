@@ -10,9 +10,9 @@ use askless_core::{
 use super::{
     Candidate, Profile, VERSION,
     kernels::{TermSpec, family_name},
+    names::{METHODS, PROMISES, name_in},
     read::SAMPLINGS,
 };
-use crate::run::{METHODS, PROMISES, name_in};
 
 pub(super) struct Toml<'a>(pub(super) &'a Profile);
 
@@ -61,7 +61,10 @@ impl Display for Toml<'_> {
         writeln!(f, "features = {}\n", list(profile.features.iter().map(|name| Quoted(name))))?;
         writeln!(f, "# The classes by number, from 0. Others are added as they turn up.")?;
         writeln!(f, "classes = {}\n", list(profile.classes.iter().map(|name| Quoted(name))))?;
-        writeln!(f, "# The values of each feature that become 0 and 1. Those beyond are clipped.")?;
+        writeln!(
+            f,
+            "# The values of each feature that become 0 and 255; those beyond are clipped."
+        )?;
         writeln!(f, "ranges = [")?;
         for (index, range) in profile.ranges.iter().enumerate() {
             let name = Quoted(names.get(index).map_or("", String::as_str));

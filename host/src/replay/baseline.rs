@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Plan, shelf::Shelf};
+use super::{Plan, index::NeighbourIndex};
 use crate::{Result, log::ClassId};
 
 /// The values that the threads are handed at a time.
@@ -55,7 +55,7 @@ pub(super) struct RandomNearest {
     samples: u64,
     random: Xoshiro256PlusPlus,
     capacity: usize,
-    points: Shelf,
+    points: NeighbourIndex,
     classes: Vec<ClassId>,
     answers: usize,
     pub(super) wrong: u64,
@@ -64,14 +64,14 @@ pub(super) struct RandomNearest {
 impl RandomNearest {
     pub(super) fn new(plan: &Plan, questions: u64, samples: u64) -> Self {
         let features = plan.profile.ranges.len();
-        let capacity =
-            (plan.profile.settings.memory as usize / (features + 1)).clamp(1, Shelf::SLOTS);
+        let capacity = (plan.profile.settings.memory as usize / (features + 1))
+            .clamp(1, NeighbourIndex::SLOTS);
         Self {
             questions,
             samples,
             random: Xoshiro256PlusPlus::seed_from_u64(plan.seed ^ u64::from_le_bytes(*b"baseline")),
             capacity,
-            points: Shelf::new(),
+            points: NeighbourIndex::new(),
             classes: vec![ClassId::new(0); capacity],
             answers: 0,
             wrong: 0,
@@ -104,23 +104,23 @@ impl RandomNearest {
 }
 
 /// Both baselines, side by side on one pass.
-pub(super) struct Rivals<'p> {
+pub(super) struct BaselinePass<'p> {
     ranges: &'p [Range],
     every_kth: EveryKth,
     /// One for each thread. All ask the same samples, and take turns to infer the others.
-    twins: Vec<RandomNearest>,
-    /// The samples that the twins have yet to see.
+    workers: Vec<RandomNearest>,
+    /// The samples that the workers have yet to see.
     values: Vec<f32>,
     truths: Vec<ClassId>,
 }
 
-impl<'p> Rivals<'p> {
+impl<'p> BaselinePass<'p> {
     pub(super) fn new(plan: &'p Plan, questions: u64, samples: u64) -> Self {
         let threads = rayon::current_num_threads().min(MOST_THREADS);
         Self {
             ranges: &plan.profile.ranges,
             every_kth: EveryKth::new(questions, samples),
-            twins: (0..threads).map(|_| RandomNearest::new(plan, questions, samples)).collect(),
+            workers: (0..threads).map(|_| RandomNearest::new(plan, questions, samples)).collect(),
             values: Vec::new(),
             truths: Vec::new(),
         }
@@ -137,21 +137,21 @@ impl<'p> Rivals<'p> {
         self.catch_up()?;
         Ok(Baselines {
             every_kth_wrong: self.every_kth.wrong,
-            random_nearest_wrong: self.twins.iter().map(|twin| twin.wrong).sum(),
+            random_nearest_wrong: self.workers.iter().map(|worker| worker.wrong).sum(),
         })
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        let Self { ranges, twins, values, truths, .. } = self;
-        let turns = (0..twins.len()).cycle();
-        twins.par_iter_mut().enumerate().try_for_each(|(own, twin)| -> Result<()> {
+        let Self { ranges, workers, values, truths, .. } = self;
+        let turns = (0..workers.len()).cycle();
+        workers.par_iter_mut().enumerate().try_for_each(|(own, worker)| -> Result<()> {
             let (mut scaler, mut point) = (Scaler::new(ranges)?, vec![0; ranges.len()]);
             let samples = values.chunks(ranges.len()).zip(&*truths);
             for ((features, &truth), turn) in samples.zip(turns.clone()) {
-                let is_asked = twin.draw();
+                let is_asked = worker.draw();
                 if is_asked || turn == own {
                     scaler.scale(features, &mut point)?;
-                    twin.take(is_asked, &point, truth);
+                    worker.take(is_asked, &point, truth);
                 }
             }
             Ok(())
@@ -172,30 +172,30 @@ mod tests {
         // No two samples share a class, so every label that is not asked is wrong.
         let plan = Plan::new(Profile::new(vec!["x".into()], vec![Range::new(0.0, 255.0)]), 3);
         for questions in [1, 7, 100, 200] {
-            let mut rivals = Rivals::new(&plan, questions, 200);
+            let mut pass = BaselinePass::new(&plan, questions, 200);
             for n in 0..200 {
-                rivals.add(&[n.into()], ClassId::new(n)).unwrap();
+                pass.add(&[n.into()], ClassId::new(n)).unwrap();
             }
             let wrong = 200 - questions;
             assert_eq!(
-                rivals.finish().unwrap(),
+                pass.finish().unwrap(),
                 Baselines { every_kth_wrong: wrong, random_nearest_wrong: wrong }
             );
         }
     }
 
     #[test]
-    fn twins_get_as_many_wrong_as_one_alone() {
+    fn workers_get_as_many_wrong_as_one_alone() {
         let plan = Plan::new(Profile::new(vec!["x".into()], vec![Range::new(0.0, 256.0)]), 3);
         let samples = BATCH_VALUES as u64 + 1001;
-        let twin = || RandomNearest::new(&plan, 60, samples);
-        let (mut alone, mut rivals) = (twin(), Rivals::new(&plan, 60, samples));
-        rivals.twins = vec![twin(), twin(), twin()];
+        let worker = || RandomNearest::new(&plan, 60, samples);
+        let (mut alone, mut pass) = (worker(), BaselinePass::new(&plan, 60, samples));
+        pass.workers = vec![worker(), worker(), worker()];
         for value in (0..samples).map(|n| (n * 37 % 251) as u8) {
             alone.add(&[value], ClassId::new(value / 16));
-            rivals.add(&[value.into()], ClassId::new(value / 16)).unwrap();
+            pass.add(&[value.into()], ClassId::new(value / 16)).unwrap();
         }
         assert!(alone.wrong > 0);
-        assert_eq!(rivals.finish().unwrap().random_nearest_wrong, alone.wrong);
+        assert_eq!(pass.finish().unwrap().random_nearest_wrong, alone.wrong);
     }
 }

@@ -5,16 +5,16 @@ use std::fmt::{self, Display};
 use askless_core::Method;
 use serde::Serialize;
 
-use super::{Baselines, ClassScore, Plan, Score, Tested, scorer::Scorer, whole::Whole};
+use super::{Baselines, ClassScore, Plan, Score, player::Player};
+#[cfg(feature = "report")]
+use crate::report::Page;
 use crate::{
     Result,
     log::Note,
-    output::LabelledWriter,
+    outcome::{LabelledWriter, Overview, Tested},
     profile::Profile,
-    report::{Page, Recorder, Table},
-    run::{self, METHODS, PROMISES, Run, Switch, name_in},
-    samples::clipping,
-    text::{bytes, count, excerpt, percent, printable, rounded, several},
+    run::{Labelers, Switch, out_of_order},
+    text::{Table, bytes, count, excerpt, percent, printable, rounded, several, share},
 };
 
 /// How many of the kernel switches are shown as text.
@@ -32,6 +32,16 @@ pub struct Storage {
     pub counter_bytes: usize,
     /// The first sample, from 1, at which one of PLAL's pools was full.
     pub filled_at: Option<u64>,
+}
+
+impl Storage {
+    fn of(labelers: &Labelers, profile: &Profile) -> Self {
+        let (labeler, kernels) = (labelers.pipeline().labeler(), profile.kernels.as_slice().len());
+        let (stored, capacity) = labeler.occupancy();
+        let words = profile.counters.map_or(0, |it| it.words(kernels, profile.ranges.len()));
+        let filled_at = labeler.starved_at().map(|at| at + 1);
+        Self { stored, capacity, counter_bytes: words * size_of::<u64>(), filled_at }
+    }
 }
 
 /// A finished replay. Its labelled rows take their place on disk with [`commit`](Self::commit).
@@ -79,11 +89,7 @@ pub struct Summary {
     #[serde(skip)]
     pub notes: Vec<Note>,
     #[serde(skip)]
-    sentence: String,
-    #[serde(skip)]
-    weights: Vec<(String, u16)>,
-    #[serde(skip)]
-    recorder: Recorder,
+    overview: Overview,
     #[serde(skip)]
     out: Option<LabelledWriter>,
 }
@@ -92,67 +98,51 @@ impl Summary {
     pub(super) fn new(
         plan: &Plan,
         file: &str,
-        scorer: Scorer,
+        Player { engine, outcomes, repeats, .. }: Player,
         baselines: Baselines,
+        test: Option<Tested>,
         mut notes: Vec<Note>,
     ) -> Self {
-        let settings = plan.profile.settings;
-        let (method, sentence) = match plan.procedure {
-            Some(procedure) => (procedure.name(), run::whole_file_promise(&settings)),
-            None => (name_in(METHODS, settings.method), run::promise(&settings)),
-        };
-        let is_plal = plan.procedure.is_none() && settings.method == Method::Plal;
-        let is_audited = plan.procedure.is_none() && !is_plal;
-        notes.extend((is_plal && scorer.repeats.are_many()).then(run::out_of_order));
-        Self {
+        let (profile, settings, labelers) =
+            (&plan.profile, plan.profile.settings, engine.labelers());
+        let is_plal = labelers.is_some() && settings.method == Method::Plal;
+        notes.extend((is_plal && repeats.are_many()).then(out_of_order));
+        for note in engine.notes() {
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+        let overview = Overview::new(&settings, plan.seed, &engine, &outcomes);
+        let class = |(name, tally)| ClassScore { name, score: Score::of(tally) };
+        let points = engine.whole_file().map(|whole| whole.points.as_bytes().len());
+        let kernel = labelers.map_or(0, |labelers| labelers.pipeline().labeler().kernel());
+        let (switches, switched) = labelers.map(Labelers::switches).unwrap_or_default();
+        let mut summary = Self {
             file: file.to_owned(),
-            method,
-            promise: is_audited.then(|| name_in(PROMISES, settings.promise)),
+            method: overview.method,
+            promise: overview.promise,
             epsilon: settings.epsilon.get(),
             delta: settings.delta.get(),
             seed: plan.seed,
-            total: scorer.total,
-            state_bytes: settings.memory as usize,
-            storage: None,
-            clipped: 0,
-            features: plan.profile.feature_names(),
-            classes: scorer.classes(),
+            total: Score::of(overview.recorder.total),
+            state_bytes: points.unwrap_or(settings.memory as usize),
+            storage: labelers.map(|labelers| Storage::of(labelers, profile)),
+            clipped: engine.clipped(),
+            features: profile.feature_names(),
+            classes: overview.by_class().map(class).collect(),
             baselines,
-            kernel: plan.profile.kernels.as_slice().first().map(|kernel| kernel.name().into()),
-            switches: 0,
-            switched: Vec::new(),
-            growth_rate: None,
-            test: None,
+            kernel: profile.kernels.as_slice().get(kernel).map(|kernel| kernel.name().into()),
+            switches,
+            switched: switched.to_vec(),
+            growth_rate: engine.growth_rate(),
+            test,
             notes,
-            sentence,
-            weights: Vec::new(),
-            recorder: scorer.recorder.unwrap_or_else(|| Recorder::new(settings.epsilon)),
-            out: scorer.out,
-        }
-    }
-
-    pub(super) fn add_run(&mut self, run: &Run, profile: &Profile) {
-        let (labeler, kernels) = (run.pipeline().labeler(), profile.kernels.as_slice());
-        let (stored, capacity) = labeler.occupancy();
-        let words = profile.counters.map_or(0, |it| it.words(kernels.len(), profile.ranges.len()));
-        let (counter_bytes, filled_at) =
-            (words * size_of::<u64>(), labeler.starved_at().map(|at| at + 1));
-        self.storage = Some(Storage { stored, capacity, counter_bytes, filled_at });
-        self.kernel = kernels.get(labeler.kernel()).map(|kernel| kernel.name().into());
-        let (switches, switched) = run.switches();
-        (self.switches, self.switched) = (switches, switched.to_vec());
-        (self.clipped, self.weights) = (run.clipped(), run.weights());
-        for note in run.notes() {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-        }
-    }
-
-    pub(super) fn add_whole(&mut self, whole: &Whole<'_>) {
-        (self.state_bytes, self.clipped) = (whole.points.as_bytes().len(), whole.points.clipped());
-        self.growth_rate = whole.labeling.growth_rate();
-        self.notes.extend(clipping(self.clipped, self.total.samples, self.features.len()));
+            overview,
+            out: outcomes.out,
+        };
+        summary.overview.facts.extend(summary.facts());
+        summary.overview.add_test(summary.test.as_ref());
+        summary
     }
 
     /// Puts the labelled rows in place, if there are any. Until then an old file stays as it is.
@@ -161,34 +151,22 @@ impl Summary {
     }
 
     /// The run as an SVG image.
+    #[cfg(feature = "report")]
     #[doc(hidden)]
     pub fn chart(&self) -> Result<String> {
-        self.recorder.chart(&self.class_names())
+        self.overview.recorder.chart(&self.overview.classes)
     }
 
     /// The run's report.
+    #[cfg(feature = "report")]
     pub fn page(&self) -> Result<Page> {
-        let page =
-            self.recorder.page(&self.file, &self.sentence, &self.class_names(), &self.weights)?;
-        let page = page.section("With as many questions").table(self.comparison());
-        let facts = self.facts().into_iter().map(|(name, value)| [name.to_owned(), value]);
-        let page = page.section("The labeler").table(Table::new(["", ""]).rows(facts));
-        Ok(self
-            .notes
-            .iter()
-            .filter(|note| note.is_warning())
-            .fold(page, |page, note| page.warning(note.to_string())))
-    }
-
-    fn class_names(&self) -> Vec<String> {
-        self.classes.iter().map(|class| class.name.clone()).collect()
+        let page = self.overview.page(&self.file, &self.notes)?;
+        Ok(page.section("With as many questions").table(self.comparison()))
     }
 
     fn comparison(&self) -> Table {
         let Score { samples, asked, wrong, .. } = self.total;
-        let row = |name: String, wrong: u64| {
-            [name, count(wrong), percent(wrong as f64 / samples.max(1) as f64)]
-        };
+        let row = |name: String, wrong: u64| [name, count(wrong), share(wrong, samples)];
         let step = rounded(samples as f64 / asked.max(1) as f64, 3);
         Table::new(["with as many questions", "wrong", "share"])
             .row([
@@ -206,9 +184,8 @@ impl Summary {
             ))
     }
 
-    /// The lines below the counts.
+    /// The lines on the memory and the kernels.
     fn facts(&self) -> Vec<(&'static str, String)> {
-        let promise = self.promise.map_or(String::new(), |promise| format!(", {promise}"));
         let mut memory = bytes(self.state_bytes as f64);
         if let Some(Storage { stored, capacity, counter_bytes, filled_at }) = self.storage {
             let unit = if self.method == "nearest" { "points" } else { "nodes" };
@@ -221,10 +198,7 @@ impl Summary {
                     .then(|| format!("; {} of pair counters", bytes(counter_bytes as f64))),
             );
         }
-        let mut facts = vec![
-            ("method", format!("{}{promise}, seed {}", self.method, self.seed)),
-            ("memory", memory),
-        ];
+        let mut facts = vec![("memory", memory)];
         facts.extend(self.kernel.as_ref().map(|kernel| ("kernel", excerpt(kernel))));
         if self.switches > 0 {
             let shown = self.switched.iter().take(SHOWN_SWITCHES);
@@ -235,60 +209,17 @@ impl Summary {
             facts
                 .push(("switches", format!("{}: {}{more}", count(self.switches), list.join(", "))));
         }
-        facts.extend(self.growth_rate.map(|rate| ("growth", rounded(rate, 3))));
-        facts.extend(self.test.as_ref().map(|Tested { learner, samples, wrong }| {
-            let share = percent(*wrong as f64 / (*samples).max(1) as f64);
-            (
-                "test",
-                format!(
-                    "{learner} gets {} of {} samples wrong ({share})",
-                    count(*wrong),
-                    count(*samples)
-                ),
-            )
-        }));
         facts
     }
 }
 
 impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let total = self.total;
-        let classes = self.classes.iter().filter(|class| class.score.samples > 0);
-        let samples = several(total.samples, "sample");
+        let (file, samples) = (printable(&self.file), several(self.total.samples, "sample"));
         let features = several(self.features.len() as u64, "feature");
-        let met = classes.clone().count();
-        let file = printable(&self.file);
-        writeln!(
-            f,
-            "{file}: {samples}, {features}, {met} {}\n",
-            if met == 1 { "class" } else { "classes" }
-        )?;
-
-        let missing = total.unanswered + total.unlabeled;
-        let of_samples = |part: u64| {
-            format!("{} ({})", count(part), percent(part as f64 / total.samples.max(1) as f64))
-        };
-        let mut lines = vec![
-            ("asked", of_samples(total.asked)),
-            ("inferred", of_samples(total.inferred)),
-            (
-                "wrong",
-                format!("{} ({} of the labels)", count(total.wrong), percent(total.share_wrong())),
-            ),
-        ];
-        lines.extend((missing > 0).then(|| ("no label", of_samples(missing))));
-        lines.push(("promise", self.sentence.clone()));
-        for (name, value) in lines.into_iter().chain(self.facts()) {
-            writeln!(f, "{name:<10}{value}")?;
-        }
-
-        let rows = classes.map(|ClassScore { name, score }| {
-            let counts = [score.samples, score.asked, score.inferred, score.wrong].map(count);
-            [excerpt(name)].into_iter().chain(counts).chain([percent(score.share_wrong())])
-        });
-        let table =
-            Table::new(["class", "samples", "asked", "inferred", "wrong", "share"]).rows(rows);
-        write!(f, "\n{table}\n\n{}", self.comparison())
+        let met = self.classes.iter().filter(|class| class.score.samples > 0).count();
+        let classes = if met == 1 { "class" } else { "classes" };
+        writeln!(f, "{file}: {samples}, {features}, {met} {classes}\n")?;
+        write!(f, "{}\n\n{}", self.overview, self.comparison())
     }
 }

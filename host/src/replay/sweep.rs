@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     Error, Result,
+    outcome::method_name,
     report::{self, Curve, Page},
-    run::{METHODS, name_in},
     samples::{Points, Table},
-    text::{bytes, percent},
+    text::{self, bytes, percent},
 };
 
 const EPSILONS: [f64; 5] = [0.01, 0.02, 0.05, 0.1, 0.2];
@@ -38,7 +38,7 @@ struct Shares {
 /// The labeler under one setting, and the baselines with the fewest questions that, in hindsight,
 /// keep them within ε.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-struct Trial {
+struct GridPoint {
     epsilon: f64,
     memory: u32,
     #[serde(flatten)]
@@ -53,8 +53,8 @@ pub struct Sweep {
     method: &'static str,
     seed: u64,
     samples: usize,
-    by_epsilon: Vec<Trial>,
-    by_memory: Vec<Trial>,
+    by_epsilon: Vec<GridPoint>,
+    by_memory: Vec<GridPoint>,
     #[serde(skip)]
     held: (Epsilon, u32),
 }
@@ -74,30 +74,31 @@ impl Plan {
         grid.sort_unstable();
         grid.dedup();
 
-        let (points, done) = (table.points(&self.profile.ranges)?, AtomicUsize::new(0));
+        let (scaled, done) = (table.points(&self.profile.ranges)?, AtomicUsize::new(0));
         let attempt = |&(epsilon, memory): &(Epsilon, u32)| {
             let mut plan = self.clone();
             (plan.profile.settings.epsilon, plan.profile.settings.memory) = (epsilon, memory);
-            let trial = plan.trial(table, &points);
+            let point = plan.measure(table, &scaled);
             progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / grid.len() as f64);
-            let is_small = matches!(trial, Err(Error::Config(ConfigError::Memory { .. })));
-            (!is_small || memory == settings.memory).then_some(trial)
+            let is_small = matches!(point, Err(Error::Config(ConfigError::Memory { .. })));
+            (!is_small || memory == settings.memory).then_some(point)
         };
-        let trials: Vec<Trial> = grid.par_iter().filter_map(attempt).collect::<Result<_>>()?;
-        let along = |is_on: &dyn Fn(&Trial) -> bool| trials.iter().copied().filter(is_on).collect();
+        let points: Vec<GridPoint> = grid.par_iter().filter_map(attempt).collect::<Result<_>>()?;
+        let along =
+            |is_on: &dyn Fn(&GridPoint) -> bool| points.iter().copied().filter(is_on).collect();
         Ok(Sweep {
-            method: self.procedure.map_or(name_in(METHODS, settings.method), |it| it.name()),
+            method: method_name(&settings, self.procedure),
             seed: self.seed,
             samples: table.len(),
-            by_epsilon: along(&|trial| trial.memory == settings.memory),
-            by_memory: along(&|trial| {
-                trial.epsilon == settings.epsilon.get() && self.procedure.is_none()
+            by_epsilon: along(&|point| point.memory == settings.memory),
+            by_memory: along(&|point| {
+                point.epsilon == settings.epsilon.get() && self.procedure.is_none()
             }),
             held: (settings.epsilon, settings.memory),
         })
     }
 
-    fn trial(mut self, table: &Table, points: &Points) -> Result<Trial> {
+    fn measure(mut self, table: &Table, points: &Points) -> Result<GridPoint> {
         let mut labeler = Shares { asked: 0.0, wrong: 0.0 };
         for _ in 0..SEEDS {
             let score = self.score(table)?;
@@ -118,7 +119,7 @@ impl Plan {
             baseline.wrong
         });
         let (epsilon, memory) = (settings.epsilon.get(), settings.memory);
-        Ok(Trial { epsilon, memory, labeler, every_kth, random_nearest })
+        Ok(GridPoint { epsilon, memory, labeler, every_kth, random_nearest })
     }
 }
 
@@ -141,16 +142,16 @@ const HINDSIGHT: &str = "The baselines promise nothing. Each is given the fewest
 impl Sweep {
     /// The sweep's report.
     pub fn page(&self, title: &str) -> Page {
-        let curves = |trials: &[Trial], setting: fn(&Trial) -> f64| {
-            let curve = |name: &str, of: fn(&Trial) -> Shares| {
-                Curve::new(name, trials.iter().map(|it| (setting(it), of(it).asked, of(it).wrong)))
+        let curves = |points: &[GridPoint], setting: fn(&GridPoint) -> f64| {
+            let curve = |name: &str, of: fn(&GridPoint) -> Shares| {
+                Curve::new(name, points.iter().map(|it| (setting(it), of(it).asked, of(it).wrong)))
             };
             let curves = [
-                curve(self.method, |trial| trial.labeler),
-                curve(BASELINES[0], |trial| trial.every_kth).baseline(),
-                curve(BASELINES[1], |trial| trial.random_nearest).baseline(),
+                curve(self.method, |point| point.labeler),
+                curve(BASELINES[0], |point| point.every_kth).baseline(),
+                curve(BASELINES[1], |point| point.random_nearest).baseline(),
             ];
-            curves.into_iter().take(if trials.is_empty() { 0 } else { usize::MAX })
+            curves.into_iter().take(if points.is_empty() { 0 } else { usize::MAX })
         };
         let sweep = report::Sweep::new(self.held.0, self.held.1);
         let sweep =
@@ -163,9 +164,9 @@ impl Sweep {
 
 impl Display for Sweep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for trials in [&self.by_epsilon, &self.by_memory].into_iter().filter(|it| !it.is_empty()) {
-            let rows = trials.iter().map(
-                |Trial { epsilon, memory, labeler, every_kth, random_nearest }| {
+        for points in [&self.by_epsilon, &self.by_memory].into_iter().filter(|it| !it.is_empty()) {
+            let rows = points.iter().map(
+                |GridPoint { epsilon, memory, labeler, every_kth, random_nearest }| {
                     let shares =
                         [labeler.asked, labeler.wrong, every_kth.asked, random_nearest.asked];
                     [percent(*epsilon), bytes((*memory).into())]
@@ -175,7 +176,7 @@ impl Display for Sweep {
             );
             let own = ["ε", "memory", "asked", "wrong"].map(String::from);
             let header = own.into_iter().chain(BASELINES.map(|name| format!("{name} asks")));
-            writeln!(f, "{}\n", report::Table::new(header).rows(rows))?;
+            writeln!(f, "{}\n", text::Table::new(header).rows(rows))?;
         }
         write!(f, "Method {}, mean of {SEEDS} seeds from {}. {HINDSIGHT}", self.method, self.seed)
     }

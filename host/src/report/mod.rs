@@ -4,22 +4,21 @@
 //! text. Each command's result has a method `page` that makes one.
 
 mod axis;
+mod bars;
 mod canvas;
 mod page;
 mod plot;
-mod recorder;
 mod run;
 mod sweep;
-mod table;
 #[cfg(test)]
 mod tests;
 mod timeline;
 
 pub(crate) use axis::Axis;
+pub(crate) use bars::Bars;
 pub use page::Page;
 pub(crate) use plot::{Plot, Series};
-pub(crate) use recorder::{Entry, Recorder};
 pub(crate) use sweep::{Curve, Sweep};
-pub(crate) use table::Bars;
+
 #[doc(hidden)]
-pub use table::Table;
+pub use crate::text::Table;

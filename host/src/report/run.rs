@@ -2,10 +2,12 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use super::{Bars, Page, Recorder, Table, recorder::Confusion, table::Cell};
+use super::{Bars, Page, Table};
 use crate::{
     Result,
-    text::{count, excerpt, percent},
+    log::Note,
+    outcome::{Overview, Recorder, recorder::Confusion},
+    text::{count, excerpt, percent, share, table::Cell},
 };
 
 /// With more classes than this a matrix is unreadable, and the commonest confusions are listed.
@@ -14,26 +16,28 @@ const MATRIX_CLASSES: usize = 16;
 const MATRIX_CHARACTERS: usize = 80;
 const LISTED_CONFUSIONS: usize = 20;
 
-impl Recorder {
-    /// The run's page, to which the caller may add.
-    ///
-    /// `promise` is the method's promise in a sentence. `classes` has each class's name. `weights`
-    /// has each feature's name and weight, or is empty if the method has none.
-    pub(crate) fn page(
-        &self,
-        title: &str,
-        promise: &str,
-        classes: &[String],
-        weights: &[(String, u16)],
-    ) -> Result<Page> {
-        let page = self.with_figures(Page::new(title, self.outcome())).text(promise);
-        if self.total.samples == 0 {
-            return Ok(page);
+impl Overview {
+    /// The run's page, with the warnings among `notes`. The caller may add to it.
+    pub(crate) fn page(&self, title: &str, notes: &[Note]) -> Result<Page> {
+        let Self { recorder, classes, .. } = self;
+        let page = recorder.with_figures(Page::new(title, recorder.outcome()));
+        let mut page = page.text(&self.sentence);
+        if recorder.total.samples > 0 {
+            page = recorder.with_caveats(page).section("The run").text(recorder.chart_guide());
+            page = page.image("From the first sample to the last", recorder.chart(classes)?);
+            page = recorder.with_confusion(recorder.with_classes(page, classes), classes);
+            page = with_weights(page, &self.weights);
         }
-        let page = self.with_caveats(page).section("The run").text(self.chart_guide());
-        let page = page.image("From the first sample to the last", self.chart(classes)?);
-        let page = self.with_confusion(self.with_classes(page, classes), classes);
-        Ok(with_weights(page, weights))
+        let facts = self.facts.iter().map(|(name, value)| [name, value.as_str()]);
+        let page = page.section("The labeler").table(Table::new(["", ""]).rows(facts));
+        Ok(notes.iter().filter(|note| note.is_warning()).fold(page, Page::warning))
+    }
+}
+
+impl Recorder {
+    /// Whether there are labels, and all were checked against the truth.
+    pub(super) fn knows_truth(&self) -> bool {
+        self.is_scored() && self.total.promised() > 0
     }
 
     /// The outcome in one sentence.
@@ -42,10 +46,11 @@ impl Recorder {
         if total.samples == 0 {
             return "There was nothing to label.".to_owned();
         }
-        let (asked, allowed) = (share(total.questions, total.samples), percent(self.epsilon.get()));
+        let (asked, allowed) =
+            (share(total.questions(), total.samples), percent(self.epsilon.get()));
         let start = format!("Asked for {asked} of {} samples", count(total.samples));
         if self.knows_truth() {
-            let wrong = share(total.wrong, total.promised);
+            let wrong = share(total.wrong, total.promised());
             format!("{start}; {wrong} of the labels are wrong, with {allowed} allowed.")
         } else {
             let inferred = share(total.inferred, total.samples);
@@ -57,10 +62,10 @@ impl Recorder {
 
     fn with_figures(&self, page: Page) -> Page {
         let total = self.total;
-        let unlabeled = total.samples - total.promised - total.given;
+        let unlabeled = total.without_label();
         let figures = [
             (total.samples, "samples", true),
-            (total.questions, "asked", true),
+            (total.questions(), "asked", true),
             (total.inferred, "inferred", true),
             (total.given, "given", total.given > 0),
             (unlabeled, "unlabeled", unlabeled > 0),
@@ -73,10 +78,10 @@ impl Recorder {
 
     fn with_caveats(&self, mut page: Page) -> Page {
         let total = self.total;
-        if self.knows_truth() && total.wrong as f64 > self.epsilon.get() * total.promised as f64 {
+        if self.knows_truth() && total.wrong as f64 > self.epsilon.get() * total.promised() as f64 {
             page = page.warning("This run ended with more wrong labels than its budget.");
         }
-        match total.questions + total.inferred - total.promised {
+        match total.unanswered {
             0 => page,
             unanswered => page.warning(format!(
                 "Questions without an answer: {}. Those samples have no label, and may have caused \
@@ -110,13 +115,13 @@ impl Recorder {
         let last: &[&str] = if scored { &["wrong", "share wrong"] } else { &["inferred"] };
         let mut table = Table::new(["class", "samples", "asked", "share asked"].iter().chain(last));
         for (&class, counts) in &self.classes {
-            let mut row = [name(names, class), count(counts.samples), count(counts.questions)]
+            let mut row = [name(names, class), count(counts.samples), count(counts.questions())]
                 .into_iter()
-                .chain([share(counts.questions, counts.samples)])
+                .chain([share(counts.questions(), counts.samples)])
                 .chain([count(if scored { counts.wrong } else { counts.inferred })])
                 .map(Cell::plain)
                 .collect::<Vec<_>>();
-            let wrong = counts.wrong as f64 / counts.promised.max(1) as f64;
+            let wrong = counts.wrong as f64 / counts.promised().max(1) as f64;
             row.push(match percent(wrong) {
                 text if wrong > self.epsilon.get() => Cell::shaded(text, false, wrong),
                 text => Cell::plain(text),
@@ -195,8 +200,4 @@ fn with_weights(page: Page, weights: &[(String, u16)]) -> Page {
 /// A class's name, short enough to show.
 pub(super) fn name(names: &[String], class: u8) -> String {
     names.get(usize::from(class)).map_or_else(|| format!("class {class}"), |name| excerpt(name))
-}
-
-fn share(part: u64, whole: u64) -> String {
-    percent(part as f64 / whole.max(1) as f64)
 }

@@ -5,13 +5,16 @@ use std::cmp::Reverse;
 use plotters::style::{Color, RGBColor, text_anchor::HPos};
 
 use super::{
-    Axis, Plot, Recorder, Series,
+    Axis, Plot, Series,
     canvas::{self, Canvas, GRID, INK, MUTED, Point},
     plot::{Frame, RIGHT, WIDE},
-    recorder::{Counts, Stretch},
     run::name,
 };
-use crate::{Result, text::percent};
+use crate::{
+    Result,
+    outcome::{Recorder, Tally, recorder::Stretch},
+    text::percent,
+};
 
 /// The most lanes for classes. If there are more classes, the rarest share the last lane.
 const CLASS_LANES: usize = 12;
@@ -38,7 +41,7 @@ impl Recorder {
     /// The run as an SVG image that stands alone. `classes` has each class's name.
     pub(crate) fn chart(&self, classes: &[String]) -> Result<String> {
         let mut lanes = self.class_lanes(classes);
-        lanes.push(self.event_lane("asked", ASKED, |counts| counts.questions));
+        lanes.push(self.event_lane("asked", ASKED, |counts| counts.questions()));
         if self.knows_truth() {
             lanes.push(self.event_lane("wrong", WRONG, |counts| counts.wrong));
         } else if !self.guesses.is_empty() {
@@ -90,7 +93,7 @@ impl Recorder {
         own.chain(shared).collect()
     }
 
-    fn event_lane(&self, name: &str, colour: usize, events: fn(&Counts) -> u64) -> Lane {
+    fn event_lane(&self, name: &str, colour: usize, events: fn(&Tally) -> u64) -> Lane {
         let samples = self.stretches.iter().map(|stretch| events(&stretch.counts)).collect();
         Lane {
             name: name.to_owned(),
@@ -121,8 +124,8 @@ impl Recorder {
     }
 
     fn totals(&self) -> Plot {
-        let running = |name: &str, value: &dyn Fn(&Counts) -> f64| {
-            let points = self.stretches.iter().scan(Counts::default(), |so_far, stretch| {
+        let running = |name: &str, value: &dyn Fn(&Tally) -> f64| {
+            let points = self.stretches.iter().scan(Tally::default(), |so_far, stretch| {
                 so_far.add(stretch.counts);
                 Some((so_far.samples as f64, value(so_far)))
             });
@@ -135,10 +138,10 @@ impl Recorder {
             return plot("wrong labels so far")
                 .series(running("wrong labels", &|c| c.wrong as f64).colour(WRONG))
                 .series(
-                    running(&budget, &|c| epsilon * c.promised as f64).colour(BUDGET).dashed(),
+                    running(&budget, &|c| epsilon * c.promised() as f64).colour(BUDGET).dashed(),
                 );
         }
-        let asked = running("asked", &|c| c.questions as f64).colour(ASKED);
+        let asked = running("asked", &|c| c.questions() as f64).colour(ASKED);
         let plot = plot("questions so far").series(asked);
         if self.guesses.is_empty() {
             return plot;

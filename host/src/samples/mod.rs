@@ -11,14 +11,16 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod passes;
 mod ranges;
-mod scan;
 mod stream;
 mod table;
 
+pub use passes::Log;
 pub use ranges::RangeFinder;
 #[doc(hidden)]
 pub use ranges::clipping;
-pub(crate) use scan::Gist;
-pub use stream::{Log, Sample, Samples};
+pub(crate) use stream::{Place, feature_names};
+pub use stream::{Sample, Samples};
+pub(crate) use table::SampleView;
 pub use table::{Points, Table};

@@ -2,109 +2,14 @@
 
 use askless_core::pipeline::{Range, Window, WindowShape};
 
-use super::{
-    RangeFinder, Table,
-    scan::{Kept, PROGRESS_EVERY},
-};
+use super::{RangeFinder, SampleView, Table, table::Draft};
 use crate::{
     Error, Result,
-    log::{ClassId, Labels, MAX_FEATURES, Note, ReadOptions, Reader, Row, Source, count},
-    output::{LabelledWriter, Place},
+    log::{ClassId, Labels, Note, Reader, Row, Source, count},
 };
 
-/// A log and the way to read it. Each call of [`samples`](Self::samples) is one pass.
-pub struct Log {
-    source: Source,
-    options: ReadOptions,
-    window: Option<WindowShape>,
-    /// Lent to the window.
-    memory: Vec<u64>,
-    /// The reader for the next pass. Opening one takes as long as reading thousands of rows.
-    opened: Option<Reader>,
-    pub(super) kept: Option<Kept>,
-}
-
-impl Clone for Log {
-    fn clone(&self) -> Self {
-        Self::new(self.source.clone(), self.options.clone(), self.window)
-    }
-}
-
-impl Log {
-    /// With a window, each sample summarises that many rows; without, each row is a sample.
-    pub fn new(source: Source, options: ReadOptions, window: Option<WindowShape>) -> Self {
-        Self { source, options, window, memory: Vec::new(), opened: None, kept: None }
-    }
-
-    /// Where the rows come from.
-    pub fn source(&self) -> &Source {
-        &self.source
-    }
-
-    /// The window, if there is one.
-    pub fn window(&self) -> Option<WindowShape> {
-        self.window
-    }
-
-    /// A pass over the rows themselves, before any window.
-    pub fn reader(&self) -> Result<Reader> {
-        Reader::open(&self.source, &self.options)
-    }
-
-    /// The reader of the next pass over the samples, which knows the columns and has the first notes.
-    #[doc(hidden)]
-    pub fn peek(&mut self) -> Result<&Reader> {
-        let reader = self.next_reader()?;
-        Ok(self.opened.insert(reader))
-    }
-
-    /// The number of features in a sample.
-    #[doc(hidden)]
-    pub fn width(&mut self) -> Result<usize> {
-        let axes = self.peek()?.features().len();
-        Ok(if self.window.is_some() { WindowShape::features(axes) } else { axes })
-    }
-
-    /// A pass over the samples.
-    pub fn samples(&mut self) -> Result<Samples<'_>> {
-        let reader = self.next_reader()?;
-        let axes = reader.features();
-        let (window, names) = match self.window {
-            None => (None, axes.to_vec()),
-            Some(shape) => {
-                self.memory = vec![0; shape.words(axes.len())];
-                let named = |statistic| axes.iter().map(move |axis| format!("{axis}_{statistic}"));
-                let names = WindowShape::STATISTICS.into_iter().flat_map(named).collect();
-                (Some((shape, Window::new(shape, axes.len(), &mut self.memory)?)), names)
-            }
-        };
-        let (source, labels) = (&self.source, self.options.labels);
-        Ok(Samples {
-            source,
-            size: source.size(),
-            reader,
-            labels,
-            window,
-            names,
-            features: Vec::new(),
-            taken: 0,
-            unlabeled: 0,
-        })
-    }
-
-    fn next_reader(&mut self) -> Result<Reader> {
-        let reader = self.opened.take().map_or_else(|| self.reader(), Ok)?;
-        let axes = reader.features().len();
-        if self.window.is_some() && WindowShape::features(axes) > MAX_FEATURES {
-            return Err(Error::input(format!(
-                "{}: a window takes at most {} columns, not {axes}; choose with --features or --ignore",
-                self.source.name(),
-                MAX_FEATURES / WindowShape::STATISTICS.len(),
-            )));
-        }
-        Ok(reader)
-    }
-}
+/// The samples from one report of progress to the next.
+pub(super) const PROGRESS_EVERY: usize = 1024;
 
 /// One feature vector. With a window, all but the features are those of its last reading.
 #[derive(Clone, Copy)]
@@ -118,6 +23,25 @@ pub struct Sample<'a> {
     pub task: usize,
     /// Its row: the number, the cells, the class's name.
     pub row: Row<'a>,
+}
+
+impl<'a> From<Sample<'a>> for SampleView<'a> {
+    fn from(Sample { features, class, task, row }: Sample<'a>) -> Self {
+        Self { features, class: class.zip(row.class_name()), task, row: row.number() }
+    }
+}
+
+/// What a row is to the samples.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// It is a sample, or the last reading of one.
+    Ends,
+    /// It is a reading, which a later sample may cover.
+    Open,
+    /// A sample covers it.
+    Within,
+    /// No sample does.
+    Outside,
 }
 
 /// One pass over a log's samples, in constant memory. A window never spans two tasks or two files.
@@ -134,7 +58,31 @@ pub struct Samples<'a> {
     unlabeled: u64,
 }
 
-impl Samples<'_> {
+impl<'a> Samples<'a> {
+    /// `memory` is lent to the window.
+    pub(super) fn new(
+        source: &'a Source,
+        reader: Reader,
+        labels: Labels,
+        shape: Option<WindowShape>,
+        memory: &'a mut Vec<u64>,
+    ) -> Result<Self> {
+        let axes = reader.features().len();
+        *memory = vec![0; shape.map_or(0, |shape| shape.words(axes))];
+        let window = shape.map(|shape| Window::new(shape, axes, memory)).transpose()?;
+        Ok(Self {
+            source,
+            size: source.size(),
+            names: feature_names(reader.features(), shape),
+            reader,
+            labels,
+            window: shape.zip(window),
+            features: Vec::new(),
+            taken: 0,
+            unlabeled: 0,
+        })
+    }
+
     /// The reader underneath, which knows the columns, the classes and the tasks.
     pub fn reader(&self) -> &Reader {
         &self.reader
@@ -175,15 +123,7 @@ impl Samples<'_> {
         self.next_seeing(|_, _| Ok(()))
     }
 
-    /// The same, with each row on the way handed to `out`, if there is one.
-    #[doc(hidden)]
-    pub fn next_into(
-        &mut self,
-        mut out: Option<&mut LabelledWriter>,
-    ) -> Result<Option<Sample<'_>>> {
-        self.next_seeing(|row, place| out.as_mut().map_or(Ok(()), |out| out.hold(row, place)))
-    }
-
+    /// The same, showing `see` each row on the way.
     pub(crate) fn next_seeing(
         &mut self,
         mut see: impl FnMut(&Row, Place) -> Result<()>,
@@ -245,6 +185,19 @@ impl Samples<'_> {
 
     /// Reads to the end, keeping every sample.
     pub fn table(&mut self) -> Result<Table> {
-        Table::read(self)
+        let mut draft = Draft::default();
+        while let Some(sample) = self.next_sample()? {
+            draft.push(sample.into());
+        }
+        Ok(draft.finish(&self.names, &self.reader))
+    }
+}
+
+/// The name of each feature that comes of these columns: theirs, or with a window such as `ax_mean`.
+pub(crate) fn feature_names(columns: &[String], window: Option<WindowShape>) -> Vec<String> {
+    let of = |statistic| columns.iter().map(move |column| format!("{column}_{statistic}"));
+    match window {
+        Some(_) => WindowShape::STATISTICS.iter().flat_map(of).collect(),
+        None => columns.to_vec(),
     }
 }

@@ -2,11 +2,21 @@
 
 use askless_core::pipeline::{Range, Scaler};
 
-use super::{Gist, RangeFinder, Samples};
+use super::RangeFinder;
 use crate::{
     Error, Result,
-    log::{ClassId, MAX_FEATURES},
+    log::{ClassId, MAX_FEATURES, Reader},
 };
+
+/// A sample without the text of its row.
+#[derive(Clone, Copy)]
+pub(crate) struct SampleView<'a> {
+    pub(crate) features: &'a [f32],
+    /// With its name.
+    pub(crate) class: Option<(ClassId, &'a str)>,
+    pub(crate) task: usize,
+    pub(crate) row: u64,
+}
 
 /// Samples in memory, in order. An index past [`len`](Self::len) panics, as with a slice.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +43,7 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub(super) fn push(&mut self, Gist { features, class, task, row }: Gist) {
+    pub(super) fn push(&mut self, SampleView { features, class, task, row }: SampleView) {
         self.values.extend_from_slice(features);
         self.entries.push(Entry { row, task: task as u32, class: class.map(|(class, _)| class) });
     }
@@ -42,11 +52,11 @@ impl Draft {
         size_of_val(&*self.values) + size_of_val(&*self.entries)
     }
 
-    pub(super) fn finish(self, samples: &Samples) -> Table {
+    pub(super) fn finish(self, feature_names: &[String], reader: &Reader) -> Table {
         Table {
-            feature_names: samples.feature_names().to_vec(),
-            class_names: samples.reader().classes().to_vec(),
-            task_names: samples.reader().tasks().to_vec(),
+            feature_names: feature_names.to_vec(),
+            class_names: reader.classes().to_vec(),
+            task_names: reader.tasks().to_vec(),
             values: self.values,
             entries: self.entries,
         }
@@ -97,18 +107,10 @@ impl Table {
         Ok(Self { feature_names, class_names, task_names, values, entries })
     }
 
-    pub(super) fn read(samples: &mut Samples) -> Result<Self> {
-        let mut draft = Draft::default();
-        while let Some(sample) = samples.next_sample()? {
-            draft.push(sample.into());
-        }
-        Ok(draft.finish(samples))
-    }
-
-    pub(super) fn gist(&self, index: usize) -> Gist<'_> {
+    pub(crate) fn view(&self, index: usize) -> SampleView<'_> {
         let Entry { row, task, class } = self.entries[index];
         let class = class.map(|class| (class, self.class_names[class.index()].as_str()));
-        Gist { features: self.features(index), class, task: task as usize, row }
+        SampleView { features: self.features(index), class, task: task as usize, row }
     }
 
     /// The number of samples.

@@ -27,6 +27,11 @@ pub(crate) fn percent(share: f64) -> String {
     }
 }
 
+/// A part of a whole in per cent. Nothing of nothing is 0%.
+pub(crate) fn share(part: u64, whole: u64) -> String {
+    percent(part as f64 / whole.max(1) as f64)
+}
+
 /// A number rounded to `digits` significant digits, with an exponent only if it is tiny or huge.
 pub(crate) fn rounded(value: f64, digits: usize) -> String {
     let scientific = format!("{value:.*e}", digits - 1);

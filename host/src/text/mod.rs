@@ -3,7 +3,9 @@
 mod escape;
 mod format;
 pub(crate) mod number;
+pub(crate) mod table;
 
 pub(crate) use escape::{csv_cell, unguarded};
 pub use escape::{excerpt, printable};
-pub(crate) use format::{bytes, count, percent, rounded, several};
+pub(crate) use format::{bytes, count, percent, rounded, several, share};
+pub use table::Table;

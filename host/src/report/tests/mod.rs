@@ -7,7 +7,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
-use crate::{log::ClassId, output::Origin};
+use crate::{
+    log::ClassId,
+    outcome::{Outcome, Overview, Recorder},
+};
 
 const MARKUP: &str = "</svg></td><script>1</script><img src=x>&amp;\"";
 
@@ -16,22 +19,30 @@ fn noisy_run(samples: u64, last_class: u8, knows_truth: bool) -> Recorder {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut recorder = Recorder::new(Epsilon::DEFAULT);
     for _ in 0..samples {
-        let [truth, other] = [(); 2].map(|()| Some(ClassId::new(rng.random_range(0..=last_class))));
+        let [truth, other] = [(); 2].map(|()| ClassId::new(rng.random_range(0..=last_class)));
         let guess = if rng.random_bool(0.1) { other } else { truth };
-        let entry = match rng.random_range(0..100) {
-            0 => Entry::unanswered(),
-            1 => Entry::new(Origin::Given, truth),
-            2..20 => Entry::new(Origin::Asked, truth).guess(guess),
-            _ => Entry::new(Origin::Inferred, guess),
+        let outcome = match rng.random_range(0..100) {
+            0 => Outcome::Unanswered,
+            1 => Outcome::Given(truth),
+            2..20 => Outcome::Answered { class: truth, guess: Some(guess) },
+            _ => Outcome::Inferred(guess),
         };
-        recorder.record(entry.truth(truth.filter(|_| knows_truth)));
+        recorder.record(outcome, knows_truth.then_some(truth));
     }
     recorder
 }
 
 fn html(recorder: &Recorder, names: &[String]) -> String {
-    let weights: Vec<_> = names.iter().cloned().zip((0..).step_by(255)).collect();
-    recorder.page("a run", "A promise.", names, &weights).unwrap().html().unwrap()
+    let overview = Overview {
+        method: "nearest",
+        promise: None,
+        sentence: "A promise.".into(),
+        facts: vec![("method", "nearest".into())],
+        recorder: recorder.clone(),
+        classes: names.to_vec(),
+        weights: names.iter().cloned().zip((0..).step_by(255)).collect(),
+    };
+    overview.page("a run", &[]).unwrap().html().unwrap()
 }
 
 #[test]
@@ -50,7 +61,7 @@ fn run_pages_are_sound_from_no_row_to_a_million() {
 
     assert!(million.headline.contains("of 1,000,000 samples"), "{}", million.headline);
     assert!(million.text.contains("245 others") && million.text.contains("more wrong labels than"));
-    assert_eq!(million.tables.iter().map(Vec::len).collect::<Vec<_>>(), [1 + 256, 1 + 20]);
+    assert_eq!(million.tables.iter().map(Vec::len).collect::<Vec<_>>(), [1 + 256, 1 + 20, 1]);
     assert_eq!((empty.headline.as_str(), empty.charts), ("There was nothing to label.", 0));
     assert_eq!(one.charts, 1);
     assert!(unscored.text.contains("cannot be known") && !unscored.text.contains("share wrong"));

@@ -7,23 +7,14 @@ use std::{
     time::Duration,
 };
 
-use askless::{Error, Result, board::Classes, output::printable};
-use askless_core::Label;
+use askless::{Error, Result, board::Person, log::Note, output::printable};
 
 use crate::terminal;
 
 /// The most values shown with a question.
 const SHOWN: usize = 12;
 
-/// What a person has done about a question.
-#[derive(PartialEq)]
-pub(super) enum Heard {
-    Nothing,
-    /// A class, or none to skip the question.
-    Answer(Option<Label>),
-}
-
-pub(super) struct Person {
+pub(super) struct AtTerminal {
     lines: Receiver<String>,
     interrupts: Receiver<()>,
     has_left: bool,
@@ -31,7 +22,7 @@ pub(super) struct Person {
     proposed: Option<String>,
 }
 
-impl Person {
+impl AtTerminal {
     pub(super) fn new() -> Result<Self> {
         let (interrupt, interrupts) = mpsc::channel();
         ctrlc::set_handler(move || interrupt.send(()).unwrap_or(())).map_err(Error::input)?;
@@ -42,15 +33,17 @@ impl Person {
         });
         Ok(Self { lines, interrupts, has_left: false, proposed: None })
     }
+}
 
+impl Person for AtTerminal {
     /// Whether they have pressed Ctrl-C, or a question has met the end of the input.
-    pub(super) fn has_left(&mut self) -> bool {
+    fn has_left(&mut self) -> bool {
         self.has_left |= self.interrupts.try_recv().is_ok();
         self.has_left
     }
 
     /// Shows a question, but never the labeler's guess, which would bias the answer.
-    pub(super) fn ask(&mut self, what: &str, names: &[String], values: &[f32], classes: &Classes) {
+    fn ask(&mut self, what: &str, names: &[String], values: &[f32], classes: &[String]) {
         if io::stdin().is_terminal() {
             // What was typed before the question cannot have been meant for it.
             self.lines.try_iter().for_each(drop);
@@ -58,17 +51,16 @@ impl Person {
         let pairs = names.iter().zip(values).map(|(name, value)| format!("{name} {value}"));
         let mut shown: Vec<_> = pairs.take(SHOWN).collect();
         shown.extend((values.len() > SHOWN).then(|| "...".to_owned()));
-        let (shown, known) = (shown.join(", "), classes.names().join(", "));
+        let (shown, known) = (shown.join(", "), classes.join(", "));
         prompt(&format!("{what}: {}\nclass [{}]? ", printable(&shown), printable(&known)));
     }
 
-    /// Waits a little for the answer to the question shown.
-    pub(super) fn listen(&mut self, wait: Duration, classes: &mut Classes) -> Result<Heard> {
+    fn listen(&mut self, wait: Duration, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
         let name = match self.lines.recv_timeout(wait) {
             Ok(name) => name,
             Err(error) => {
                 self.has_left |= error == RecvTimeoutError::Disconnected;
-                return Ok(Heard::Nothing);
+                return None;
             }
         };
         let is_typed = io::stdin().is_terminal();
@@ -76,20 +68,16 @@ impl Person {
             prompt(&format!("{}\n", printable(&name)));
         }
         let is_confirmed = self.proposed.take().as_ref() == Some(&name) || !is_typed;
-        Ok(match classes.find(&name) {
-            _ if name.is_empty() => Heard::Answer(None),
-            Some(label) => Heard::Answer(Some(label)),
-            None if is_confirmed => {
-                let label = classes.add(&name)?;
-                terminal::note(format!("added the class {} to the profile", printable(&name)));
-                Heard::Answer(Some(label))
-            }
-            None => {
-                self.proposed = Some(name);
-                prompt("that is a new class; type it again to add it, or type another: ");
-                Heard::Nothing
-            }
-        })
+        if name.is_empty() || is_known(&name) || is_confirmed {
+            return Some(name);
+        }
+        self.proposed = Some(name);
+        prompt("that is a new class; type it again to add it, or type another: ");
+        None
+    }
+
+    fn tell(&mut self, note: Note) {
+        terminal::note(note);
     }
 }
 

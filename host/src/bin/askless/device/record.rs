@@ -1,31 +1,22 @@
 //! `askless device run`.
 
-use std::{path::PathBuf, thread, time::Duration};
+use std::path::PathBuf;
 
 use askless::{
     Error, Result,
-    board::{Classes, Device, Recorded, Recording},
+    board::{Device, Labelling, Recorded},
     log::Labels,
-    output::{LabelledWriter, Origin, is_stdout},
+    output::is_stdout,
     profile::Profile,
-    samples::{Log, Sample},
+    samples::Log,
 };
-use askless_core::{
-    Decision, Label,
-    wire::{Oracle, Setup, Source},
-};
+use askless_core::wire::{Oracle, Setup, Source};
 
-use super::{
-    SetupArgs,
-    person::{Heard, Person},
-};
+use super::{SetupArgs, person::AtTerminal};
 use crate::{
     input::{self, InputArgs},
     outputs, terminal,
 };
-
-/// How long to rest when neither the board nor the person has anything to say.
-const PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
 #[command(
@@ -56,13 +47,6 @@ pub(super) struct Args {
     input: InputArgs,
 }
 
-struct Run {
-    device: Device,
-    person: Person,
-    classes: Classes,
-    limit: u64,
-}
-
 pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Result<()> {
     let profile = Profile::load(&args.profile)?;
     let layout = Some((&profile.features[..], profile.window));
@@ -79,23 +63,18 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
     }
     let mut device = connect()?;
     let setup = prepare(&mut device, &profile, &args)?;
-    let classes = Classes::new(&profile, &args.profile);
-    let mut run =
-        Run { device, person: Person::new()?, classes, limit: args.samples.unwrap_or(u64::MAX) };
-
+    let (mut person, limit) = (AtTerminal::new()?, args.samples.unwrap_or(u64::MAX));
+    let labelling = Labelling::new(&mut device, &mut person, profile, &args.profile, limit)?;
     let counts = match log {
-        Some(mut log) => run.send(&mut log, &args)?,
-        None => {
-            let mut recording =
-                Recording::create(&args.out, &profile.features, &profile.core()?, setup.oracle)?;
-            let followed = run.follow(&mut recording, &profile.features);
-            // Whatever went wrong, the file gets all that was heard.
-            let counts = recording.finish(&run.classes)?;
-            followed.map(|()| counts)?
+        Some(mut log) => {
+            // A bad row is found before anyone has been asked.
+            input::scan(&mut log, |_| {})?;
+            labelling.send(&mut log, &args.out)?
         }
+        None => labelling.record(setup.oracle, &args.out)?,
     };
     if setup.save_seconds.is_some() {
-        run.device.save()?;
+        device.save()?;
     }
     if counts.missing > 0 {
         terminal::warn(format!(
@@ -138,86 +117,5 @@ fn prepare(device: &mut Device, profile: &Profile, args: &Args) -> Result<Setup>
             "the board runs another profile than {}; replace that with `askless device configure`",
             args.profile.display()
         ))),
-    }
-}
-
-impl Run {
-    /// Follows the board's sensor. The board samples on while the person thinks.
-    fn follow(&mut self, recording: &mut Recording, axes: &[String]) -> Result<()> {
-        let mut shown = None;
-        while recording.samples() < self.limit && !self.person.has_left() {
-            let is_behind = recording.step(&mut self.device, &self.classes)?;
-            let pause = if is_behind { Duration::ZERO } else { PAUSE };
-            if let Some(question) = recording.next_question() {
-                let what = format!("reading {}", question.reading);
-                self.person.ask(&what, axes, &question.values, &self.classes);
-                shown = Some(question);
-            }
-            let Some(question) = &shown else {
-                thread::sleep(pause);
-                continue;
-            };
-            match self.person.listen(pause, &mut self.classes)? {
-                Heard::Nothing => continue,
-                Heard::Answer(label) => {
-                    if !recording.answer(&mut self.device, question, label)? && label.is_some() {
-                        terminal::note(
-                            "recorded, but too late for the board; raise the profile's patience",
-                        );
-                    }
-                }
-            }
-            shown = None;
-        }
-        Ok(())
-    }
-
-    /// Sends a log. However the run ends, the output has every row that could be read.
-    fn send(&mut self, log: &mut Log, args: &Args) -> Result<Recorded> {
-        // A bad row is found before anyone has been asked.
-        input::scan(log, |_| {})?;
-        let mut samples = log.samples()?;
-        let names = samples.feature_names().to_vec();
-        let mut out = LabelledWriter::create(&args.out, &samples)?;
-        let mut counts = Recorded::default();
-        let mut failure = None;
-        while let Some(sample) = samples.next_into(Some(&mut out))? {
-            let mut assigned = (None, Origin::Unlabeled);
-            if failure.is_none() && counts.samples < self.limit && !self.person.has_left() {
-                failure = self.label(&sample, &names, &mut assigned).err();
-            }
-            let (label, origin) = assigned;
-            out.assign(label.map(|label| self.classes.name(label)).as_deref(), origin)?;
-            counts.add(origin);
-            counts.readings = sample.row.number();
-        }
-        out.finish()?;
-        failure.map_or(Ok(counts), Err)
-    }
-
-    /// Labels a sample. An answer is in `assigned` even if the board then fails.
-    fn label(
-        &mut self,
-        sample: &Sample,
-        names: &[String],
-        assigned: &mut (Option<Label>, Origin),
-    ) -> Result<()> {
-        match self.device.observe(sample.features)? {
-            Decision::Infer(label) => *assigned = (Some(label), Origin::Inferred),
-            Decision::Unlabeled { .. } => {}
-            Decision::Ask(ticket) => {
-                let what = format!("row {}", sample.row.number());
-                self.person.ask(&what, names, sample.features, &self.classes);
-                let mut heard = Heard::Nothing;
-                while heard == Heard::Nothing && !self.person.has_left() {
-                    heard = self.person.listen(PAUSE, &mut self.classes)?;
-                }
-                if let Heard::Answer(Some(label)) = heard {
-                    *assigned = (Some(label), Origin::Asked);
-                }
-                self.device.answer(ticket, assigned.0)?;
-            }
-        }
-        Ok(())
     }
 }

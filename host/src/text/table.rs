@@ -1,11 +1,11 @@
-//! Tables and bars.
+//! Tables, for a terminal or a page.
 
 use std::fmt::{self, Display};
 
-use console::{Alignment, measure_text_width, pad_str};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
-use crate::text::printable;
+use super::printable;
 
 /// Rows of text under a header. The first column names the row; columns of numbers line up.
 ///
@@ -20,19 +20,19 @@ pub struct Table {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Cell {
+pub(crate) struct Cell {
     text: String,
     /// A style class, and its strength from 0 to 1.
     shade: Option<(&'static str, f64)>,
 }
 
 impl Cell {
-    pub(super) fn plain(text: impl Display) -> Self {
+    pub(crate) fn plain(text: impl Display) -> Self {
         Self { text: text.to_string(), shade: None }
     }
 
     /// A cell tinted by `share`. The root keeps a small share visible.
-    pub(super) fn shaded(text: impl Display, good: bool, share: f64) -> Self {
+    pub(crate) fn shaded(text: impl Display, good: bool, share: f64) -> Self {
         let strength = (100.0 * share.sqrt()).ceil() / 100.0;
         Self { shade: Some((if good { "good" } else { "bad" }, strength)), ..Self::plain(text) }
     }
@@ -59,7 +59,7 @@ impl Table {
         rows.into_iter().fold(self, Self::row)
     }
 
-    pub(super) fn cells(mut self, cells: impl IntoIterator<Item = Cell>) -> Self {
+    pub(crate) fn cells(mut self, cells: impl IntoIterator<Item = Cell>) -> Self {
         let mut row: Vec<Cell> = cells.into_iter().collect();
         row.resize(self.header.len(), Cell::plain(""));
         for (wordy, cell) in self.wordy.iter_mut().zip(&row) {
@@ -76,48 +76,17 @@ impl Display for Table {
         let mut lines: Vec<Vec<String>> = vec![self.header.iter().map(|name| safe(name)).collect()];
         lines.extend(self.rows.iter().map(|row| row.iter().map(|cell| safe(&cell.text)).collect()));
         let widths: Vec<usize> = (0..self.header.len())
-            .map(|column| {
-                lines.iter().map(|line| measure_text_width(&line[column])).fold(0, usize::max)
-            })
+            .map(|column| lines.iter().map(|line| line[column].width()).fold(0, usize::max))
             .collect();
         for (number, line) in lines.iter().enumerate() {
-            let padded =
-                line.iter().zip(&widths).zip(&self.wordy).map(|((text, &width), &wordy)| {
-                    pad_str(
-                        text,
-                        width,
-                        if wordy { Alignment::Left } else { Alignment::Right },
-                        None,
-                    )
-                });
-            let line = padded.collect::<Vec<_>>().join("  ");
+            let pad = |(column, text): (usize, &String)| {
+                let gap = " ".repeat(widths[column] - text.width());
+                if self.wordy[column] { format!("{text}{gap}") } else { format!("{gap}{text}") }
+            };
+            let line = line.iter().enumerate().map(pad).collect::<Vec<_>>().join("  ");
             write!(f, "{}{}", if number == 0 { "" } else { "\n" }, line.trim_end())?;
         }
         Ok(())
-    }
-}
-
-/// Named horizontal bars from zero, the longest filling the width.
-#[derive(Clone, Debug, Serialize)]
-#[must_use]
-pub(crate) struct Bars {
-    title: String,
-    bars: Vec<(String, f64, String)>,
-    longest: f64,
-}
-
-impl Bars {
-    /// A chart with no bars yet.
-    pub(crate) fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), bars: Vec::new(), longest: f64::MIN_POSITIVE }
-    }
-
-    /// Adds a bar of length `value`, with `text` beside it.
-    pub(crate) fn bar(mut self, name: impl Display, value: f64, text: impl Display) -> Self {
-        let length = if value.is_finite() { value.max(0.0) } else { 0.0 };
-        self.longest = self.longest.max(length);
-        self.bars.push((name.to_string(), length, text.to_string()));
-        self
     }
 }
 

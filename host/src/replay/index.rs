@@ -15,12 +15,12 @@ const BLOCKS: i32 = 32;
 #[repr(align(64))]
 struct Row([i32; LANES]);
 
-pub(super) struct Shelf {
+pub(super) struct NeighbourIndex {
     /// For each block, the keys where `q` is 0, and then the factors of each coordinate of `q`.
     rows: Vec<Row>,
 }
 
-impl Shelf {
+impl NeighbourIndex {
     /// The number of slots. More would make the baseline slower than all the rest.
     pub(super) const SLOTS: usize = LANES * BLOCKS as usize;
 
@@ -82,8 +82,8 @@ mod tests {
                 let mirror = if random.random() { u8::MAX } else { 0 };
                 (0..features).map(|_| random.random_range(values.clone()) ^ mirror).collect()
             };
-            let (mut shelf, mut points) = (Shelf::new(), Vec::new());
-            let slots = if features == 1 { Shelf::SLOTS } else { 150 };
+            let (mut shelf, mut points) = (NeighbourIndex::new(), Vec::new());
+            let slots = if features == 1 { NeighbourIndex::SLOTS } else { 150 };
             for slot in (0..slots).chain(0..100) {
                 points.resize(points.len().max(slot + 1), Vec::new());
                 points[slot] = draw();

@@ -1,57 +1,16 @@
 //! The input's rows, with the labels that a run gave them.
 
-use std::{collections::VecDeque, io::Write, path::Path};
+use std::{borrow::Cow, collections::VecDeque, io::Write, path::Path};
+
+use askless_core::pipeline::WindowShape;
 
 use crate::{
     Error, Result,
-    log::{Labels, Row},
-    samples::Samples,
+    file::AtomicFile,
+    log::{Labels, Origin, Row},
+    samples::{Place, Sample, Samples},
+    text::csv_cell,
 };
-use crate::{file::AtomicFile, text::csv_cell};
-
-/// How a row came by its label: the `source` column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Origin {
-    /// The oracle answered.
-    Asked,
-    /// The labeler decided.
-    Inferred,
-    /// The log had the label.
-    Given,
-    /// The row has none.
-    Unlabeled,
-}
-
-impl Origin {
-    /// The word in the `source` column.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Asked => "asked",
-            Self::Inferred => "inferred",
-            Self::Given => "given",
-            Self::Unlabeled => "unlabeled",
-        }
-    }
-
-    pub(crate) fn parse(word: &str) -> Option<Self> {
-        let all = [Self::Asked, Self::Inferred, Self::Given, Self::Unlabeled];
-        all.into_iter().find(|origin| origin.as_str() == word)
-    }
-}
-
-/// What a row is to the samples.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
-    /// It is a sample, or the last reading of one.
-    Ends,
-    /// It is a reading, which a later sample may cover.
-    Open,
-    /// A sample covers it.
-    Within,
-    /// No sample does.
-    Outside,
-}
 
 struct Held {
     bytes: usize,
@@ -80,9 +39,19 @@ pub struct LabelledWriter {
 impl LabelledWriter {
     /// Starts the file, which is an [`AtomicFile`], with the header for these samples' log.
     pub fn create(path: &Path, samples: &Samples) -> Result<Self> {
-        let mut file = AtomicFile::create(path)?;
+        let (file, columns) = (AtomicFile::create(path)?, samples.reader().columns());
+        let keeps_given = samples.labels() == Labels::Given;
+        Ok(Self { keeps_given, ..Self::start(file, columns, samples.window())? })
+    }
+
+    /// Writes the header, for rows of these `columns`.
+    pub(crate) fn start(
+        mut file: AtomicFile,
+        columns: &[String],
+        window: Option<WindowShape>,
+    ) -> Result<Self> {
         let mut header = String::new();
-        for name in samples.reader().columns() {
+        for name in columns {
             let clashes =
                 ["assigned", "source"].iter().any(|added| name.eq_ignore_ascii_case(added));
             header += &csv_cell(&format!("{}{name}", if clashes { "input_" } else { "" }));
@@ -91,8 +60,8 @@ impl LabelledWriter {
         writeln!(file, "{header}assigned,source").map_err(Error::io(file.name()))?;
         Ok(Self {
             file,
-            keeps_given: samples.labels() == Labels::Given,
-            reach: samples.window().map_or(1, |window| window.length.into()),
+            keeps_given: false,
+            reach: window.map_or(1, |window| window.length.into()),
             text: VecDeque::new(),
             held: VecDeque::new(),
             tail: 0,
@@ -139,18 +108,29 @@ impl LabelledWriter {
     pub(crate) fn hold(&mut self, row: &Row, place: Place) -> Result<()> {
         if row.starts_stretch() {
             self.close(0, Place::Outside);
-        } else if place != Place::Outside {
+        }
+        self.hold_cells(row.cells(), row.class_name().filter(|_| self.keeps_given), place)
+    }
+
+    /// Takes the next row, with the label that it is to keep, if any.
+    pub(crate) fn hold_cells<'c>(
+        &mut self,
+        cells: impl Iterator<Item = Cow<'c, str>>,
+        given: Option<&str>,
+        place: Place,
+    ) -> Result<()> {
+        if place != Place::Outside {
             self.close(self.reach - 1, Place::Outside);
         }
         if place == Place::Ends {
             self.close(0, Place::Within);
         }
         let before = self.text.len();
-        for cell in row.cells() {
+        for cell in cells {
             self.text.extend(csv_cell(&cell).as_bytes());
             self.text.push_back(b',');
         }
-        let given = row.class_name().filter(|_| self.keeps_given).map(|name| csv_cell(name).into());
+        let given = given.map(|name| csv_cell(name).into());
         self.held.push_back(Held { bytes: self.text.len() - before, place, given });
         self.open += usize::from(place == Place::Open);
         self.tail += usize::from(self.open > 0);
@@ -192,5 +172,16 @@ impl LabelledWriter {
         }
         self.text.drain(..row.bytes);
         Ok(())
+    }
+}
+
+impl Samples<'_> {
+    /// The next sample, with each row on the way handed to `out`, if there is one.
+    #[doc(hidden)]
+    pub fn next_into(
+        &mut self,
+        mut out: Option<&mut LabelledWriter>,
+    ) -> Result<Option<Sample<'_>>> {
+        self.next_seeing(|row, place| out.as_mut().map_or(Ok(()), |out| out.hold(row, place)))
     }
 }

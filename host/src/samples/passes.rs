@@ -1,41 +1,94 @@
-//! Passes that need no text, for which a short log is parsed only once.
+//! Passes over a log. For those that need no text, a short log is parsed only once.
 
-use askless_core::pipeline::Range;
+use askless_core::pipeline::{Range, WindowShape};
 
-use super::{Log, RangeFinder, Sample, Table, table::Draft};
+use super::{RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY, table::Draft};
 use crate::{
-    Result,
-    log::{ClassId, Note},
+    Error, Result,
+    log::{MAX_FEATURES, Note, ReadOptions, Reader, Source},
 };
 
 /// A log whose samples take more than this is read anew for each pass.
 const KEPT_BYTES: usize = 8 << 20;
-/// The samples from one report of progress to the next.
-pub(super) const PROGRESS_EVERY: usize = 1024;
-
-/// A sample without the text of its row.
-#[derive(Clone, Copy)]
-pub(crate) struct Gist<'a> {
-    pub(crate) features: &'a [f32],
-    /// With its name.
-    pub(crate) class: Option<(ClassId, &'a str)>,
-    pub(crate) task: usize,
-    pub(crate) row: u64,
-}
-
-impl<'a> From<Sample<'a>> for Gist<'a> {
-    fn from(Sample { features, class, task, row }: Sample<'a>) -> Self {
-        Self { features, class: class.zip(row.class_name()), task, row: row.number() }
-    }
-}
 
 /// All that a finished pass has found.
-pub(super) struct Kept {
+struct Kept {
     table: Table,
     notes: Vec<Note>,
 }
 
+/// A log and the way to read it. Each call of [`samples`](Self::samples) is one pass.
+pub struct Log {
+    source: Source,
+    options: ReadOptions,
+    window: Option<WindowShape>,
+    /// Lent to the window.
+    memory: Vec<u64>,
+    /// The reader for the next pass. Opening one takes as long as reading thousands of rows.
+    opened: Option<Reader>,
+    kept: Option<Kept>,
+}
+
+impl Clone for Log {
+    fn clone(&self) -> Self {
+        Self::new(self.source.clone(), self.options.clone(), self.window)
+    }
+}
+
 impl Log {
+    /// With a window, each sample summarises that many rows; without, each row is a sample.
+    pub fn new(source: Source, options: ReadOptions, window: Option<WindowShape>) -> Self {
+        Self { source, options, window, memory: Vec::new(), opened: None, kept: None }
+    }
+
+    /// Where the rows come from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The window, if there is one.
+    pub fn window(&self) -> Option<WindowShape> {
+        self.window
+    }
+
+    /// A pass over the rows themselves, before any window.
+    pub fn reader(&self) -> Result<Reader> {
+        Reader::open(&self.source, &self.options)
+    }
+
+    /// The reader of the next pass over the samples, which knows the columns and has the first notes.
+    #[doc(hidden)]
+    pub fn peek(&mut self) -> Result<&Reader> {
+        let reader = self.next_reader()?;
+        Ok(self.opened.insert(reader))
+    }
+
+    /// The number of features in a sample.
+    #[doc(hidden)]
+    pub fn width(&mut self) -> Result<usize> {
+        let axes = self.peek()?.features().len();
+        Ok(if self.window.is_some() { WindowShape::features(axes) } else { axes })
+    }
+
+    /// A pass over the samples.
+    pub fn samples(&mut self) -> Result<Samples<'_>> {
+        let reader = self.next_reader()?;
+        Samples::new(&self.source, reader, self.options.labels, self.window, &mut self.memory)
+    }
+
+    fn next_reader(&mut self) -> Result<Reader> {
+        let reader = self.opened.take().map_or_else(|| self.reader(), Ok)?;
+        let axes = reader.features().len();
+        if self.window.is_some() && WindowShape::features(axes) > MAX_FEATURES {
+            return Err(Error::input(format!(
+                "{}: a window takes at most {} columns, not {axes}; choose with --features or --ignore",
+                self.source.name(),
+                MAX_FEATURES / WindowShape::STATISTICS.len(),
+            )));
+        }
+        Ok(reader)
+    }
+
     /// Each feature's range as [`RangeFinder`] finds it, and the reader's notes on the whole log.
     /// `progress` is told the share that has been read.
     ///
@@ -62,11 +115,11 @@ impl Log {
     pub(crate) fn scan(
         &mut self,
         progress: &dyn Fn(f64),
-        mut visit: impl FnMut(Gist) -> Result<()>,
+        mut visit: impl FnMut(SampleView) -> Result<()>,
     ) -> Result<Vec<Note>> {
         if let Some(Kept { table, notes }) = &self.kept {
             for index in 0..table.len() {
-                visit(table.gist(index))?;
+                visit(table.view(index))?;
                 if index.is_multiple_of(PROGRESS_EVERY) {
                     progress(index as f64 / table.len() as f64);
                 }
@@ -75,14 +128,17 @@ impl Log {
         }
         let (mut samples, mut draft) = (self.samples()?, Some(Draft::default()));
         while let Some(sample) = samples.next_sample()? {
-            let sample = Gist::from(sample);
+            let sample = SampleView::from(sample);
             visit(sample)?;
             draft.iter_mut().for_each(|draft| draft.push(sample));
             draft.take_if(|draft| draft.bytes() > KEPT_BYTES);
             samples.report(progress);
         }
         let notes = samples.notes();
-        self.kept = draft.map(|draft| Kept { table: draft.finish(&samples), notes: notes.clone() });
+        self.kept = draft.map(|draft| Kept {
+            table: draft.finish(samples.feature_names(), samples.reader()),
+            notes: notes.clone(),
+        });
         Ok(notes)
     }
 }
@@ -96,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_second_pass_repeats_the_first_and_only_a_short_log_is_kept() {
-        // A window makes four values of one, so that a small text outgrows the budget.
+        // A window makes four values of one, so that a small text outgrows the limit.
         let too_many = KEPT_BYTES / 32 + 100;
         for (rows, is_kept) in [(100, true), (too_many, false)] {
             let row =
@@ -108,7 +164,7 @@ mod tests {
             let mut log = Log::new(source, ReadOptions::new(Labels::Required), Some(window));
             let mut pass = || {
                 let mut seen = Vec::new();
-                let notes = log.scan(&|_| (), |Gist { features, class, task, row }| {
+                let notes = log.scan(&|_| (), |SampleView { features, class, task, row }| {
                     seen.push((
                         features[0],
                         class.map(|(class, name)| (class, name == "a")),

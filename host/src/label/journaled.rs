@@ -7,7 +7,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    log::{ClassId, Names},
+    log::ClassId,
+    outcome::{Classes, Outcome},
 };
 
 /// Why a pass ends before the log does.
@@ -33,13 +34,21 @@ pub(super) enum Known {
     Answer(ClassId),
 }
 
-/// The questions of one pass over the log.
-pub(super) struct Interview<'a> {
+impl Known {
+    /// For a sample that was not asked: an answer in the journal beats whatever the labeler says.
+    ///
+    /// The labeler must not learn that answer. Which rows have one depends on the coins, which
+    /// it may not know in advance. So it runs as it would with no journal, and its promise holds.
+    pub(super) fn or(self, unasked: Outcome) -> Outcome {
+        if let Self::Answer(class) = self { Outcome::Kept(class) } else { unasked }
+    }
+}
+
+/// An oracle behind its journal, for one pass over the log.
+pub(super) struct JournaledOracle<'a> {
     journal: &'a mut Journal,
     /// `None` when only the journal is to be used.
     oracle: Option<&'a mut dyn Oracle>,
-    /// Every class met, in the log or in an answer.
-    classes: Names,
     forecast: Forecast,
     withdrawn: Option<Entry>,
     is_final: bool,
@@ -48,12 +57,11 @@ pub(super) struct Interview<'a> {
     ran_out: bool,
 }
 
-impl<'a> Interview<'a> {
+impl<'a> JournaledOracle<'a> {
     /// `total` is the number of samples to label, if it is known.
     pub(super) fn new(
         journal: &'a mut Journal,
         oracle: Option<&'a mut dyn Oracle>,
-        classes: Names,
         total: Option<u64>,
         withdrawn: Option<Entry>,
     ) -> Self {
@@ -61,7 +69,6 @@ impl<'a> Interview<'a> {
         Self {
             journal,
             oracle,
-            classes,
             forecast,
             withdrawn,
             is_final: false,
@@ -76,11 +83,16 @@ impl<'a> Interview<'a> {
     }
 
     /// To be called for each sample without a label, in order. `log` gives the digest up to its row.
-    pub(super) fn recall(&mut self, row: u64, log: impl FnOnce() -> String) -> Result<Known> {
+    pub(super) fn recall(
+        &mut self,
+        row: u64,
+        classes: &mut Classes,
+        log: impl FnOnce() -> String,
+    ) -> Result<Known> {
         Ok(match self.journal.recall(row, log)?.map(|entry| entry.label) {
             None => Known::Nothing,
             Some(None) => Known::Skipped,
-            Some(Some(label)) => Known::Answer(self.class(&label, row)?),
+            Some(Some(label)) => Known::Answer(classes.class_of_row(&label, row)?),
         })
     }
 
@@ -91,6 +103,7 @@ impl<'a> Interview<'a> {
         row: u64,
         known: Known,
         settled: u64,
+        classes: &mut Classes,
         describe: impl FnOnce() -> Result<(RowFields, String)>,
     ) -> Result<Option<ClassId>, Stop> {
         let class = match (known, &mut self.oracle) {
@@ -107,14 +120,15 @@ impl<'a> Interview<'a> {
                     self.withdrawn.take_if(|entry| entry.row == row).map(|entry| entry.label);
                 let question = Question {
                     row: &fields,
-                    classes: self.classes.as_slice(),
+                    classes: classes.names(),
                     progress: self.forecast.progress(settled),
                     can_go_back: !self.is_final && self.reached_last,
                     withdrawn: withdrawn.map(|label| label.map_or(Reply::Skip, Reply::Label)),
                 };
                 let label = put(*oracle, &question)?;
                 // An answer that cannot be used must not reach the journal, or no run would get past it.
-                let class = label.as_ref().map(|label| self.class(label, row)).transpose()?;
+                let class =
+                    label.as_ref().map(|label| classes.class_of_row(label, row)).transpose()?;
                 self.journal.append(&Entry { row, label, log })?;
                 class
             }
@@ -127,16 +141,6 @@ impl<'a> Interview<'a> {
     /// Whether a question has come that neither the journal nor an oracle was there to answer.
     pub(super) fn ran_out(&self) -> bool {
         self.ran_out
-    }
-
-    /// The number of a class, which may be new.
-    pub(super) fn class(&mut self, name: &str, row: u64) -> Result<ClassId> {
-        let class = self.classes.class(name);
-        class.map_err(|limit| Error::input(format!("the label of row {row}: {limit}")))
-    }
-
-    pub(super) fn classes(&self) -> &[String] {
-        self.classes.as_slice()
     }
 
     /// Lets the oracle hear how far the pass is.

@@ -1,0 +1,197 @@
+//! Labeling on a board, with a person at the host to answer.
+
+use std::{path::Path, thread, time::Duration};
+
+use askless_core::{Decision, Ticket, wire::Oracle};
+
+use super::{Device, record::Recording};
+use crate::{
+    Result,
+    file::AtomicFile,
+    log::{ClassId, Note},
+    outcome::{Classes, LabelledWriter, Outcome, Outcomes, Recorder},
+    profile::Profile,
+    samples::{Log, Sample},
+    text::printable,
+};
+
+/// How long to rest when neither the board nor the person has anything to say.
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// Whoever answers a board's questions. The board does not wait, so no call may block for long.
+pub trait Person {
+    /// Whether the run is to end.
+    fn has_left(&mut self) -> bool;
+
+    /// Shows a question about `what`, with the name of each value and the classes so far.
+    fn ask(&mut self, what: &str, names: &[String], values: &[f32], classes: &[String]);
+
+    /// Waits a little for the name of a class, which is empty to skip the question.
+    fn listen(&mut self, wait: Duration, is_known: &dyn Fn(&str) -> bool) -> Option<String>;
+
+    /// Tells them something.
+    fn tell(&mut self, note: Note);
+}
+
+/// What the output holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// The readings: one row each.
+    pub readings: u64,
+    /// The samples that the board made of them.
+    pub samples: u64,
+    /// The samples that an answer labelled.
+    pub asked: u64,
+    /// The samples that the board labelled.
+    pub inferred: u64,
+    /// The samples with no label.
+    pub unlabeled: u64,
+    /// The readings that the board did not take or could not deliver.
+    pub missing: u64,
+}
+
+/// One run on a board that has been started with a profile.
+pub struct Labelling<'a> {
+    device: &'a mut Device,
+    person: &'a mut dyn Person,
+    profile: Profile,
+    /// A board outlives any one run, so a new class goes into the profile's file.
+    path: &'a Path,
+    /// The most samples to label.
+    limit: u64,
+    outcomes: Outcomes,
+}
+
+impl<'a> Labelling<'a> {
+    /// `profile` was loaded from `path`. The run ends after `limit` samples.
+    pub fn new(
+        device: &'a mut Device,
+        person: &'a mut dyn Person,
+        profile: Profile,
+        path: &'a Path,
+        limit: u64,
+    ) -> Result<Self> {
+        let mut outcomes = Outcomes::new(Classes::new(), Recorder::total_only());
+        outcomes.classes.adopt(&profile)?;
+        Ok(Self { device, person, profile, path, limit, outcomes })
+    }
+
+    /// Sends a log. However the run ends, `out` has every row that could be read.
+    pub fn send(mut self, log: &mut Log, out: &Path) -> Result<Recorded> {
+        let mut samples = log.samples()?;
+        let names = samples.feature_names().to_vec();
+        self.outcomes.out = Some(LabelledWriter::create(out, &samples)?);
+        let (mut result, mut readings) = (Ok(()), 0);
+        while let Some(sample) = samples.next_into(self.outcomes.out.as_mut())? {
+            let mut outcome = Outcome::Unlabeled;
+            if result.is_ok() && self.goes_on(self.outcomes.recorder.total.samples) {
+                result = self.label(&sample, &names, &mut outcome);
+            }
+            self.outcomes.record(outcome, None)?;
+            readings = sample.row.number();
+        }
+        self.finish(result, readings, 0)
+    }
+
+    /// Records the board's sensor in `out`, which must be new: a recording cannot be made again.
+    /// However the run ends, the file gets all that was heard.
+    pub fn record(mut self, oracle: Oracle, out: &Path) -> Result<Recorded> {
+        let (file, window) = (AtomicFile::growing(out)?, self.profile.window);
+        let columns = [&["reading".to_owned()], &self.profile.features[..]].concat();
+        self.outcomes.out = Some(LabelledWriter::start(file, &columns, window)?);
+        let mut recording = Recording::default();
+        let result = self.follow(&mut recording, oracle);
+        recording.write_rest(&mut self.outcomes)?;
+        self.finish(result, recording.readings, recording.missing)
+    }
+
+    fn goes_on(&mut self, samples: u64) -> bool {
+        samples < self.limit && !self.person.has_left()
+    }
+
+    /// Labels a sample. An answer is in `outcome` even if the board then fails.
+    fn label(&mut self, sample: &Sample, names: &[String], outcome: &mut Outcome) -> Result<()> {
+        let decision = self.device.observe(sample.features)?;
+        *outcome = self.outcomes.decided(decision)?;
+        let Decision::Ask(ticket) = decision else { return Ok(()) };
+        let what = format!("row {}", sample.row.number());
+        self.person.ask(&what, names, sample.features, &self.profile.classes);
+        while !self.person.has_left() {
+            if let Some(heard) = self.listen(PAUSE)? {
+                *outcome = heard;
+                break;
+            }
+        }
+        self.reply(ticket, outcome.class())
+    }
+
+    /// The board samples on while the person thinks.
+    fn follow(&mut self, recording: &mut Recording, oracle: Oracle) -> Result<()> {
+        let mut shown = None;
+        while self.goes_on(recording.samples) {
+            let is_behind = recording.poll(self.device, &mut self.outcomes)?;
+            recording.write_settled(self.profile.settings.patience, &mut self.outcomes)?;
+            if shown.is_none()
+                && oracle == Oracle::Link
+                && let Some(question) = recording.next_question()
+            {
+                let Profile { features, classes, .. } = &self.profile;
+                let what = format!("reading {}", question.reading);
+                self.person.ask(&what, features, &question.values, classes);
+                shown = Some(question.ticket);
+            }
+            let pause = if is_behind { Duration::ZERO } else { PAUSE };
+            let Some(ticket) = shown else {
+                thread::sleep(pause);
+                continue;
+            };
+            if let Some(outcome) = self.listen(pause)? {
+                recording.close(ticket, outcome);
+                self.reply(ticket, outcome.class())?;
+                shown = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the person makes of the question shown, if they reply within `wait`.
+    fn listen(&mut self, wait: Duration) -> Result<Option<Outcome>> {
+        let classes = &mut self.outcomes.classes;
+        let is_known = |name: &str| classes.find_labelled(name).is_some();
+        let Some(name) = self.person.listen(wait, &is_known) else { return Ok(None) };
+        if name.is_empty() {
+            return Ok(Some(Outcome::Unanswered));
+        }
+        let (is_new, class) = (!is_known(&name), classes.class(&name)?);
+        if is_new {
+            self.profile.add_class(&name, self.path)?;
+            let name = printable(&name);
+            self.person.tell(Note::info(format!("added the class {name} to the profile")));
+        }
+        Ok(Some(Outcome::Answered { class, guess: None }))
+    }
+
+    fn reply(&mut self, ticket: Ticket, answer: Option<ClassId>) -> Result<()> {
+        let label = answer.map(|class| self.outcomes.classes.label(class));
+        if !self.device.answer(ticket, label)? && label.is_some() {
+            let late = "recorded, but too late for the board; raise the profile's patience";
+            self.person.tell(Note::info(late.into()));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, result: Result<()>, readings: u64, missing: u64) -> Result<Recorded> {
+        self.outcomes.commit().and(result)?;
+        let total = self.outcomes.recorder.total;
+        let (samples, asked, inferred) = (total.samples, total.answered, total.inferred);
+        Ok(Recorded {
+            readings,
+            samples,
+            asked,
+            inferred,
+            unlabeled: total.without_label(),
+            missing,
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! What a run is told.
+
+use std::collections::BTreeMap;
+
+use askless_core::Settings;
+
+use super::digest;
+use crate::{
+    Error, Result,
+    batch::Procedure,
+    learn::Learner,
+    log::Source,
+    outcome::method_name,
+    profile::{
+        Profile,
+        names::{PROMISES, name_in},
+    },
+    samples::Table,
+};
+
+/// How to label a log.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The labeler.
+    pub profile: Profile,
+    /// A whole-file procedure to use in place of the profile's method.
+    pub procedure: Option<Procedure>,
+    /// Whether each task gets a fresh labeler.
+    pub per_task: bool,
+    /// The seed. Without one, the journal's is used, or a fresh one is drawn.
+    pub seed: Option<u64>,
+    /// Classes to offer the oracle from the start, before any others. They change no decision.
+    pub classes: Vec<String>,
+    /// Whether a journal from other settings is taken over, with its answers, and not refused.
+    pub keep_answers: bool,
+    /// A second log with the same features, on which to score a model learnt from the result.
+    pub test: Option<Table>,
+    /// How that model is learnt.
+    pub learner: Learner,
+}
+
+impl Plan {
+    /// One labeler for the whole log, under a fresh seed.
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            procedure: None,
+            per_task: false,
+            seed: None,
+            classes: Vec::new(),
+            keep_answers: false,
+            test: None,
+            learner: Learner::Nearest(1),
+        }
+    }
+
+    /// Refuses what could not be done with this log, before anyone has been asked.
+    pub(super) fn check(&self, source: &Source) -> Result<()> {
+        let has_cells = self.procedure.is_some_and(|procedure| procedure != Procedure::Kub);
+        if self.procedure.is_some() && (source.is_stream() || self.per_task) {
+            Err(Error::input(
+                "a whole-file method takes the log as one, so neither a live pipe nor --per-task",
+            ))
+        } else if self.test.is_some() && source.is_stream() {
+            Err(Error::input("a model learns from the whole log, so not from a live pipe"))
+        } else if self.test.is_some() && self.learner == Learner::NearestInCell && !has_cells {
+            Err(Learner::needs_cells())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// All that decides which questions come, under names that the user knows.
+    pub(super) fn settings(&self) -> Result<BTreeMap<String, String>> {
+        let Self { profile, per_task, .. } = self;
+        let (core, settings) = (profile.core()?, profile.settings);
+        let digest = |bytes: &[u8]| (!bytes.is_empty()).then(|| digest::of_bytes(bytes));
+        let ends = profile.ranges.iter().flat_map(|range| [range.lo, range.hi]);
+        let named = [
+            ("features", Some(profile.features.join(","))),
+            (
+                "window",
+                profile.window.map(|window| format!("{} every {}", window.length, window.hop)),
+            ),
+            ("ranges", digest(&ends.flat_map(f32::to_le_bytes).collect::<Vec<_>>())),
+            ("method", Some(method_name(&settings, self.procedure).into())),
+            ("promise", Some(name_in(PROMISES, settings.promise).into())),
+            ("epsilon", Some(settings.epsilon.get().to_string())),
+            ("delta", Some(settings.delta.get().to_string())),
+            ("answer-rate", settings.answer_rate.map(|rate| rate.get().to_string())),
+            ("memory", Some(settings.memory.to_string())),
+            ("adapt-weights", Some(settings.adapt_weights.to_string())),
+            (
+                "tickets",
+                (settings.tickets != Settings::new(1).tickets)
+                    .then(|| settings.tickets.to_string()),
+            ),
+            ("per-task", per_task.then(|| "set".into())),
+            ("kernels", digest(core.kernels.as_bytes())),
+            (
+                "counters",
+                profile
+                    .counters
+                    .map(|counters| serde_json::to_string(&counters))
+                    .transpose()
+                    .map_err(Error::input)?,
+            ),
+            ("profile classes", digest(profile.classes.join("\n").as_bytes())),
+            ("warm points", digest(core.warm)),
+        ];
+        Ok(named.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect())
+    }
+}

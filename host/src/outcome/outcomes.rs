@@ -1,0 +1,76 @@
+//! Where a run's outcomes go.
+
+use askless_core::{Decision, Label, Ticket};
+
+use super::{Classes, LabelledWriter, Outcome, Recorder};
+use crate::{Result, log::ClassId, run::Labelers};
+
+/// Takes each sample's outcome, in the order of the samples.
+pub(crate) struct Outcomes {
+    pub(crate) classes: Classes,
+    pub(crate) recorder: Recorder,
+    /// Where the rows wait for their labels, if they are to be written.
+    pub(crate) out: Option<LabelledWriter>,
+    /// Each sample's class as a label, if a model is to learn from them.
+    pub(super) assigned: Option<Vec<Option<Label>>>,
+}
+
+impl Outcomes {
+    pub(crate) fn new(classes: Classes, recorder: Recorder) -> Self {
+        Self { classes, recorder, out: None, assigned: None }
+    }
+
+    /// Keeps each sample's class from now on, for a [`Lesson`](super::Lesson).
+    pub(crate) fn keep_labels(&mut self) {
+        self.assigned = Some(Vec::new());
+    }
+
+    /// What a decision makes of its sample, unless an answer comes.
+    pub(crate) fn decided(&mut self, decision: Decision) -> Result<Outcome> {
+        Ok(match decision {
+            Decision::Infer(label) => Outcome::Inferred(self.classes.class_of(label)?),
+            Decision::Ask(_) => Outcome::Unanswered,
+            Decision::Unlabeled { .. } => Outcome::Unlabeled,
+        })
+    }
+
+    /// Hands the oracle's reply to the labeler of `task`. An answer that is too late is lost.
+    pub(crate) fn replied(
+        &mut self,
+        labelers: &mut Labelers,
+        task: usize,
+        ticket: Ticket,
+        answer: Option<ClassId>,
+    ) -> Result<Outcome> {
+        let Some(class) = answer else {
+            labelers.decline(task, ticket);
+            return Ok(Outcome::Unanswered);
+        };
+        let Ok(guess) = labelers.answer(task, ticket, self.classes.label(class)) else {
+            return Ok(Outcome::Unanswered);
+        };
+        let guess = guess.map(|guess| self.classes.class_of(guess)).transpose()?;
+        Ok(Outcome::Answered { class, guess })
+    }
+
+    /// Counts the next sample, whose true class a replay knows, and writes its rows.
+    pub(crate) fn record(&mut self, outcome: Outcome, truth: Option<ClassId>) -> Result<()> {
+        self.recorder.record(outcome, truth);
+        let class = outcome.class();
+        if let Some(assigned) = &mut self.assigned {
+            assigned.push(class.map(|class| Label::new(class.get())));
+        }
+        let Some(out) = &mut self.out else { return Ok(()) };
+        out.assign(class.map(|class| &*self.classes.names()[class.index()]), outcome.origin())
+    }
+
+    /// Passes on the rows so far, for whoever reads them as they come.
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        self.out.as_mut().map_or(Ok(()), LabelledWriter::flush)
+    }
+
+    /// Writes the last rows, and puts their file in place.
+    pub(crate) fn commit(&mut self) -> Result<()> {
+        self.out.take().map_or(Ok(()), LabelledWriter::finish)
+    }
+}
