@@ -8,7 +8,7 @@ use askless::{
     Error, Result,
     batch::{Batch, Procedure},
     log::{Labels, ReadOptions, Source},
-    report::Table,
+    output::Table,
     samples::Log,
 };
 use askless_core::{Delta, Epsilon, Label};

@@ -7,9 +7,9 @@ use std::{fs, path::PathBuf};
 use askless::{
     Error, Result,
     log::{Labels, ReadOptions, Source},
+    output::Table,
     profile::Profile,
     replay::{Plan, Score},
-    report::Table,
     run::{METHODS, PROMISES},
     samples::{self, Log},
 };

@@ -7,7 +7,7 @@
 
 use std::{collections::VecDeque, env};
 
-use askless::{Error, Result, report::Table};
+use askless::{Error, Result, output::Table};
 use askless_core::{
     Decision, Label, Labeler, Method, Promise, Settings,
     kernel::Kernels,

@@ -16,10 +16,22 @@
 //! | check the core, or a board | [`verify`] and [`reference`](mod@reference) |
 //! | save a result as a web page | [`report`] |
 //!
+//! The Cargo features are all on by default. A binding that only labels needs none of them.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `report` | [`report`], and each result's method `page` |
+//! | `board` | [`board`] and [`verify`] |
+//! | `cli` | both, and the `askless` command |
+//!
 //! Items that are hidden from this documentation serve the command, its tests and its benchmarks.
 //! They are no part of the API, and may change in any release.
 
+// Some shared items serve only a feature. The build with all features still finds what is dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
 pub mod batch;
+#[cfg(feature = "board")]
 pub mod board;
 pub mod curve;
 mod error;
@@ -33,13 +45,16 @@ pub mod output;
 pub mod profile;
 pub mod reference;
 pub mod replay;
+#[cfg(feature = "report")]
 pub mod report;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod reproduce;
 pub mod run;
 pub mod samples;
 mod text;
 pub mod tune;
+#[cfg(feature = "board")]
 pub mod verify;
 
 pub use error::{Error, Result};

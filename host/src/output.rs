@@ -4,5 +4,5 @@ pub use crate::{
     file::{AtomicFile, STDOUT, is_stdout},
     log::Origin,
     outcome::LabelledWriter,
-    text::{excerpt, printable},
+    text::{Table, excerpt, printable},
 };

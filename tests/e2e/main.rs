@@ -6,6 +6,7 @@ mod fuzz;
 mod input;
 mod kernels;
 mod label;
+mod layers;
 mod pty;
 mod readme;
 mod replay;

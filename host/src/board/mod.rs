@@ -20,7 +20,8 @@ pub use labelling::{Labelling, Person, Recorded};
 pub use port::Port;
 
 /// A board that the stock firmware runs on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Board {
     /// BBC micro:bit v1: Cortex-M0, 16 KiB of RAM, flash, LED and buttons

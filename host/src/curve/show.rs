@@ -1,14 +1,11 @@
-//! Curves as text, JSON, CSV and a report.
+//! Curves as text, JSON and CSV.
 
 use std::fmt::{self, Display, Formatter};
 
 use serde_json::{Value, json};
 
 use super::{Curve, Curves};
-use crate::{
-    report::{Axis, Page, Plot, Series, Table},
-    text::{count, csv_cell, percent, printable, rounded, several},
-};
+use crate::text::{Table, count, csv_cell, percent, printable, rounded, several};
 
 const HEADER: [&str; 7] = ["λ", "pairwise", "interval", "close", "conditional", "unary", "cover"];
 const LEGEND: &str = "pairwise: share of pairs that are closer than λ and differ in label. \
@@ -18,7 +15,7 @@ const NOT_INDEPENDENT: &str = "The labels come in runs, so the samples are not i
     the intervals are too narrow. With --gap N, curve leaves out pairs that are near in time.";
 
 impl Curve {
-    fn table(&self) -> Table {
+    pub(crate) fn table(&self) -> Table {
         Table::new(HEADER).rows((0..self.lambda.len()).map(|at| {
             [
                 rounded(self.lambda[at], 4),
@@ -32,7 +29,7 @@ impl Curve {
         }))
     }
 
-    fn bound(&self, points: usize) -> String {
+    pub(crate) fn bound(&self, points: usize) -> String {
         let lead = format!("Theorem 6's bound on 1-NN error with {points} labels a task");
         match self.nearest_bound_vacuous {
             true => format!("{lead} is vacuous."),
@@ -42,18 +39,7 @@ impl Curve {
 }
 
 impl Curves {
-    /// The first kernel's outcome at the least scale that takes in a hundredth of the pairs.
-    fn headline(&self) -> String {
-        let outcome = self.kernels.first().and_then(|curve| {
-            let scales = curve.close.iter().zip(&curve.conditional).filter(|at| *at.0 >= 0.01);
-            let (&close, &mixed) = scales.min_by(|a, b| a.0.total_cmp(b.0))?;
-            let (close, mixed, name) = (percent(close), percent(mixed?), &curve.name);
-            Some(format!("Of the closest {close} of pairs under {name}, {mixed} differ in label."))
-        });
-        outcome.unwrap_or("Hardly any pair is close at these scales.".into())
-    }
-
-    fn extent(&self) -> String {
+    pub(crate) fn extent(&self) -> String {
         format!(
             "{} among {} samples in {}, with features {}. Seed {}.",
             several(self.pairs, "pair"),
@@ -64,7 +50,7 @@ impl Curves {
         )
     }
 
-    fn legend(&self) -> String {
+    pub(crate) fn legend(&self) -> String {
         format!(
             "{LEGEND} cover: sets of diameter below λ that hold {} points of a task. All intervals \
              hold together with probability {} if each task's samples are independent.",
@@ -105,41 +91,6 @@ impl Curves {
             }
         }
         text
-    }
-
-    /// A report on the log called `name`.
-    pub fn page(&self, name: &str) -> Page {
-        let title = "Pairs that are close and differ in label";
-        let mut pairwise = Plot::new(title, Axis::log("distance λ"), Axis::log("pairwise PL"));
-        let mut equal = Plot::new(
-            "Different labels at an equal share of close pairs",
-            Axis::log("close pairs").percent(),
-            Axis::linear("differ in label").percent(),
-        );
-        for curve in &self.kernels {
-            let scales = || 0..curve.lambda.len();
-            let line = scales().map(|at| (curve.lambda[at], curve.pairwise[at]));
-            let band = scales().map(|at| (curve.lambda[at], curve.low[at], curve.high[at]));
-            pairwise = pairwise.series(Series::new(&curve.name, line).band(band));
-            let line = scales().filter_map(|at| Some((curve.close[at], curve.conditional[at]?)));
-            equal = equal.series(Series::new(&curve.name, line));
-        }
-        let mut page = Page::new(format!("Probabilistic Lipschitzness of {name}"), self.headline())
-            .text(self.extent())
-            .section("Curves")
-            .text(
-                "Lower is better. A kernel can lower the first curve just by stretching its \
-                 distances, so compare kernels on the second.",
-            )
-            .plot(pairwise)
-            .plot(equal);
-        if let Some(warning) = self.warning() {
-            page = page.warning(warning);
-        }
-        page = page.text(self.legend());
-        self.kernels.iter().fold(page, |page, curve| {
-            page.section(&curve.name).table(curve.table()).text(curve.bound(self.covered))
-        })
     }
 }
 

@@ -5,8 +5,6 @@ use std::fmt::{self, Display};
 use askless_core::Settings;
 use serde::Serialize;
 
-#[cfg(feature = "report")]
-use crate::{Result, report::Page};
 use crate::{
     log::Note,
     outcome::{Engine, Outcomes, Overview, Tally, Tested},
@@ -82,7 +80,7 @@ pub struct Summary {
     #[serde(skip)]
     pub notes: Vec<Note>,
     #[serde(skip)]
-    overview: Overview,
+    pub(crate) overview: Overview,
 }
 
 impl Summary {
@@ -130,12 +128,6 @@ impl Summary {
             notes,
             overview,
         }
-    }
-
-    /// The run's report.
-    #[cfg(feature = "report")]
-    pub fn page(&self) -> Result<Page> {
-        self.overview.page(&self.file, &self.notes)
     }
 }
 

@@ -54,7 +54,8 @@ pub enum Labels {
 }
 
 /// What to do about a feature's cell that is empty or not a number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Missing {
     /// Stop, naming the line and the column
@@ -67,23 +68,24 @@ pub enum Missing {
 }
 
 /// What stands between cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Separator {
     /// One tab
-    #[value(alias = "\t", alias = "\\t")]
+    #[cfg_attr(feature = "cli", value(alias = "\t", alias = "\\t"))]
     Tab,
     /// ;
-    #[value(alias = ";")]
+    #[cfg_attr(feature = "cli", value(alias = ";"))]
     Semicolon,
     /// ,
-    #[value(alias = ",")]
+    #[cfg_attr(feature = "cli", value(alias = ","))]
     Comma,
     /// |
-    #[value(alias = "|")]
+    #[cfg_attr(feature = "cli", value(alias = "|"))]
     Bar,
     /// Any run of spaces and tabs
-    #[value(alias = " ")]
+    #[cfg_attr(feature = "cli", value(alias = " "))]
     Space,
 }
 

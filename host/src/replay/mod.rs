@@ -17,7 +17,7 @@ mod plan;
 mod player;
 mod score;
 mod summary;
-mod sweep;
+pub(crate) mod sweep;
 
 use std::path::Path;
 

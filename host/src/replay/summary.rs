@@ -6,8 +6,6 @@ use askless_core::Method;
 use serde::Serialize;
 
 use super::{Baselines, ClassScore, Plan, Score, player::Player};
-#[cfg(feature = "report")]
-use crate::report::Page;
 use crate::{
     Result,
     log::Note,
@@ -89,7 +87,7 @@ pub struct Summary {
     #[serde(skip)]
     pub notes: Vec<Note>,
     #[serde(skip)]
-    overview: Overview,
+    pub(crate) overview: Overview,
     #[serde(skip)]
     out: Option<LabelledWriter>,
 }
@@ -150,21 +148,7 @@ impl Summary {
         self.out.take().map_or(Ok(()), LabelledWriter::finish)
     }
 
-    /// The run as an SVG image.
-    #[cfg(feature = "report")]
-    #[doc(hidden)]
-    pub fn chart(&self) -> Result<String> {
-        self.overview.recorder.chart(&self.overview.classes)
-    }
-
-    /// The run's report.
-    #[cfg(feature = "report")]
-    pub fn page(&self) -> Result<Page> {
-        let page = self.overview.page(&self.file, &self.notes)?;
-        Ok(page.section("With as many questions").table(self.comparison()))
-    }
-
-    fn comparison(&self) -> Table {
+    pub(crate) fn comparison(&self) -> Table {
         let Score { samples, asked, wrong, .. } = self.total;
         let row = |name: String, wrong: u64| [name, count(wrong), share(wrong, samples)];
         let step = rounded(samples as f64 / asked.max(1) as f64, 3);

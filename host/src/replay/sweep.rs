@@ -16,7 +16,6 @@ use super::{
 use crate::{
     Error, Result,
     outcome::method_name,
-    report::{self, Curve, Page},
     samples::{Points, Table},
     text::{self, bytes, percent},
 };
@@ -30,33 +29,31 @@ const PRECISION: f64 = 1.1;
 
 /// Shares of the samples asked, and of the labels wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-struct Shares {
-    asked: f64,
-    wrong: f64,
+pub(crate) struct Shares {
+    pub(crate) asked: f64,
+    pub(crate) wrong: f64,
 }
 
 /// The labeler under one setting, and the baselines with the fewest questions that, in hindsight,
 /// keep them within ε.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-struct GridPoint {
-    epsilon: f64,
-    memory: u32,
+pub(crate) struct GridPoint {
+    pub(crate) epsilon: f64,
+    pub(crate) memory: u32,
     #[serde(flatten)]
-    labeler: Shares,
-    every_kth: Shares,
-    random_nearest: Shares,
+    pub(crate) labeler: Shares,
+    pub(crate) every_kth: Shares,
+    pub(crate) random_nearest: Shares,
 }
 
 /// Replays under several settings, as text, as JSON or as a page.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sweep {
-    method: &'static str,
+    pub(crate) method: &'static str,
     seed: u64,
     samples: usize,
-    by_epsilon: Vec<GridPoint>,
-    by_memory: Vec<GridPoint>,
-    #[serde(skip)]
-    held: (Epsilon, u32),
+    pub(crate) by_epsilon: Vec<GridPoint>,
+    pub(crate) by_memory: Vec<GridPoint>,
 }
 
 impl Plan {
@@ -94,7 +91,6 @@ impl Plan {
             by_memory: along(&|point| {
                 point.epsilon == settings.epsilon.get() && self.procedure.is_none()
             }),
-            held: (settings.epsilon, settings.memory),
         })
     }
 
@@ -135,32 +131,9 @@ fn fewest(samples: u64, epsilon: Epsilon, wrong: impl Fn(u64) -> u64) -> Shares 
     best
 }
 
-const BASELINES: [&str; 2] = ["every k-th", "random, 1-NN"];
-const HINDSIGHT: &str = "The baselines promise nothing. Each is given the fewest questions with \
+pub(crate) const BASELINES: [&str; 2] = ["every k-th", "random, 1-NN"];
+pub(crate) const HINDSIGHT: &str = "The baselines promise nothing. Each is given the fewest questions with \
     which, in hindsight, it ends within ε.";
-
-impl Sweep {
-    /// The sweep's report.
-    pub fn page(&self, title: &str) -> Page {
-        let curves = |points: &[GridPoint], setting: fn(&GridPoint) -> f64| {
-            let curve = |name: &str, of: fn(&GridPoint) -> Shares| {
-                Curve::new(name, points.iter().map(|it| (setting(it), of(it).asked, of(it).wrong)))
-            };
-            let curves = [
-                curve(self.method, |point| point.labeler),
-                curve(BASELINES[0], |point| point.every_kth).baseline(),
-                curve(BASELINES[1], |point| point.random_nearest).baseline(),
-            ];
-            curves.into_iter().take(if points.is_empty() { 0 } else { usize::MAX })
-        };
-        let sweep = report::Sweep::new(self.held.0, self.held.1);
-        let sweep =
-            curves(&self.by_epsilon, |it| it.epsilon).fold(sweep, report::Sweep::against_epsilon);
-        let sweep = curves(&self.by_memory, |it| it.memory.into())
-            .fold(sweep, report::Sweep::against_memory);
-        sweep.page(title).text(HINDSIGHT)
-    }
-}
 
 impl Display for Sweep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

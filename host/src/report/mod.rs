@@ -6,6 +6,7 @@
 mod axis;
 mod bars;
 mod canvas;
+mod curve;
 mod page;
 mod plot;
 mod run;
@@ -13,12 +14,12 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod tune;
 
 pub(crate) use axis::Axis;
 pub(crate) use bars::Bars;
 pub use page::Page;
 pub(crate) use plot::{Plot, Series};
-pub(crate) use sweep::{Curve, Sweep};
 
 #[doc(hidden)]
 pub use crate::text::Table;

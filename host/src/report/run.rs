@@ -4,9 +4,10 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use super::{Bars, Page, Table};
 use crate::{
-    Result,
+    Result, label,
     log::Note,
     outcome::{Overview, Recorder, recorder::Confusion},
+    replay,
     text::{count, excerpt, percent, share, table::Cell},
 };
 
@@ -16,9 +17,30 @@ const MATRIX_CLASSES: usize = 16;
 const MATRIX_CHARACTERS: usize = 80;
 const LISTED_CONFUSIONS: usize = 20;
 
+impl replay::Summary {
+    /// The run as an SVG image.
+    #[doc(hidden)]
+    pub fn chart(&self) -> Result<String> {
+        self.overview.recorder.chart(&self.overview.classes)
+    }
+
+    /// The run's report.
+    pub fn page(&self) -> Result<Page> {
+        let page = self.overview.page(&self.file, &self.notes)?;
+        Ok(page.section("With as many questions").table(self.comparison()))
+    }
+}
+
+impl label::Summary {
+    /// The run's report.
+    pub fn page(&self) -> Result<Page> {
+        self.overview.page(&self.file, &self.notes)
+    }
+}
+
 impl Overview {
     /// The run's page, with the warnings among `notes`. The caller may add to it.
-    pub(crate) fn page(&self, title: &str, notes: &[Note]) -> Result<Page> {
+    pub(super) fn page(&self, title: &str, notes: &[Note]) -> Result<Page> {
         let Self { recorder, classes, .. } = self;
         let page = recorder.with_figures(Page::new(title, recorder.outcome()));
         let mut page = page.text(&self.sentence);

@@ -103,6 +103,12 @@ impl Log {
         Ok((finder.ranges(), notes))
     }
 
+    /// Reads every row, and gives the reader's notes.
+    #[doc(hidden)]
+    pub fn check(&mut self, progress: &dyn Fn(f64)) -> Result<Vec<Note>> {
+        self.scan(progress, |_| Ok(()))
+    }
+
     /// Every sample, in memory.
     pub(crate) fn table(&mut self) -> Result<Table> {
         match &self.kept {

@@ -1,14 +1,15 @@
 //! Numbers as people write them.
 
 /// The decimal mark. The other mark may then group thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Decimal {
     /// 1,234.5
-    #[value(alias = ".")]
+    #[cfg_attr(feature = "cli", value(alias = "."))]
     Point,
     /// 1.234,5
-    #[value(alias = ",")]
+    #[cfg_attr(feature = "cli", value(alias = ","))]
     Comma,
 }
 

@@ -24,7 +24,7 @@ mod race;
 mod rank;
 mod recipe;
 mod search;
-mod show;
+pub(crate) mod show;
 mod training;
 mod trial;
 mod warm;

@@ -1,4 +1,4 @@
-//! The outcome of tuning as text, JSON, a report and a profile's opening comment.
+//! The outcome of tuning as text, JSON and a profile's opening comment.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -8,14 +8,13 @@ use serde_json::{Value, json};
 use super::{Choice, Standing, Trial, Tuned};
 use crate::{
     profile::Profile,
-    report::{Bars, Page, Table},
-    text::{count, percent, printable, rounded, several},
+    text::{Table, count, percent, printable, several},
 };
 
-const STANDINGS: &str = "Different labels among each kernel's closest pairs, and among each \
+pub(crate) const STANDINGS: &str = "Different labels among each kernel's closest pairs, and among each \
     point's three nearest neighbours; lower is better.";
 
-fn standings(kernels: &[Standing]) -> Table {
+pub(crate) fn standings(kernels: &[Standing]) -> Table {
     let cell = |share: Option<f64>| share.map_or("-".into(), percent);
     let row = |it: &Standing| [it.name.clone(), cell(it.equal_share), cell(it.neighbours)];
     Table::new(["kernel", "closest pairs", "neighbours"]).rows(kernels.iter().map(row))
@@ -26,7 +25,7 @@ fn warm_points(profile: &Profile) -> usize {
 }
 
 /// Each feature's weight under the first kernel, the largest being 1.
-fn weights(profile: &Profile) -> Vec<(String, f64)> {
+pub(crate) fn weights(profile: &Profile) -> Vec<(String, f64)> {
     let first = profile.kernels.core().get(0);
     let weight = |axis| first.map_or(1.0, |kernel| f64::from(kernel.axis_weight(axis)) / 65535.0);
     profile
@@ -35,17 +34,6 @@ fn weights(profile: &Profile) -> Vec<(String, f64)> {
         .enumerate()
         .map(|(axis, name)| (name, weight(axis)))
         .collect()
-}
-
-fn with_profile(page: Page, kernels: &[Standing], profile: &Profile) -> Page {
-    let bar =
-        |bars: Bars, (name, weight): (String, f64)| bars.bar(name, weight, rounded(weight, 2));
-    let mut page = page.section("Kernels").text(STANDINGS).table(standings(kernels));
-    let weights = weights(profile);
-    if weights.iter().any(|(_, weight)| *weight < 1.0) {
-        page = page.bars(weights.into_iter().fold(Bars::new("Weight of each feature"), bar));
-    }
-    page.section("Profile").code(Profile { warm: Vec::new(), ..profile.clone() }.to_toml())
 }
 
 impl Tuned {
@@ -68,7 +56,7 @@ impl Tuned {
         )
     }
 
-    fn method(&self) -> String {
+    pub(crate) fn method(&self) -> String {
         format!(
             "{} labelled samples in {}; {} of them replayed in {} folds, none by a profile that \
              had seen it. Seed {}.",
@@ -80,7 +68,7 @@ impl Tuned {
         )
     }
 
-    fn comparison(&self) -> Table {
+    pub(crate) fn comparison(&self) -> Table {
         let row = |trial: &Trial| {
             let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
             [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" · ")]
@@ -89,7 +77,7 @@ impl Tuned {
             .rows([&self.defaults, &self.best].map(row))
     }
 
-    fn contents(&self) -> String {
+    pub(crate) fn contents(&self) -> String {
         let profile = &self.profile;
         let kernel = profile.kernels.as_slice().first().map(|kernel| printable(kernel.name()));
         let mut parts = vec![kernel.unwrap_or("plain distance".into()).into_owned()];
@@ -118,22 +106,6 @@ impl Tuned {
         value["warm_points"] = json!(warm_points(profile));
         value
     }
-
-    /// A report on the log called `name`.
-    pub fn page(&self, name: &str) -> Page {
-        let bar =
-            |bars: Bars, trial: &Trial| bars.bar(&trial.name, trial.asked, percent(trial.asked));
-        let all = [&self.defaults].into_iter().chain(&self.trials);
-        let page = Page::new(format!("Tuning on {name}"), self.headline())
-            .figure(percent(self.defaults.asked), "asked by the defaults")
-            .figure(percent(self.best.asked), "asked by the best recipe")
-            .figure(percent(self.best.wrong), "wrong with it")
-            .section("Questions on held-out data")
-            .text(format!("{} {}", self.method(), self.contents()))
-            .table(self.comparison())
-            .bars(all.fold(Bars::new("Every recipe, during the search"), bar));
-        with_profile(page, &self.kernels, &self.profile)
-    }
 }
 
 impl Display for Tuned {
@@ -161,11 +133,6 @@ impl Choice {
             count(self.samples),
             several(self.tasks.into(), "task"),
         )
-    }
-
-    /// A report.
-    pub fn page(&self) -> Page {
-        with_profile(Page::new("Tuning on counters", self.headline()), &self.kernels, &self.profile)
     }
 }
 

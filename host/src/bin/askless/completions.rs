@@ -3,10 +3,9 @@
 use std::process::ExitCode;
 
 use askless::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, terminal};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,10 +20,10 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: Args) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, mut command: clap::Command) -> Result<ExitCode> {
     // The generator panics if a write fails, so it never meets a pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "askless", &mut script);
+    clap_complete::generate(args.shell, &mut command, "askless", &mut script);
     terminal::print(String::from_utf8_lossy(&script).trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

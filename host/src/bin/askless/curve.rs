@@ -26,9 +26,6 @@ Examples:
 /// Beyond this many samples in a task, counting all pairs takes long enough to mention.
 const LONG_TASK: usize = 200_000;
 
-/// The steps of a progress bar that is told shares.
-pub(crate) const STEPS: u64 = 1000;
-
 /// Measure how often close samples carry different labels (Probabilistic Lipschitzness)
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -102,8 +99,7 @@ impl KernelArgs {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let profile = args.profile.as_ref().map(Profile::load).transpose()?;
-    let layout = profile.as_ref().map(|profile| (profile.features.as_slice(), profile.window));
-    let mut log = args.input.open(&args.files, Labels::Sparse, layout)?;
+    let mut log = args.input.open(&args.files, Labels::Sparse, profile.as_ref())?;
     let inputs = args.profile.iter().chain(&args.kernels.kernels);
     let summary = outputs::check(&args.report, Some(log.source()), inputs, args.json)?;
     if args.csv && args.report.as_deref().is_some_and(is_stdout) {
@@ -130,11 +126,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     if args.sample.is_none() && table.task_indices().iter().any(|task| task.len() > LONG_TASK) {
         terminal::note("counting all pairs of so long a log is slow; `--sample 50000` is quicker");
     }
-    let bar = terminal::progress("counting", STEPS);
-    let curves = curve::measure(&table, &kernels, &options, &|share| {
-        bar.set_position((share * STEPS as f64) as u64);
+    let curves = terminal::with_progress("counting", |progress| {
+        curve::measure(&table, &kernels, &options, progress)
     })?;
-    drop(bar);
 
     curves.warning().filter(|_| args.gap == 0).into_iter().for_each(terminal::warn);
     report.map(|file| curves.page(log.source().name()).save_to(file)).transpose()?;

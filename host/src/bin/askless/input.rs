@@ -9,14 +9,12 @@ use std::{
 use askless::{
     Error, Result,
     log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
-    samples::{Log, Sample, Samples, Table},
+    profile::Profile,
+    samples::{Log, Table},
 };
 use askless_core::pipeline::{Range, WindowShape};
 
-use crate::{curve::STEPS, terminal};
-
-/// What a profile says of its log: the feature columns, and the window.
-pub(crate) type Layout<'a> = (&'a [String], Option<WindowShape>);
+use crate::terminal;
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Reading the log")]
@@ -75,7 +73,7 @@ impl InputArgs {
         &self,
         paths: &[PathBuf],
         labels: Labels,
-        profile: Option<Layout>,
+        profile: Option<&Profile>,
     ) -> Result<Log> {
         self.log(Source::open(paths)?, labels, profile)
     }
@@ -85,7 +83,7 @@ impl InputArgs {
         &self,
         source: Source,
         labels: Labels,
-        profile: Option<Layout>,
+        profile: Option<&Profile>,
     ) -> Result<Log> {
         let mut options = ReadOptions::new(labels);
         options.label.clone_from(&self.label);
@@ -99,7 +97,7 @@ impl InputArgs {
         options.header_line = self.header_line;
         let mut window =
             self.window.map(|length| WindowShape { length, hop: self.hop.unwrap_or(length) });
-        if let Some((features, own)) = profile {
+        if let Some(&Profile { ref features, window: own, .. }) = profile {
             if window.is_some_and(|window| Some(window) != own) || !self.features.is_empty() {
                 return Err(Error::input(
                     "the profile fixes the features and the window; leave out --features, --window and --hop",
@@ -110,7 +108,7 @@ impl InputArgs {
                     "the profile has the feature {name:?}; leave it out of --ignore"
                 )));
             }
-            (options.features, window) = (features.to_vec(), own);
+            (options.features, window) = (features.clone(), own);
         }
         let mut log = Log::new(source, options, window);
         if !log.source().is_stream() {
@@ -129,29 +127,15 @@ impl InputArgs {
         if let Some(ranges) = self.given_ranges(log.width()?) {
             return Ok(ranges);
         }
-        let bar = terminal::progress("reading", STEPS);
-        let (ranges, notes) =
-            log.ranges(&|share| bar.set_position((share * STEPS as f64) as u64))?;
-        drop(bar);
+        let (ranges, notes) = terminal::with_progress("reading", |progress| log.ranges(progress))?;
         tell(notes);
         Ok(ranges)
     }
 }
 
-/// One pass over the log, with a progress bar and the reader's notes.
-pub(crate) fn scan(log: &mut Log, mut visit: impl FnMut(Sample)) -> Result<Samples<'_>> {
-    let bar = terminal::progress("reading", log.source().size());
-    let mut samples = log.samples()?;
-    while let Some(sample) = samples.next_sample()? {
-        let row = sample.row.number();
-        visit(sample);
-        if row.is_multiple_of(1024) {
-            bar.set_position(samples.reader().bytes_read());
-        }
-    }
-    drop(bar);
-    tell(samples.notes());
-    Ok(samples)
+/// Reads the log through, so that a bad row is found before anything is done with it.
+pub(crate) fn check(log: &mut Log) -> Result<()> {
+    terminal::with_progress("reading", |progress| log.check(progress)).map(tell)
 }
 
 /// The whole log in memory, with the reader's notes.

@@ -9,13 +9,11 @@ use std::{
     ffi::OsString,
     path::{Path, PathBuf},
     process::ExitCode,
-    slice,
 };
 
 use askless::{
     Error, Result,
     label::{Oracle, Plan, Question, Reply, Session},
-    learn::Learner,
     log::{Labels, Source},
     output::{AtomicFile, STDOUT, is_stdout, printable},
     samples::Log,
@@ -25,7 +23,9 @@ use self::{machine::Machine, prompt::Prompt};
 use crate::{
     input::{self, InputArgs},
     labeler::LabelerArgs,
-    outputs, terminal,
+    outputs,
+    run_args::RunArgs,
+    terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -54,23 +54,8 @@ pub(crate) struct Args {
     /// Classes to put on keys from the start, with commas between them
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     classes: Vec<String>,
-    /// Write a self-contained HTML report
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    /// Give each task a fresh labeler
-    #[arg(long)]
-    per_task: bool,
-
-    /// Learn a model from the labels, and score it on this labelled log
-    #[arg(long, value_name = "FILE")]
-    test: Option<PathBuf>,
-
-    /// The model: `knn[:K]`, `nn-plal`, `erm[:DEPTH]` or `rlm[:PENALTY]` [default: knn]
-    #[arg(long, value_name = "LEARNER", requires = "test")]
-    learn: Option<Learner>,
+    #[command(flatten)]
+    run: RunArgs,
     #[command(flatten)]
     resume: ResumeArgs,
     #[command(flatten)]
@@ -99,10 +84,10 @@ struct ResumeArgs {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let journal = args.journal()?;
     let source = args.source()?;
-    let written = [&args.out, &journal].into_iter().chain(&args.report);
-    let read = args.labeler.profile.iter().chain(&args.test);
-    let printer = outputs::check(written, Some(&source), read, args.json)?;
-    let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
+    let written = [&args.out, &journal].into_iter().chain(&args.run.report);
+    let read = args.labeler.profile.iter().chain(&args.run.test);
+    let printer = outputs::check(written, Some(&source), read, args.run.json)?;
+    let report = args.run.report.as_deref().map(AtomicFile::create).transpose()?;
 
     let (log, plan) = args.plan(source)?;
     let mut oracle = args.oracle(&log, &plan)?;
@@ -147,7 +132,7 @@ impl Args {
     /// A pipe is labelled as it comes, unless the ranges, the method or a model need all of it first.
     fn source(&self) -> Result<Source> {
         let has_ranges = self.labeler.profile.is_some() || self.input.given_ranges(1).is_some();
-        if has_ranges && self.labeler.procedure().is_none() && self.test.is_none() {
+        if has_ranges && self.labeler.procedure().is_none() && self.run.test.is_none() {
             Source::streaming(&self.files)
         } else {
             Source::open(&self.files)
@@ -157,14 +142,10 @@ impl Args {
     fn plan(&self, source: Source) -> Result<(Log, Plan)> {
         let (mut log, profile) = self.labeler.open(&self.input, source, Labels::Given)?;
         input::tell(log.samples()?.notes());
-        let layout = Some((profile.features.as_slice(), profile.window));
-        let read = |path: &PathBuf| {
-            input::table(&mut self.input.open(slice::from_ref(path), Labels::Sparse, layout)?)
-        };
-        let test = self.test.as_ref().map(read).transpose()?;
+        let test = self.run.test(&self.input, &profile)?;
         let mut plan = Plan::new(profile);
-        (plan.test, plan.learner) = (test, self.learn.unwrap_or(plan.learner));
-        (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.per_task);
+        (plan.test, plan.learner) = (test, self.run.learn);
+        (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.run.per_task);
         (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.keep_answers);
         plan.classes.clone_from(&self.classes);
         Ok((log, plan))

@@ -63,8 +63,7 @@ impl LabelerArgs {
     ) -> Result<(Log, Profile)> {
         self.apply(&mut Settings::new(1))?;
         let saved = self.profile.as_ref().map(Profile::load).transpose()?;
-        let layout = saved.as_ref().map(|profile| (profile.features.as_slice(), profile.window));
-        let mut log = input.log(source, labels, layout)?;
+        let mut log = input.log(source, labels, saved.as_ref())?;
         let mut profile = match saved {
             Some(mut profile) => {
                 profile.ranges = input.given_ranges(profile.ranges.len()).unwrap_or(profile.ranges);

@@ -10,6 +10,7 @@ mod labeler;
 mod outputs;
 mod replay;
 mod reproduce;
+mod run_args;
 mod terminal;
 mod tune;
 mod verify;
@@ -18,7 +19,7 @@ use std::{io::ErrorKind, process::ExitCode};
 
 use askless::{Error, output::STDOUT};
 use askless_core::ConfigError;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +59,7 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Device(args) => device::run(args),
         Command::Reproduce(args) => reproduce::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     };
     match result {
         Ok(status) => status,
@@ -82,8 +83,6 @@ fn main() -> ExitCode {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     /// The words of each `askless` command in the examples under `command`'s help.

@@ -12,14 +12,14 @@ use crate::terminal;
 
 /// Where a command's summary goes.
 #[derive(Clone, Copy)]
-pub(crate) enum Summary {
+pub(crate) enum Printer {
     Text,
     Json,
     /// Standard output carries a file, so the summary is a note.
     Aside,
 }
 
-impl Summary {
+impl Printer {
     pub(crate) fn print(self, text: impl Display, json: &impl Serialize) -> Result<()> {
         match self {
             Self::Text => terminal::print(text)?,
@@ -36,7 +36,7 @@ pub(crate) fn check<'a>(
     log: Option<&Source>,
     other: impl IntoIterator<Item = &'a PathBuf>,
     json: bool,
-) -> Result<Summary> {
+) -> Result<Printer> {
     let inputs: Vec<PathBuf> = other.into_iter().map(|path| resolved(path)).collect();
     let (mut taken, mut is_piped) = (Vec::new(), false);
     for path in outputs {
@@ -54,9 +54,9 @@ pub(crate) fn check<'a>(
         (true, true) => {
             Err(Error::input("--json needs standard output to itself; name a file in place of -"))
         }
-        (true, false) => Ok(Summary::Aside),
-        (false, true) => Ok(Summary::Json),
-        (false, false) => Ok(Summary::Text),
+        (true, false) => Ok(Printer::Aside),
+        (false, true) => Ok(Printer::Json),
+        (false, false) => Ok(Printer::Text),
     }
 }
 

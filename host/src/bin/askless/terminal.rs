@@ -47,6 +47,16 @@ pub(crate) fn progress(what: &'static str, steps: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// Does work that reports the share of it that is done, with a bar on a terminal.
+pub(crate) fn with_progress<T>(
+    what: &'static str,
+    work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> T,
+) -> T {
+    const STEPS: u64 = 1000;
+    let bar = progress(what, STEPS);
+    work(&|share| bar.set_position((share * STEPS as f64) as u64))
+}
+
 /// Does work of unknown length, with a spinner on a terminal.
 pub(crate) fn while_showing<T>(what: &'static str, work: impl FnOnce() -> T) -> T {
     let spinner =

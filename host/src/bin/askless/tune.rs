@@ -14,10 +14,10 @@ use askless_core::{kernel::Term, pairs::Rule};
 use clap::{builder::BoolishValueParser, value_parser};
 
 use crate::{
-    curve::{KernelArgs, STEPS},
+    curve::KernelArgs,
     input::{self, InputArgs},
     labeler::LabelerArgs,
-    outputs::{self, Summary},
+    outputs::{self, Printer},
     terminal,
 };
 
@@ -155,10 +155,9 @@ impl Args {
         options.per_task = search.per_task;
         options.gap = search.gap.map(u64::from);
         options.seed = labeler.seed.unwrap_or(options.seed);
-        let bar = terminal::progress("tuning", STEPS);
-        let progress = |share: f64| bar.set_position((share * STEPS as f64) as u64);
-        let tuned = tune::tune(&table, &base, &options, &progress)?;
-        drop(bar);
+        let tuned = terminal::with_progress("tuning", |progress| {
+            tune::tune(&table, &base, &options, progress)
+        })?;
 
         drafts.save(&tuned.profile, &tuned.headline(), || tuned.page(log.source().name()))?;
         summary.print(&tuned, &tuned.json())
@@ -191,7 +190,7 @@ impl Args {
     }
 
     /// Starts the outputs, so that a bad path is refused before the work.
-    fn drafts(&self, log: Option<&Source>) -> Result<(Drafts, Summary)> {
+    fn drafts(&self, log: Option<&Source>) -> Result<(Drafts, Printer)> {
         let paths = [&self.out, &self.rust, &self.report];
         let counters = self.files.iter().filter(|_| log.is_none());
         let inputs = counters.chain(&self.labeler.profile).chain(&self.search.kernels.kernels);

@@ -50,7 +50,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
         )));
     }
     let (mut log, profile) = labeler.open(&input, Source::open(&files)?, Labels::Required)?;
-    input::scan(&mut log, |_| {})?;
+    input::check(&mut log)?;
     let mut device = board.connect(true)?;
     let farewell = device.as_mut().map(fate_of_its_labeler).transpose()?.flatten();
 

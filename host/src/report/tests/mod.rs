@@ -10,6 +10,9 @@ use super::*;
 use crate::{
     log::ClassId,
     outcome::{Outcome, Overview, Recorder},
+    profile::Profile,
+    replay::Plan,
+    samples,
 };
 
 const MARKUP: &str = "</svg></td><script>1</script><img src=x>&amp;\"";
@@ -89,11 +92,12 @@ fn markup_stays_text_and_any_numbers_can_be_plotted() {
             Axis::log("x"),
             &[(0.0, 0.0), (f64::NAN, 1.0), (1e-30, 1e30), (1e9, f64::INFINITY)],
         ));
-    let curve = Curve::new(MARKUP, [(0.05, 0.1, 0.0)]);
-    let sweep = Sweep::new(Epsilon::DEFAULT, 8192).against_epsilon(curve).page(MARKUP);
+    let table = samples::Table::from_samples([([0.0], 0)]).unwrap();
+    let plan = Plan::new(Profile::new(vec![MARKUP.into()], table.ranges()), 1);
+    let sweep = plan.sweep(&table, &|_| ()).unwrap().page(MARKUP);
 
     let [page, sweep] = browser::open([&page.html().unwrap(), &sweep.html().unwrap()]);
-    assert_eq!((page.headline.as_str(), page.charts, sweep.charts), (MARKUP, 3, 2));
+    assert_eq!((page.headline.as_str(), page.charts, sweep.charts), (MARKUP, 3, 4));
     assert_eq!(page.tables, [[[MARKUP], [MARKUP]]]);
 }
 

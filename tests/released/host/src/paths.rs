@@ -1,4 +1,4 @@
-//! Every public path of the release, the hidden ones too.
+//! Every public path of the release, and the hidden ones that the command still needs.
 
 pub mod root {
     pub use askless::{Error, Result};
@@ -10,7 +10,7 @@ pub mod batch {
 
 pub mod board {
     pub use askless::board::{
-        Board, Classes, Device, Emulator, Port, Question, Recorded, Recording,
+        Board, Device, Emulator, Port, Recorded,
     };
 }
 

@@ -49,12 +49,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Result<()> {
     let profile = Profile::load(&args.profile)?;
-    let layout = Some((&profile.features[..], profile.window));
     if args.files.iter().any(|file| file == "-") {
         return Err(Error::input("standard input carries the answers; give the log as a file"));
     }
-    let log =
-        (!args.files.is_empty()).then(|| args.input.open(&args.files, Labels::Optional, layout));
+    let log = (!args.files.is_empty())
+        .then(|| args.input.open(&args.files, Labels::Optional, Some(&profile)));
     let log = log.transpose()?;
     let source = log.as_ref().map(Log::source);
     let summary = outputs::check([&args.out], source, [&args.profile], args.json)?;
@@ -67,8 +66,7 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
     let labelling = Labelling::new(&mut device, &mut person, profile, &args.profile, limit)?;
     let counts = match log {
         Some(mut log) => {
-            // A bad row is found before anyone has been asked.
-            input::scan(&mut log, |_| {})?;
+            input::check(&mut log)?;
             labelling.send(&mut log, &args.out)?
         }
         None => labelling.record(setup.oracle, &args.out)?,
