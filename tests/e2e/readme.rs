@@ -74,7 +74,7 @@ fn the_demos_output_is_as_shown() {
     }
 }
 
-/// `ASKLESS_FREEZE=1` draws it anew.
+/// `ASKLESS_REDRAW=1` draws it anew.
 #[test]
 fn the_picture_is_of_the_demo() {
     let source = Source::open(&[in_repository("host/data/watch.csv")]).unwrap();
@@ -82,7 +82,7 @@ fn the_picture_is_of_the_demo() {
     let table = log.samples().unwrap().table().unwrap();
     let plan = Plan::new(Profile::new(table.feature_names().to_vec(), table.ranges()), 1);
     let picture = plan.run(&mut log, None, None, &|_| ()).unwrap().chart().unwrap();
-    if env::var_os("ASKLESS_FREEZE").is_some() {
+    if env::var_os("ASKLESS_REDRAW").is_some() {
         fs::write(in_repository("docs/demo.svg"), &picture).unwrap();
     }
     assert!(picture == read("docs/demo.svg"), "docs/demo.svg is out of date");

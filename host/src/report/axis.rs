@@ -1,5 +1,14 @@
-//! A plot's axes, and where their ticks go.
+//! A plot's axes: their ranges, ticks and units.
 
+use std::ops::Range;
+
+use plotters::coord::{
+    combinators::{IntoLogRange, LogCoord},
+    ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter},
+    types::{RangedCoordf64, RangedCoordi64},
+};
+
+use super::canvas::{PX, text_width};
 use crate::text;
 
 /// One axis of a [`Plot`](super::Plot). Its range follows the data.
@@ -57,10 +66,11 @@ impl Axis {
         value.abs() < 1e100 && (!self.log || value > 1e-100)
     }
 
-    /// The range that shows `values`. If `roomy`, it goes on to the next tick.
-    pub(super) fn fit(&self, values: impl Iterator<Item = f64>, roomy: bool) -> Scale {
-        let chosen: Vec<f64> = self.ticks.iter().copied().filter(|&t| self.can_show(t)).collect();
-        let shown = values.filter(|&value| self.can_show(value)).chain(chosen.iter().copied());
+    /// The range that shows `values`. If `to_ticks`, it is widened to begin and end at a tick.
+    pub(super) fn fit(&self, values: impl Iterator<Item = f64>, to_ticks: bool) -> Scale<'_> {
+        let mut ticks: Vec<f64> =
+            self.ticks.iter().copied().filter(|&t| self.can_show(t)).collect();
+        let shown = values.filter(|&value| self.can_show(value)).chain(ticks.iter().copied());
         let (lo, hi) = shown.fold((f64::MAX, f64::MIN), |(lo, hi), v| (lo.min(v), hi.max(v)));
         let (mut lo, mut hi) = match (self.log, lo <= hi) {
             (true, false) => (1.0, 10.0),
@@ -69,31 +79,29 @@ impl Axis {
             (false, _) if lo.min(0.0) > hi.max(0.0) - 1e-100 => (0.0, 1.0),
             (false, _) => (lo.min(0.0), hi.max(0.0)),
         };
-        let mut ticks = chosen;
         if ticks.is_empty() {
-            ticks = if self.log { log_ticks(lo, hi) } else { self.linear_ticks(lo, hi) };
-            let inside = ticks.iter().filter(|tick| (lo..=hi).contains(tick)).count();
-            if roomy || inside < 2 {
-                (lo, hi) = (lo.min(ticks[0]), hi.max(ticks[ticks.len() - 1]));
+            ticks = self.ticks_around(lo, hi);
+            let slack = |value: f64| 1e-9 * if self.log { value } else { hi - lo };
+            let first = ticks.iter().rposition(|&tick| tick <= lo + slack(lo)).unwrap_or(0);
+            let last = ticks.iter().position(|&tick| tick >= hi - slack(hi)).unwrap_or(first);
+            let mut inside = lo - slack(lo)..=hi + slack(hi);
+            if to_ticks || last - first < 3 {
+                (lo, hi) = (ticks[first], ticks[last]);
+                inside = lo..=hi;
             }
+            ticks.retain(|tick| inside.contains(tick));
         }
-        let mut scale = Scale { lo, hi, log: self.log, ticks: Vec::new() };
-        scale.ticks = ticks
-            .into_iter()
-            .map(|tick| (scale.place(tick), self.text(tick)))
-            .filter(|(place, _)| (-1e-9..=1.0 + 1e-9).contains(place))
-            .collect();
-        scale
+        Scale { axis: self, range: lo..hi, ticks }
     }
 
-    /// Round values from at or below `lo` to at or above `hi`.
-    fn linear_ticks(&self, lo: f64, hi: f64) -> Vec<f64> {
-        let least = if matches!(self.unit, Unit::Count) { 1.0 } else { 0.0 };
-        let rough = ((hi - lo) / 6.0).max(least);
-        let power = 10f64.powf(rough.log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().find(|m| m * power >= rough).unwrap_or(10.0) * power;
-        let (first, last) = ((lo / step + 1e-9).floor(), (hi / step - 1e-9).ceil());
-        (first as i64..=last as i64).map(|i| i as f64 * step).collect()
+    /// Plotters' own logarithmic ticks leave a short axis nearly bare, so it chooses the exponents.
+    fn ticks_around(&self, lo: f64, hi: f64) -> Vec<f64> {
+        if !self.log {
+            return round_values(lo, hi, matches!(self.unit, Unit::Count));
+        }
+        let leads: &[f64] = if hi > 300.0 * lo { &[1.0] } else { &[1.0, 2.0, 5.0] };
+        let exponents = round_values(lo.log10().floor(), hi.log10().ceil(), true);
+        exponents.iter().flat_map(|&e| leads.iter().map(move |m| m * 10f64.powf(e))).collect()
     }
 
     fn text(&self, value: f64) -> String {
@@ -105,36 +113,68 @@ impl Axis {
     }
 }
 
-/// Round values from at or below `lo` to at or above `hi`, thinner the more decades there are.
-fn log_ticks(lo: f64, hi: f64) -> Vec<f64> {
-    let decades = (hi / lo).log10();
-    let leads: &[f64] = if decades > 2.5 { &[1.0] } else { &[1.0, 2.0, 5.0] };
-    let stride = (decades / 7.0).ceil().max(1.0) as i32;
-    let exponents = (lo.log10().floor() as i32 - 1) / stride - 1..=hi.log10() as i32 / stride + 2;
-    let all: Vec<f64> =
-        exponents.flat_map(|e| leads.iter().map(move |m| m * 10f64.powi(e * stride))).collect();
-    let first = all.iter().rposition(|&tick| tick <= lo * (1.0 + 1e-9)).unwrap_or(0);
-    let last = all.iter().position(|&tick| tick >= hi * (1.0 - 1e-9)).unwrap_or(all.len() - 1);
-    all[first..=last].to_vec()
+/// Round values, at most seven of them from `lo` to `hi`, and as many again on either side.
+fn round_values(lo: f64, hi: f64, whole: bool) -> Vec<f64> {
+    // As multiples of a power of ten, since plotters' ticks for floats can miss zero.
+    let (span, least) = (hi - lo, if whole { 1.0 } else { 0.0 });
+    let unit = 10f64.powf(span.log10().floor() - 1.0).max(least);
+    let range = ((lo - span) / unit).round() as i64..((hi + span) / unit).round() as i64;
+    RangedCoordi64::from(range).key_points(19).into_iter().map(|n| n as f64 * unit).collect()
 }
 
-/// An axis fitted to its data.
-pub(super) struct Scale {
-    lo: f64,
-    hi: f64,
-    log: bool,
-    /// Each tick's place and text.
-    pub(super) ticks: Vec<(f64, String)>,
+/// An axis fitted to its data. As a coordinate of plotters, it is linear or logarithmic at run time.
+pub(super) struct Scale<'a> {
+    axis: &'a Axis,
+    range: Range<f64>,
+    ticks: Vec<f64>,
 }
 
-impl Scale {
-    /// Where `value` lies, the ends of the axis being 0 and 1.
-    pub(super) fn place(&self, value: f64) -> f64 {
-        if self.log {
-            (value.max(f64::MIN_POSITIVE) / self.lo).ln() / (self.hi / self.lo).ln()
+impl Scale<'_> {
+    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
+        self.ticks.iter().map(|&tick| self.axis.text(tick))
+    }
+
+    /// Drops each tick whose text would touch the one before, on a level axis of `width`.
+    pub(super) fn without_overlaps(self, width: i32) -> Self {
+        let mut free_from = i32::MIN;
+        let fits = |tick: &f64| {
+            let (middle, half) =
+                (self.map(tick, (0, width)), text_width(&self.axis.text(*tick)) / 2);
+            let fits = middle - half >= free_from;
+            if fits {
+                free_from = middle + half + 4 * PX;
+            }
+            fits
+        };
+        Self { ticks: self.ticks.iter().copied().filter(fits).collect(), ..self }
+    }
+}
+
+impl Ranged for Scale<'_> {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, limit: (i32, i32)) -> i32 {
+        let value = value.clamp(self.range.start, self.range.end);
+        if self.axis.log {
+            LogCoord::from(self.range().log_scale()).map(&value, limit)
         } else {
-            (value - self.lo) / (self.hi - self.lo)
+            RangedCoordf64::from(self.range()).map(&value, limit)
         }
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if hint.weight().allow_light_points() { Vec::new() } else { self.ticks.clone() }
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}
+
+impl ValueFormatter<f64> for Scale<'_> {
+    fn format_ext(&self, value: &f64) -> String {
+        self.axis.text(*value)
     }
 }
 
@@ -143,13 +183,15 @@ mod tests {
     use super::*;
 
     fn ticks(axis: Axis, values: &[f64]) -> Vec<String> {
-        axis.fit(values.iter().copied(), true).ticks.into_iter().map(|tick| tick.1).collect()
+        axis.fit(values.iter().copied(), true).texts().collect()
     }
 
     #[test]
     fn ticks_are_round_and_enclose_the_data() {
         assert_eq!(ticks(Axis::linear("").percent(), &[0.14, 0.17])[3..], ["15%", "20%"]);
         assert_eq!(ticks(Axis::linear("").whole(), &[2.0]), ["0", "1", "2"]);
+        assert_eq!(ticks(Axis::linear(""), &[-0.3, 0.1]), ["-0.3", "-0.2", "-0.1", "0", "0.1"]);
+        assert_eq!(ticks(Axis::linear(""), &[-1e-18, 3.0])[0], "0");
         assert_eq!(ticks(Axis::log(""), &[0.0, 3.0, 20.0]), ["2", "5", "10", "20"]);
         assert_eq!(ticks(Axis::log(""), &[2e-3, 7.0]), ["0.001", "0.01", "0.1", "1", "10"]);
     }
@@ -161,7 +203,10 @@ mod tests {
         for values in cases {
             for axis in [Axis::linear(""), Axis::log("")] {
                 let scale = axis.fit(values.iter().copied(), false);
-                assert!(scale.lo < scale.hi && (2..12).contains(&scale.ticks.len()), "{values:?}");
+                assert!(
+                    !scale.range.is_empty() && (2..12).contains(&scale.ticks.len()),
+                    "{values:?}"
+                );
             }
         }
     }

@@ -1,8 +1,7 @@
-//! Drawing in SVG, in the pixels of a chart at its natural size.
+//! The SVG image that a chart is drawn on, with its colours and its lettering.
 
 use plotters::{
     coord::Shift,
-    element::DashedPathElement,
     prelude::*,
     style::text_anchor::{HPos, Pos, VPos},
 };
@@ -31,15 +30,22 @@ pub(super) fn colour(index: usize) -> RGBColor {
     PALETTE[index % PALETTE.len()]
 }
 
-/// Plotters takes whole coordinates, so lines are smooth only if a pixel is several units.
-const UNITS: f64 = 8.0;
+/// One pixel. Plotters takes whole coordinates, so lines are smooth only if a pixel is several.
+pub(super) const PX: i32 = 8;
 
 /// The height of all lettering.
-const TEXT: f64 = 12.0;
+const TEXT: f64 = 12.0 * PX as f64;
+
+/// The lettering of a line whose middle is level with its position, and whose `side` is there.
+pub(super) fn font(colour: RGBColor, side: HPos) -> TextStyle<'static> {
+    // Plotters divides a font's size by 1.24.
+    let font = ("system-ui, sans-serif", TEXT * 1.24).into_font();
+    font.color(&colour).pos(Pos::new(side, VPos::Center))
+}
 
 /// A generous width for `text`, since the reader's font is not known.
-pub(super) fn text_width(text: &str) -> f64 {
-    text.chars().map(character_width).sum()
+pub(super) fn text_width(text: &str) -> i32 {
+    text.chars().map(character_width).sum::<f64>() as i32
 }
 
 fn character_width(character: char) -> f64 {
@@ -51,13 +57,13 @@ fn character_width(character: char) -> f64 {
     }
 }
 
-/// `text` on one line, cut to `width` pixels.
-pub(super) fn shortened(text: &str, width: f64) -> String {
+/// `text` on one line, cut to `width`.
+pub(super) fn shortened(text: &str, width: i32) -> String {
     let line = printable(text);
     if text_width(&line) <= width {
         return line.into_owned();
     }
-    let mut room = width - character_width('…');
+    let mut room = f64::from(width) - character_width('…');
     let fits = |&character: &char| {
         room -= character_width(character);
         room >= 0.0
@@ -65,73 +71,31 @@ pub(super) fn shortened(text: &str, width: f64) -> String {
     line.chars().take_while(fits).chain(['…']).collect()
 }
 
-pub(super) type Point = (f64, f64);
+pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-pub(super) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
-
-/// An SVG of `size` pixels on a white ground, titled for those who cannot see it.
+/// An SVG on a white ground, titled for those who cannot see it.
 pub(super) fn svg(
     title: &str,
-    size: Point,
-    paint: impl FnOnce(&Canvas<'_>) -> Result<()>,
+    (width, height): (i32, i32),
+    draw: impl FnOnce(&Area<'_>) -> Drawn,
 ) -> Result<String> {
-    let (width, height) = units(size);
     let mut drawn = String::new();
     {
-        let backend = SVGBackend::with_string(&mut drawn, (width as u32, height as u32));
-        let canvas = Canvas(backend.into_drawing_area());
-        canvas.rectangle((0.0, 0.0), size, WHITE.to_rgba())?;
-        paint(&canvas)?;
-        canvas.0.present().map_err(Error::input)?;
+        let area =
+            SVGBackend::with_string(&mut drawn, (width as u32, height as u32)).into_drawing_area();
+        area.fill(&WHITE)
+            .and_then(|()| draw(&area))
+            .and_then(|()| area.present())
+            .map_err(Error::input)?;
     }
     // The opening tag is replaced, to give the size in pixels and to round the lines' joints.
     let body = drawn.split_once('>').map_or("", |(_, body)| body);
-    let title = shortened(title, 2000.0).replace('&', "&amp;").replace('<', "&lt;");
+    let title = shortened(title, 2000 * PX).replace('&', "&amp;").replace('<', "&lt;");
     Ok(format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{:.0}\" height=\"{:.0}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{}\" height=\"{}\" \
          viewBox=\"0 0 {width} {height}\" stroke-linejoin=\"round\"><title>{title}</title>{body}",
-        size.0, size.1
+        width / PX,
+        height / PX
     ))
-}
-
-fn units((x, y): Point) -> (i32, i32) {
-    ((x * UNITS).round() as i32, (y * UNITS).round() as i32)
-}
-
-impl Canvas<'_> {
-    pub(super) fn line(&self, points: &[Point], colour: RGBColor, width: f64) -> Result<()> {
-        let path: Vec<_> = points.iter().copied().map(units).collect();
-        let style = colour.stroke_width((width * UNITS) as u32);
-        self.0.draw(&PathElement::new(path, style)).map_err(Error::input)
-    }
-
-    pub(super) fn dashes(&self, points: &[Point], colour: RGBColor, width: f64) -> Result<()> {
-        let path: Vec<_> = points.iter().copied().map(units).collect();
-        let style = colour.stroke_width((width * UNITS) as u32);
-        let (dash, gap) = units((6.0, 4.0));
-        self.0.draw(&DashedPathElement::new(path, dash, gap, style)).map_err(Error::input)
-    }
-
-    pub(super) fn polygon(&self, points: &[Point], colour: RGBAColor) -> Result<()> {
-        let path: Vec<_> = points.iter().copied().map(units).collect();
-        self.0.draw(&Polygon::new(path, colour.filled())).map_err(Error::input)
-    }
-
-    pub(super) fn rectangle(&self, from: Point, to: Point, colour: RGBAColor) -> Result<()> {
-        let corners = [units(from), units(to)];
-        self.0.draw(&Rectangle::new(corners, colour.filled())).map_err(Error::input)
-    }
-
-    pub(super) fn dot(&self, centre: Point, colour: RGBColor) -> Result<()> {
-        let radius = (3.0 * UNITS) as i32;
-        self.0.draw(&Circle::new(units(centre), radius, colour.filled())).map_err(Error::input)
-    }
-
-    /// Writes a line whose middle is level with `at`, and whose `side` is there.
-    pub(super) fn text(&self, text: &str, at: Point, side: HPos, colour: RGBColor) -> Result<()> {
-        // Plotters divides a font's size by 1.24.
-        let font = ("system-ui, sans-serif", TEXT * UNITS * 1.24).into_font();
-        let style = font.color(&colour).pos(Pos::new(side, VPos::Center));
-        self.0.draw_text(text, &style, units(at)).map_err(Error::input)
-    }
 }

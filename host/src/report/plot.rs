@@ -1,20 +1,26 @@
 //! Line plots.
 
-use plotters::style::{Color, RGBColor, text_anchor::HPos};
+use plotters::{element::DashedPathElement, prelude::*, style::text_anchor::HPos};
 
 use super::{
     axis::{Axis, Scale},
-    canvas::{self, Canvas, GRID, INK, MUTED, Point},
+    canvas::{self, Area, Drawn, GRID, INK, MUTED, PX, font},
 };
 use crate::Result;
 
 /// The width of a chart that fills a page.
-pub(super) const WIDE: f64 = 940.0;
+pub(super) const WIDE: i32 = 940 * PX;
 /// The room to the right of a chart, for half of the last tick's text.
-pub(super) const RIGHT: f64 = 30.0;
-/// The room below a chart, for the ticks' texts and the axis's label.
-pub(super) const BELOW: f64 = 44.0;
-const LEGEND_LINE: f64 = 18.0;
+pub(super) const RIGHT: i32 = 30 * PX;
+/// The room above a chart, for the y axis's label.
+const ABOVE: i32 = 30 * PX;
+/// The room below a chart, for the ticks' texts and the x axis's label.
+const BELOW: i32 = 42 * PX;
+const LEGEND_LINE: i32 = 18 * PX;
+/// The room before a name in the legend, for a piece of its line.
+const LEGEND_KEY: i32 = 22 * PX;
+
+type Point = (f64, f64);
 
 /// One named line of a [`Plot`].
 #[derive(Clone, Debug)]
@@ -64,13 +70,24 @@ impl Series {
         Self { colour: Some(index), ..self }
     }
 
-    fn stroke(&self, canvas: &Canvas<'_>, path: &[Point], colour: RGBColor) -> Result<()> {
+    /// Draws `path` in this series' style, in a chart's coordinates or in the image's.
+    fn draw<C: CoordTranslate<From: Copy>>(
+        &self,
+        area: &DrawingArea<SVGBackend<'_>, C>,
+        path: Vec<C::From>,
+        colour: RGBColor,
+    ) -> Drawn {
+        let width = |pixels: f64| colour.stroke_width((pixels * f64::from(PX)) as u32);
         match self.stroke {
-            Stroke::Solid => canvas.line(path, colour, 2.0),
-            Stroke::Dashed => canvas.dashes(path, colour, 1.5),
-            Stroke::Dots => Ok(()),
+            Stroke::Solid => area.draw(&PathElement::new(path, width(2.0))),
+            Stroke::Dashed => area.draw(&DashedPathElement::new(path, 6 * PX, 4 * PX, width(1.5))),
+            Stroke::Dots => path.iter().try_for_each(|&at| area.draw(&dot(at, colour))),
         }
     }
+}
+
+fn dot<C>(at: C, colour: RGBColor) -> Circle<C, i32> {
+    Circle::new(at, 3 * PX, colour.filled())
 }
 
 /// Lines over two axes, with a legend.
@@ -82,24 +99,6 @@ pub(crate) struct Plot {
     x: Axis,
     y: Axis,
     series: Vec<Series>,
-}
-
-/// Where a plot's data go on the canvas.
-pub(super) struct Frame {
-    pub(super) left: f64,
-    pub(super) right: f64,
-    pub(super) top: f64,
-    pub(super) bottom: f64,
-}
-
-impl Frame {
-    /// The point at shares `x` of the width and `y` of the height, from the lower left.
-    pub(super) fn at(&self, x: f64, y: f64) -> Point {
-        (
-            self.left + x.clamp(0.0, 1.0) * (self.right - self.left),
-            self.bottom - y.clamp(0.0, 1.0) * (self.bottom - self.top),
-        )
-    }
 }
 
 impl Plot {
@@ -121,77 +120,82 @@ impl Plot {
 
     /// The plot as an SVG image.
     pub(crate) fn svg(&self) -> Result<String> {
-        let (width, height) = if self.wide { (WIDE, 260.0) } else { (452.0, 210.0) };
-        let widest =
-            self.scales().1.ticks.iter().map(|t| canvas::text_width(&t.1)).fold(0.0, f64::max);
-        let left = (widest + 16.0).max(RIGHT);
-        let frame = Frame { left, right: width - RIGHT, top: 30.0, bottom: 30.0 + height };
-        let size = (width, frame.bottom + self.room_below(&frame));
-        canvas::svg(&self.title, size, |canvas| self.draw(canvas, &frame))
+        let (width, height) = if self.wide { (WIDE, 260 * PX) } else { (452 * PX, 210 * PX) };
+        let widest = self.scales().1.texts().map(|text| canvas::text_width(&text)).max();
+        let left = (widest.unwrap_or(0) + 16 * PX).max(RIGHT);
+        let size = (width, height + self.room_around(left, width));
+        canvas::svg(&self.title, size, |area| self.draw(area, left))
     }
 
-    /// The height that the x axis and the legend take below `frame`.
-    pub(super) fn room_below(&self, frame: &Frame) -> f64 {
-        let last = self.legend(frame).last().map(|entry| entry.2.1 - frame.bottom);
-        last.map_or(BELOW, |y| y + LEGEND_LINE / 2.0)
+    /// The height that the labels and the legend take, in an image of `width`.
+    pub(super) fn room_around(&self, left: i32, width: i32) -> i32 {
+        let legend = self.legend(left, width).last().map_or(0, |entry| entry.2.1 + LEGEND_LINE / 2);
+        ABOVE + BELOW + legend
     }
 
-    pub(super) fn draw(&self, canvas: &Canvas<'_>, frame: &Frame) -> Result<()> {
-        let (x, y) = self.scales();
-        self.draw_axes(canvas, frame, &x, &y)?;
-        let place = |(a, b): Point| frame.at(x.place(a), y.place(b));
-        for (index, series) in self.series.iter().enumerate() {
-            let band = series.band.iter().filter(|b| self.x.can_show(b.0) && b.1 <= b.2);
-            let (lows, highs) = (band.clone().map(|b| (b.0, b.1)), band.map(|b| (b.0, b.2)));
-            let outline: Vec<Point> = lows.chain(highs.rev()).map(place).collect();
-            if !outline.is_empty() {
-                canvas.polygon(&outline, self.colour(index).mix(0.14))?;
+    /// Fills `area`, with the y axis at `left`.
+    pub(super) fn draw(&self, area: &Area<'_>, left: i32) -> Drawn {
+        let (width, height) = (area.dim_in_pixel().0 as i32, area.dim_in_pixel().1 as i32);
+        let legend_height = self.room_around(left, width) - ABOVE - BELOW;
+        let (upper, legend) = area.split_vertically(height - legend_height);
+        let ((x, y), inner) = (self.scales(), width - left - RIGHT);
+        let [x_label, y_label] =
+            [&self.x, &self.y].map(|axis| canvas::shortened(&axis.label, inner));
+        let mut chart = ChartBuilder::on(&upper)
+            .margin_top(ABOVE)
+            .margin_right(RIGHT)
+            .x_label_area_size(BELOW)
+            .y_label_area_size(left)
+            .build_cartesian_2d(x.without_overlaps(inner), y)?;
+        // A mesh has one style for both axes, and only the x axis is to have a line.
+        for (is_x, line) in [(false, TRANSPARENT), (true, MUTED.into())] {
+            let mut mesh = chart.configure_mesh();
+            mesh.label_style(font(MUTED, HPos::Left))
+                .axis_style(line.stroke_width(PX as u32))
+                .bold_line_style(GRID.stroke_width(PX as u32))
+                .set_all_tick_mark_size(4 * PX);
+            if is_x {
+                mesh.disable_mesh().disable_y_axis().x_desc(&x_label).draw()?;
+            } else {
+                mesh.disable_x_mesh().disable_x_axis().draw()?;
             }
         }
-        // The first series is the main one, so it goes on top.
-        for (index, series) in self.series.iter().enumerate().rev() {
-            let path: Vec<Point> = self.shown(series).map(place).collect();
-            series.stroke(canvas, &path, self.colour(index))?;
-            let few = if series.stroke == Stroke::Solid { 16 } else { 1 };
-            if series.stroke == Stroke::Dots || path.len() <= few {
-                path.iter().try_for_each(|&point| canvas.dot(point, self.colour(index)))?;
-            }
-        }
-        for (index, name, (x, y)) in self.legend(frame) {
+        area.draw_text(&y_label, &font(MUTED, HPos::Left), (left, ABOVE - 16 * PX))?;
+        self.draw_series(chart.plotting_area())?;
+        for (index, name, (x, y)) in self.legend(left, width) {
             let series = &self.series[index];
-            series.stroke(canvas, &[(x, y), (x + 16.0, y)], self.colour(index))?;
-            if series.stroke == Stroke::Dots {
-                canvas.dot((x + 8.0, y), self.colour(index))?;
-            }
-            canvas.text(&name, (x + 22.0, y), HPos::Left, INK)?;
+            let key: &[i32] = if series.stroke == Stroke::Dots { &[8] } else { &[0, 16] };
+            series.draw(
+                &legend,
+                key.iter().map(|dx| (x + dx * PX, y)).collect(),
+                self.colour(index),
+            )?;
+            legend.draw_text(&name, &font(INK, HPos::Left), (x + LEGEND_KEY, y))?;
         }
         Ok(())
     }
 
-    fn draw_axes(&self, canvas: &Canvas<'_>, frame: &Frame, x: &Scale, y: &Scale) -> Result<()> {
-        for (place, text) in &y.ticks {
-            let (start, end) = (frame.at(0.0, *place), frame.at(1.0, *place));
-            canvas.line(&[start, end], GRID, 1.0)?;
-            canvas.text(text, (start.0 - 7.0, start.1), HPos::Right, MUTED)?;
-        }
-        let mut free_from = f64::MIN;
-        for (place, text) in &x.ticks {
-            let (foot, half) = (frame.at(*place, 0.0), canvas::text_width(text) / 2.0);
-            canvas.line(&[foot, (foot.0, foot.1 + 4.0)], MUTED, 1.0)?;
-            if foot.0 - half >= free_from {
-                canvas.text(text, (foot.0, foot.1 + 15.0), HPos::Center, MUTED)?;
-                free_from = foot.0 + half + 4.0;
+    fn draw_series(&self, area: &DrawingArea<SVGBackend<'_>, Cartesian2d<Scale, Scale>>) -> Drawn {
+        for (index, series) in self.series.iter().enumerate() {
+            let band = series.band.iter().filter(|b| self.x.can_show(b.0) && b.1 <= b.2);
+            let (lows, highs) = (band.clone().map(|b| (b.0, b.1)), band.map(|b| (b.0, b.2)));
+            let outline: Vec<Point> = lows.chain(highs.rev()).collect();
+            if !outline.is_empty() {
+                area.draw(&Polygon::new(outline, self.colour(index).mix(0.14)))?;
             }
         }
-        canvas.line(&[frame.at(0.0, 0.0), frame.at(1.0, 0.0)], MUTED, 1.0)?;
-        let middle = (frame.at(0.5, 0.0).0, frame.bottom + 33.0);
-        let [x_label, y_label] =
-            [&self.x, &self.y].map(|axis| canvas::shortened(&axis.label, frame.right - frame.left));
-        canvas.text(&x_label, middle, HPos::Center, MUTED)?;
-        canvas.text(&y_label, (frame.left, frame.top - 16.0), HPos::Left, MUTED)
+        // The first series is the main one, so it goes on top.
+        for (index, series) in self.series.iter().enumerate().rev() {
+            let path: Vec<Point> = self.shown(series).collect();
+            series.draw(area, path.clone(), self.colour(index))?;
+            if path.len() <= if series.stroke == Stroke::Solid { 16 } else { 1 } {
+                path.iter().try_for_each(|&at| area.draw(&dot(at, self.colour(index))))?;
+            }
+        }
+        Ok(())
     }
 
-    fn scales(&self) -> (Scale, Scale) {
+    fn scales(&self) -> (Scale<'_>, Scale<'_>) {
         let points = || self.series.iter().flat_map(|series| self.shown(series));
         let bands = || self.series.iter().flat_map(|series| &series.band);
         // An interval's lower end can be as good as zero, which would flatten a logarithmic axis.
@@ -209,18 +213,19 @@ impl Plot {
         canvas::colour(self.series[index].colour.unwrap_or(index))
     }
 
-    /// Each named series' index, text and place, flowing from line to line.
-    fn legend(&self, frame: &Frame) -> Vec<(usize, String, Point)> {
-        let (mut x, mut y) = (frame.left, frame.bottom + BELOW + LEGEND_LINE / 2.0 + 2.0);
+    /// Each named series' index, text and place, flowing from line to line. Plotters' own legend
+    /// is a box within the chart, where it would hide data.
+    fn legend(&self, left: i32, width: i32) -> Vec<(usize, String, (i32, i32))> {
+        let (mut x, mut y) = (left, LEGEND_LINE / 2 + 4 * PX);
         let mut entries = Vec::new();
         for (index, series) in self.series.iter().enumerate().filter(|s| !s.1.name.is_empty()) {
-            let name = canvas::shortened(&series.name, frame.right - frame.left - 22.0);
-            let width = 22.0 + canvas::text_width(&name);
-            if x > frame.left && x + width > frame.right + RIGHT {
-                (x, y) = (frame.left, y + LEGEND_LINE);
+            let name = canvas::shortened(&series.name, width - left - RIGHT - LEGEND_KEY);
+            let length = LEGEND_KEY + canvas::text_width(&name);
+            if x > left && x + length > width {
+                (x, y) = (left, y + LEGEND_LINE);
             }
             entries.push((index, name, (x, y)));
-            x += width + 14.0;
+            x += length + 14 * PX;
         }
         entries
     }

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use plotters::style::{Color, RGBColor, text_anchor::HPos};
+use plotters::{prelude::*, style::text_anchor::HPos};
 
 use super::{
     Axis, Plot, Series,
-    canvas::{self, Canvas, GRID, INK, MUTED, Point},
-    plot::{Frame, RIGHT, WIDE},
+    canvas::{self, Area, Drawn, GRID, INK, MUTED, PX},
+    plot::{RIGHT, WIDE},
     run::name,
 };
 use crate::{
@@ -18,8 +18,8 @@ use crate::{
 
 /// The most lanes for classes. If there are more classes, the rarest share the last lane.
 const CLASS_LANES: usize = 12;
-const WIDEST_NAME: f64 = 190.0;
-const TOTALS_HEIGHT: f64 = 150.0;
+const WIDEST_NAME: i32 = 190 * PX;
+const TOTALS_HEIGHT: i32 = 150 * PX;
 
 /// Places in the palette. The classes take the colours that these leave.
 const ASKED: usize = 0;
@@ -30,9 +30,9 @@ const CLASS_COLOURS: [usize; 7] = [2, 4, 7, 5, 3, 8, 9];
 struct Lane {
     name: String,
     colour: RGBColor,
-    /// The room above it, and its own height.
-    gap: f64,
-    height: f64,
+    /// The room above it, and its own height, in pixels.
+    gap: i32,
+    height: i32,
     /// How many samples of each stretch belong to it.
     samples: Vec<u64>,
 }
@@ -47,22 +47,19 @@ impl Recorder {
         } else if !self.guesses.is_empty() {
             lanes.push(self.event_lane("caught", WRONG, |counts| counts.caught));
         }
-        let left =
-            lanes.iter().map(|lane| canvas::text_width(&lane.name)).fold(64.0, f64::max) + 14.0;
-        let top = 6.0 + lanes.iter().map(|lane| lane.gap + lane.height).sum::<f64>() + 44.0;
-        let frame = Frame { left, right: WIDE - RIGHT, top, bottom: top + TOTALS_HEIGHT };
-        let totals = self.totals();
-        canvas::svg(&self.outcome(), (WIDE, frame.bottom + totals.room_below(&frame)), |canvas| {
-            let mut bottom = 6.0;
+        let widest =
+            lanes.iter().map(|lane| canvas::text_width(&lane.name)).fold(64 * PX, i32::max);
+        let (left, totals) = (widest + 14 * PX, self.totals());
+        let top = (20 + lanes.iter().map(|lane| lane.gap + lane.height).sum::<i32>()) * PX;
+        let size = (WIDE, top + TOTALS_HEIGHT + totals.room_around(left, WIDE));
+        canvas::svg(&self.outcome(), size, |area| {
+            let mut rest = area.margin(6 * PX, 0, 0, RIGHT);
             for lane in &lanes {
-                bottom += lane.gap + lane.height;
-                self.draw_lane(
-                    canvas,
-                    lane,
-                    &Frame { top: bottom - lane.height, bottom, ..frame },
-                )?;
+                let (strip, below) = rest.split_vertically((lane.gap + lane.height) * PX);
+                self.draw_lane(lane, &strip.margin(lane.gap * PX, 0, 0, 0), left)?;
+                rest = below;
             }
-            totals.draw(canvas, &frame)
+            totals.draw(&area.margin(top, 0, 0, 0), left)
         })
     }
 
@@ -80,8 +77,8 @@ impl Recorder {
             Lane {
                 name: canvas::shortened(&name, WIDEST_NAME),
                 colour,
-                gap: 3.0,
-                height: 14.0,
+                gap: 3,
+                height: 14,
                 samples,
             }
         };
@@ -95,32 +92,27 @@ impl Recorder {
 
     fn event_lane(&self, name: &str, colour: usize, events: fn(&Tally) -> u64) -> Lane {
         let samples = self.stretches.iter().map(|stretch| events(&stretch.counts)).collect();
-        Lane {
-            name: name.to_owned(),
-            colour: canvas::colour(colour),
-            gap: 10.0,
-            height: 34.0,
-            samples,
-        }
+        Lane { name: name.to_owned(), colour: canvas::colour(colour), gap: 10, height: 34, samples }
     }
 
-    fn draw_lane(&self, canvas: &Canvas<'_>, lane: &Lane, frame: &Frame) -> Result<()> {
-        canvas.rectangle(frame.at(0.0, 1.0), frame.at(1.0, 0.0), GRID.mix(0.5))?;
-        canvas.text(&lane.name, (frame.left - 7.0, frame.at(0.0, 0.5).1), HPos::Right, INK)?;
-        let mut outline: Vec<Point> = vec![frame.at(0.0, 0.0)];
-        let (mut start, mut level) = (0, 0.0);
-        for (stretch, &samples) in self.stretches.iter().zip(&lane.samples) {
+    fn draw_lane(&self, lane: &Lane, area: &Area<'_>, left: i32) -> Drawn {
+        let middle = (left - 8 * PX, lane.height * PX / 2);
+        area.draw_text(&lane.name, &canvas::font(INK, HPos::Right), middle)?;
+        let (samples, height) = (self.total.samples, lane.height as u64);
+        let chart =
+            ChartBuilder::on(area).margin_left(left).build_cartesian_2d(0..samples, 0..height)?;
+        chart.plotting_area().fill(&GRID.mix(0.5))?;
+        let (mut outline, mut start, mut level) = (vec![(0, 0)], 0, 0);
+        for (stretch, held) in self.stretches.iter().zip(&lane.samples) {
             // In whole pixels, rounded up so that a single sample shows.
-            let share = samples as f64 / stretch.counts.samples as f64;
-            let next = (share * lane.height).ceil() / lane.height;
+            let next = (held * height).div_ceil(stretch.counts.samples);
             if next != level {
-                let x = start as f64 / self.total.samples as f64;
-                outline.extend([frame.at(x, level), frame.at(x, next)]);
+                outline.extend([(start, level), (start, next)]);
             }
             (start, level) = (start + stretch.counts.samples, next);
         }
-        outline.extend([frame.at(1.0, level), frame.at(1.0, 0.0)]);
-        canvas.polygon(&outline, lane.colour.to_rgba())
+        outline.extend([(samples, level), (samples, 0)]);
+        chart.plotting_area().draw(&Polygon::new(outline, lane.colour))
     }
 
     fn totals(&self) -> Plot {
