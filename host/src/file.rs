@@ -1,10 +1,12 @@
 //! A file that appears whole or not at all.
 
 use std::{
-    fs::{self, File, OpenOptions},
-    io::{self, BufWriter, Seek, Write},
-    path::{Path, PathBuf},
+    fs::{File, OpenOptions},
+    io::{self, BufWriter, Write},
+    path::Path,
 };
+
+use atomic_write_file::AtomicWriteFile;
 
 use crate::{Error, Result};
 
@@ -17,7 +19,8 @@ pub fn is_stdout(path: &Path) -> bool {
 }
 
 /// A file that takes its name only at [`commit`](Self::commit). Until then, and if that never
-/// comes, whatever has the name stays as it is, and not even a kill leaves a draft behind.
+/// comes, whatever has the name stays as it is. On Linux the draft has no name, where the file
+/// system allows that, so not even a kill leaves it behind.
 ///
 /// A device or a pipe cannot be replaced, so it is written to directly. So is standard output,
 /// under the name `-`.
@@ -27,11 +30,7 @@ pub struct AtomicFile {
 }
 
 enum Sink {
-    /// The draft has no name.
-    Draft {
-        draft: BufWriter<File>,
-        target: PathBuf,
-    },
+    Draft(BufWriter<AtomicWriteFile>),
     Direct(BufWriter<Box<dyn Write + Send>>),
     Growing(BufWriter<File>),
 }
@@ -78,20 +77,13 @@ impl AtomicFile {
     }
 
     /// Puts the file in place, and on the disk.
-    pub fn commit(mut self) -> Result<()> {
-        self.flush().map_err(Error::io(&self.name))?;
-        match &mut self.sink {
-            Sink::Draft { draft, target } => {
-                replace(target, draft.get_mut()).map_err(Error::io(&self.name))
-            }
-            Sink::Growing(file) => file.get_ref().sync_all().map_err(Error::io(&self.name)),
-            Sink::Direct(_) => Ok(()),
-        }
+    pub fn commit(self) -> Result<()> {
+        self.sink.commit().map_err(Error::io(&self.name))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
-            Sink::Draft { draft, .. } => draft,
+            Sink::Draft(draft) => draft,
             Sink::Direct(direct) => direct,
             Sink::Growing(file) => file,
         }
@@ -121,27 +113,19 @@ impl Sink {
         }
         // A link stays a link, and its target is replaced.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = folder_of(&target);
-        fs::metadata(folder)?;
-        let draft = BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(folder)?);
-        Ok(Self::Draft { draft, target })
+        let mut options = AtomicWriteFile::options();
+        // Some mounts refuse a change of owner even to root, which would fail the whole write.
+        #[cfg(unix)]
+        atomic_write_file::unix::OpenOptionsExt::preserve_owner(&mut options, false);
+        Ok(Self::Draft(BufWriter::with_capacity(1 << 16, options.open(target)?)))
     }
-}
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new("."))
-}
-
-fn replace(target: &Path, draft: &mut File) -> io::Result<()> {
-    let create = |path: &Path| File::create_new(path);
-    let mut named =
-        tempfile::Builder::new().prefix(".askless-").make_in(folder_of(target), create)?;
-    if let Ok(existing) = fs::metadata(target) {
-        named.as_file().set_permissions(existing.permissions())?;
+    fn commit(self) -> io::Result<()> {
+        match self {
+            // This syncs the draft, renames it, and syncs its folder.
+            Self::Draft(draft) => draft.into_inner()?.commit(),
+            Self::Direct(mut direct) => direct.flush(),
+            Self::Growing(file) => file.into_inner()?.sync_all(),
+        }
     }
-    draft.rewind()?;
-    io::copy(draft, named.as_file_mut())?;
-    named.as_file().sync_all()?;
-    named.persist(target)?;
-    Ok(())
 }
