@@ -8,7 +8,7 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use super::Metric;
-use crate::samples::Points;
+use crate::{reference::power, samples::Points};
 
 /// Enough to find a direction of nearly the most variance, which is all that a cut needs.
 const POWER_ITERATIONS: usize = 12;
@@ -108,7 +108,7 @@ impl<'a> Cutter<'a> {
         self.stretch.iter().map(|_| rng.sample(StandardNormal)).collect()
     }
 
-    /// By power iteration, among the stretched points.
+    /// Among the stretched points.
     fn principal_direction(&self, rows: &[usize], rng: &mut impl Rng) -> Vec<f64> {
         // In a fixed order, so that not even rounding depends on the shuffle.
         let mut rows = rows.to_vec();
@@ -117,21 +117,18 @@ impl<'a> Cutter<'a> {
         let mean: Vec<f64> = (0..self.stretch.len())
             .map(|axis| points().map(|p| f64::from(p[axis])).sum::<f64>() / rows.len() as f64)
             .collect();
-        let mut direction = self.random_direction(rng);
-        let mut centred = mean.clone();
-        for _ in 0..POWER_ITERATIONS {
-            let mut next = vec![0.0; mean.len()];
-            for point in points() {
-                for (axis, x) in centred.iter_mut().enumerate() {
-                    *x = (f64::from(point[axis]) - mean[axis]) * self.stretch[axis];
-                }
-                let along: f64 = centred.iter().zip(&direction).map(|(x, d)| x * d).sum();
-                next.iter_mut().zip(&centred).for_each(|(sum, x)| *sum += along * x);
+        let centred = |index: usize, centred: &mut [f64]| {
+            let point = self.points.get(rows[index]);
+            for (axis, x) in centred.iter_mut().enumerate() {
+                *x = (f64::from(point[axis]) - mean[axis]) * self.stretch[axis];
             }
-            let length = next.iter().map(|x| x * x).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
-            direction = next.iter().map(|x| x / length).collect();
-        }
-        direction
+        };
+        power::principal_direction(
+            self.random_direction(rng),
+            POWER_ITERATIONS,
+            rows.len(),
+            centred,
+        )
     }
 
     /// The normal that measures height along `direction` among the stretched points.

@@ -4,3 +4,4 @@
 
 pub mod lipschitz;
 pub mod plal;
+pub(crate) mod power;

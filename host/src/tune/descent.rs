@@ -8,6 +8,7 @@ use multiversion::multiversion;
 use rand::RngExt;
 
 use super::training::Training;
+use crate::reference::power::{add_multiple, inner, principal_direction};
 
 /// The points in a batch, about as many as a labeler holds of the classes at hand.
 const BATCH: usize = 192;
@@ -170,10 +171,9 @@ pub(super) fn projection(training: &Training, weights: &[f32], rank: usize) -> V
     descend(training, widest_directions(training, entries, rank), &units)
 }
 
-/// The `rank` mixes of a projection's rows along which the points spread most, by power iteration.
+/// The `rank` mixes of a projection's rows along which the points spread most.
 fn widest_directions(training: &Training, entries: Vec<f32>, rank: usize) -> Vec<f32> {
     const ITERATIONS: usize = 50;
-    let inner = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let drawn = training.draw_across(4 * BATCH, &mut training.random(5));
     let step = |pair: &[usize]| -> Vec<f32> {
         let (a, b) = (training.in_unit_cube(pair[0]), training.in_unit_cube(pair[1]));
@@ -181,31 +181,20 @@ fn widest_directions(training: &Training, entries: Vec<f32>, rank: usize) -> Vec
     };
     let (mut steps, mut directions): (Vec<_>, _) = (drawn.windows(2).map(step).collect(), vec![]);
     for _ in 0..rank {
-        let mut mix = vec![1.0; steps[0].len()];
-        for _ in 0..ITERATIONS {
-            let mut next = vec![0.0; mix.len()];
-            steps.iter().for_each(|step| add(&mut next, inner(step, &mix), step));
-            let length = inner(&next, &next).sqrt();
-            if length.is_normal() {
-                mix = next.iter().map(|part| part / length).collect();
-            }
-        }
+        let fill = |index: usize, vector: &mut [f32]| vector.copy_from_slice(&steps[index]);
+        let mix = principal_direction(vec![1.0; steps[0].len()], ITERATIONS, steps.len(), fill);
         for step in &mut steps {
             let along = inner(step, &mix);
-            add(step, -along, &mix);
+            add_multiple(step, -along, &mix);
         }
         let mut direction = vec![0.0; training.width()];
         entries
             .chunks(training.width())
             .zip(mix)
-            .for_each(|(row, part)| add(&mut direction, part, row));
+            .for_each(|(row, part)| add_multiple(&mut direction, part, row));
         directions.append(&mut direction);
     }
     directions
-}
-
-fn add(sum: &mut [f32], factor: f32, terms: &[f32]) {
-    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
 /// Improves a projection's `entries`.
