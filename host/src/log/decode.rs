@@ -32,7 +32,7 @@ const FOREIGN: [(&[u8], &str); 10] = [
 /// The file's text, in UTF-8 or a one-byte encoding. Stored bytes are added to `progress`.
 pub(super) fn text(file: &SourceFile, progress: &Arc<AtomicU64>) -> Result<Bytes> {
     let failed = || Error::io(&file.name);
-    let stored = Counted { inner: file.open().map_err(failed())?, total: progress.clone() };
+    let stored = CountingReader { inner: file.open().map_err(failed())?, total: progress.clone() };
     let (mut start, mut bytes) = peek(Box::new(stored)).map_err(failed())?;
     if start.starts_with(GZIP) {
         (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes))).map_err(failed())?;
@@ -40,12 +40,10 @@ pub(super) fn text(file: &SourceFile, progress: &Arc<AtomicU64>) -> Result<Bytes
     if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err(Error::input(format!("{}: this is {what}", file.name)));
     }
-    Ok(match utf16(&start) {
-        Some(encoding) => {
-            Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes))
-        }
-        None => bytes,
-    })
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    // What is not UTF-16 passes unchanged, since `decode_line` decides for each line.
+    decoder.encoding(unmarked_utf16(&start)).bom_override(true).utf8_passthru(true);
+    Ok(Box::new(decoder.build(bytes)))
 }
 
 /// The first few bytes, and all of the bytes.
@@ -55,22 +53,22 @@ fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 
-/// UTF-16 shows in its byte order mark, or else in every other byte being zero.
-fn utf16(start: &[u8]) -> Option<&'static Encoding> {
+/// The decoder knows UTF-16 only by a byte order mark. Without one, every other byte is zero.
+fn unmarked_utf16(start: &[u8]) -> Option<&'static Encoding> {
     let zeros = |parity| start.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
-    match (start, zeros(0), zeros(1)) {
-        ([0xff, 0xfe, ..], ..) | (_, 0, 3..) => Some(UTF_16LE),
-        ([0xfe, 0xff, ..], ..) | (_, 3.., 0) => Some(UTF_16BE),
+    match (zeros(0), zeros(1)) {
+        (0, 3..) => Some(UTF_16LE),
+        (3.., 0) => Some(UTF_16BE),
         _ => None,
     }
 }
 
-struct Counted {
+struct CountingReader {
     inner: Bytes,
     total: Arc<AtomicU64>,
 }
 
-impl Read for Counted {
+impl Read for CountingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
         self.total.fetch_add(length as u64, Ordering::Relaxed);

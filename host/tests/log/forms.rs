@@ -137,6 +137,30 @@ fn windows_1252() {
 }
 
 #[test]
+fn utf_16_with_no_ascii_at_its_start() {
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let log = same(|log| utf16(&log.replacen("ax", "\u{feff}手首の横方向の加速度", 1), bytes));
+        assert_eq!(log.features[0], "手首の横方向の加速度");
+    }
+}
+
+#[test]
+fn windows_1252_whose_first_accent_is_far_down() {
+    let log = clean(20_000).replace("café", "cafe") + "1,2,3,café\n";
+    let found = read(encoding_rs::WINDOWS_1252.encode(&log).0);
+    assert_eq!(found.labels[20_000].as_deref(), Some("café"));
+}
+
+#[test]
+fn joined_files_in_utf_8_and_windows_1252() {
+    let log = clean(30);
+    for mark in ["", "\u{feff}"] {
+        let joined = [mark.as_bytes(), log.as_bytes(), &encoding_rs::WINDOWS_1252.encode(&log).0];
+        assert_eq!(read(joined.concat()).labels, read(log.repeat(2)).labels);
+    }
+}
+
+#[test]
 fn line_endings() {
     for ending in ["\r\n", "\r", "\r\r\n"] {
         same(|log| log.replace('\n', ending));
