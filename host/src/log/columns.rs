@@ -2,8 +2,8 @@
 
 use super::{
     Decimal, Labels, MAX_FEATURES, Note, Origin, ReadOptions, Separator,
-    header::{Table, unnamed},
-    kind::{Kind, Survey},
+    header::{HeadTable, unnamed},
+    kind::{ColumnStats, Kind},
     names::column_key,
     note::list,
 };
@@ -46,7 +46,7 @@ pub(super) struct Context<'a> {
 }
 
 impl Columns {
-    pub(super) fn resolve(table: &Table, context: &Context) -> Result<Self> {
+    pub(super) fn resolve(table: &HeadTable, context: &Context) -> Result<Self> {
         let mut names = table.names()?;
         if let Some(first) = context.first
             && table.header.is_none()
@@ -54,9 +54,9 @@ impl Columns {
         {
             names.clone_from(&first.names);
         }
-        let survey = |column| Survey::of(table.rows.iter().map(move |row| row.get(column)));
-        let surveys = (0..names.len()).map(survey).collect();
-        Resolver { table, context, options: context.options, names, surveys, notes: vec![] }.run()
+        let stats = |column| ColumnStats::of(table.rows.iter().map(move |row| row.get(column)));
+        let stats = (0..names.len()).map(stats).collect();
+        Resolver { table, context, options: context.options, names, stats, notes: vec![] }.run()
     }
 
     pub(super) fn feature_names(&self) -> impl Iterator<Item = &String> {
@@ -74,11 +74,11 @@ impl Columns {
 }
 
 struct Resolver<'a> {
-    table: &'a Table,
+    table: &'a HeadTable,
     context: &'a Context<'a>,
     options: &'a ReadOptions,
     names: Vec<String>,
-    surveys: Vec<Survey<'a>>,
+    stats: Vec<ColumnStats<'a>>,
     notes: Vec<Note>,
 }
 
@@ -120,8 +120,8 @@ impl Resolver<'_> {
         let features = self.features(&kinds, [label, task])?;
         kinds.retain(|(column, _)| !features.contains(column));
         let chosen = !self.options.features.is_empty() || self.context.first.is_some();
-        let may_wake = |column: &usize| !chosen && self.surveys[*column].may_wake();
-        let dormant = kinds.iter().map(|&(column, _)| column).filter(may_wake).collect();
+        let may_start_late = |column: &usize| !chosen && self.stats[*column].may_start_late();
+        let dormant = kinds.iter().map(|&(column, _)| column).filter(may_start_late).collect();
         self.tell_left_out(&kinds);
         Ok(Columns {
             features: self.notations(&features),
@@ -191,15 +191,15 @@ impl Resolver<'_> {
     /// The kind of each column that has no role yet.
     fn kinds(&self, taken: &[usize]) -> Vec<(usize, Kind)> {
         let free = (0..self.names.len()).filter(|column| !taken.contains(column));
-        let mut kinds: Vec<_> = free.map(|c| (c, self.surveys[c].kind(&self.names[c]))).collect();
+        let mut kinds: Vec<_> = free.map(|c| (c, self.stats[c].kind(&self.names[c]))).collect();
         // The first column of numbers may keep count under any name, unless it is the only one.
         let mut measured = kinds.iter_mut().filter(|(_, kind)| *kind == Kind::Measurement);
         if let (Some((column, kind)), Some(_)) = (measured.next(), measured.next()) {
-            let (survey, name) = (&self.surveys[*column], &self.names[*column]);
+            let (stats, name) = (&self.stats[*column], &self.names[*column]);
             let is_blank = self.table.header.is_some() && *name == unnamed(0);
-            if is_blank && survey.is_row_number() || survey.is_clock(name) && survey.counts() {
+            if is_blank && stats.is_row_number() || stats.is_clock(name) && stats.counts() {
                 *kind = Kind::Index;
-            } else if *column == 0 && survey.is_clock(name) {
+            } else if *column == 0 && stats.is_clock(name) {
                 *kind = Kind::Time;
             }
         }
@@ -217,9 +217,8 @@ impl Resolver<'_> {
             }
         }
         let like_classes = |wanted: Kind| -> Vec<usize> {
-            let alike = kinds
-                .iter()
-                .filter(|(c, kind)| *kind == wanted && self.surveys[*c].may_be_classes());
+            let alike =
+                kinds.iter().filter(|(c, kind)| *kind == wanted && self.stats[*c].may_be_classes());
             alike.map(|&(column, _)| column).collect()
         };
         let (words, numbers) = (like_classes(Kind::Text), like_classes(Kind::Measurement));
@@ -339,14 +338,14 @@ impl Resolver<'_> {
 
     /// A column that does not show its decimal mark follows the others, if they agree.
     fn notations(&self, features: &[usize]) -> Vec<(usize, Notation)> {
-        let shown = |mark| features.iter().any(|&column| self.surveys[column].mark == Some(mark));
+        let shown = |mark| features.iter().any(|&column| self.stats[column].mark == Some(mark));
         let common = match (shown(Decimal::Point), shown(Decimal::Comma)) {
             (true, false) => Some(Decimal::Point),
             (false, true) => Some(Decimal::Comma),
             _ => None,
         };
         let notation = |&column: &usize| {
-            let survey = &self.surveys[column];
+            let stats = &self.stats[column];
             // Semicolons stand between cells where commas are needed inside them.
             let has_commas = || {
                 self.table
@@ -358,8 +357,8 @@ impl Resolver<'_> {
                 (self.table.separator == Separator::Semicolon && has_commas())
                     .then_some(Decimal::Comma)
             };
-            let decimal = self.options.decimal.or(survey.mark).or(common).or_else(implied);
-            (column, Notation { decimal, unit: survey.unit.to_owned() })
+            let decimal = self.options.decimal.or(stats.mark).or(common).or_else(implied);
+            (column, Notation { decimal, unit: stats.unit.to_owned() })
         };
         features.iter().map(notation).collect()
     }

@@ -12,7 +12,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::source::{Bytes, SourceFile};
+use super::{source::SourceFile, spool::Bytes};
 use crate::{Error, Result};
 
 const GZIP: &[u8] = b"\x1f\x8b";

@@ -1,8 +1,11 @@
 //! Working out a file's separator: the one under which its head is most like a table of numbers.
 
-use std::collections::BTreeMap;
-
-use super::{Decimal, ReadOptions, Separator, header::Table, lines::Head, record::Record};
+use super::{
+    Decimal, ReadOptions, Separator,
+    header::HeadTable,
+    lines::Head,
+    record::{Record, usual_width},
+};
 use crate::{
     Error, Result,
     text::number::{is_number, split_unit},
@@ -13,17 +16,17 @@ const SEPARATORS: [Separator; 5] =
     [Separator::Tab, Separator::Semicolon, Separator::Comma, Separator::Bar, Separator::Space];
 
 /// The table at the head of a file, or `None` if the file has no rows.
-pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<Table>> {
+pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<HeadTable>> {
     let candidates: Vec<Separator> = match options.separator.or_else(|| declared(head)) {
         Some(separator) => vec![separator],
         None => SEPARATORS.into_iter().filter(|s| head.bytes.contains(&s.byte())).collect(),
     };
-    let mut best: Option<(usize, Table)> = None;
+    let mut best: Option<(usize, HeadTable)> = None;
     let mut first_error = None;
     // With no separator in sight, the file has one column.
     for separator in if candidates.is_empty() { vec![Separator::Tab] } else { candidates } {
         let (records, error) = split(head, separator);
-        let Some(table) = Table::find(records, separator, options) else {
+        let Some(table) = HeadTable::find(records, separator, options) else {
             first_error = first_error.or(error);
             continue;
         };
@@ -37,7 +40,7 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<Table>>
     match (best, first_error) {
         (Some((1.., table)), _) if options.separator.is_none() && may_be_one_column(&table) => {
             if options.decimal == Some(Decimal::Comma) {
-                return Ok(Table::find(split(head, Separator::Tab).0, Separator::Tab, options));
+                return Ok(HeadTable::find(split(head, Separator::Tab).0, Separator::Tab, options));
             }
             Err(Error::input(format!(
                 "{}, line {}: \"{}\" may be one number or two; give --decimal comma or --separator comma",
@@ -57,7 +60,7 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<Table>>
 }
 
 /// One line above pairs of whole numbers: a title above two columns, or a header above one.
-fn may_be_one_column(table: &Table) -> bool {
+fn may_be_one_column(table: &HeadTable) -> bool {
     let is_pair =
         |row: &Record| row.len() == 2 && is_number(row.written()) && !row.written().contains('.');
     table.separator == Separator::Comma
@@ -93,7 +96,7 @@ fn split(head: &Head, separator: Separator) -> (Vec<Record>, Option<Error>) {
 }
 
 /// The digits that stand in numbers. A wrong separator leaves numbers stuck together.
-fn score(table: &Table) -> usize {
+fn score(table: &HeadTable) -> usize {
     let width = usual_width(&table.rows);
     let digits: usize = (table.rows.iter().filter(|row| row.len() == width))
         .flat_map(Record::cells)
@@ -103,13 +106,4 @@ fn score(table: &Table) -> usize {
     let confirmed = table.header.is_some() && width > 1;
     // A separator that separates nothing loses a tie.
     (digits * if confirmed { 4 } else { 2 }).saturating_sub(usize::from(width == 1))
-}
-
-/// The most common number of cells; of equally common ones, the greatest.
-pub(super) fn usual_width<'a>(records: impl IntoIterator<Item = &'a Record>) -> usize {
-    let mut counts = BTreeMap::<usize, usize>::new();
-    for record in records {
-        *counts.entry(record.len()).or_default() += 1;
-    }
-    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width)
 }

@@ -1,7 +1,10 @@
 //! What can be wrong with a row, and how the user can mend it.
 
-use super::{note::count, part::Part, record::Record};
-use crate::{Error, text::excerpt};
+use super::{part::Part, record::Record};
+use crate::{
+    Error,
+    text::{excerpt, several},
+};
 
 /// Each holds the column at fault, if one is.
 pub(super) enum Flaw {
@@ -12,7 +15,7 @@ pub(super) enum Flaw {
     /// One class or task too many, or too long a name.
     Limit(Option<usize>, String),
     /// A column that was left out has turned to numbers.
-    Woke(usize),
+    StartedLate(usize),
 }
 
 impl Flaw {
@@ -20,7 +23,7 @@ impl Flaw {
         match *self {
             Self::Number(column)
             | Self::Ambiguous(column)
-            | Self::Woke(column)
+            | Self::StartedLate(column)
             | Self::NoLabel(Some(column))
             | Self::Limit(Some(column), _) => part.cell(record, column),
             _ => part.place(record),
@@ -39,7 +42,7 @@ impl Flaw {
                 format!(
                     "the row has {} and the table {expected}{lack}; \
                      mend the line, or leave out such rows with --missing skip",
-                    count(found as u64, "cell")
+                    several(found as u64, "cell")
                 )
             }
             Self::Number(column) => {
@@ -67,7 +70,7 @@ impl Flaw {
             Self::Limit(_, ref limit) => {
                 format!("{limit}; check that --label and --task name the right columns")
             }
-            Self::Woke(column) => format!(
+            Self::StartedLate(column) => format!(
                 "the column holds numbers here, but had none at the top of the file; leave it out \
                  with --ignore \"{}\", or name it in --features and give --missing skip",
                 name(column)

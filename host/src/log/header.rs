@@ -3,12 +3,15 @@
 use std::collections::HashSet;
 
 use super::{
-    ReadOptions, Separator, dialect::usual_width, names::column_key, record::Record, shape::Shape,
+    ReadOptions, Separator,
+    names::column_key,
+    record::{Record, usual_width},
+    shape::RowShape,
 };
 use crate::text::{number::is_number, unguarded};
 
 /// The head of a file, told apart into preamble, header and rows.
-pub(super) struct Table {
+pub(super) struct HeadTable {
     pub(super) separator: Separator,
     pub(super) header: Option<Record>,
     /// The rows of data, without comments.
@@ -21,7 +24,7 @@ pub(super) struct Table {
     pub(super) cut_first_line: Option<u64>,
 }
 
-impl Table {
+impl HeadTable {
     /// `None` if there is nothing but comments.
     pub(super) fn find(
         records: Vec<Record>,
@@ -30,7 +33,7 @@ impl Table {
     ) -> Option<Self> {
         let (comments, mut rows): (Vec<_>, Vec<_>) =
             records.into_iter().partition(Record::is_comment);
-        let shape = Shape::of(&rows, options)?;
+        let shape = RowShape::of(&rows, options)?;
         let (header, mut start) = match options.header_line {
             Some(0) => (None, 0),
             Some(line) => {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::Decimal;
 use crate::text::number::{is_absent, shown_mark, split_unit, value};
 
-/// So many steady steps are no accident.
-const TELLING_ROWS: usize = 30;
+/// With fewer rows than this, steady steps may be chance.
+const LEAST_STEADY_ROWS: usize = 30;
 const TIME_WORDS: &str = "time timestamp timestamps stamp date datetime epoch unix millis micros \
                           elapsed uptime zeit zeitstempel datum temps fecha tiempo hora tijd";
 const TIME_QUALIFIERS: &str =
@@ -36,43 +36,43 @@ impl Kind {
 }
 
 /// What the head of a file shows of one column.
-pub(super) struct Survey<'a> {
+pub(super) struct ColumnStats<'a> {
     values: Vec<f64>,
     /// The cells that are neither numbers nor absent.
     texts: Vec<&'a str>,
     pub(super) unit: &'a str,
-    /// The decimal mark that most of the telling cells have.
+    /// The decimal mark that is commonest among the cells that show one.
     pub(super) mark: Option<Decimal>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ColumnStats<'a> {
     pub(super) fn of(cells: impl Iterator<Item = &'a str>) -> Self {
-        let mut survey = Self { values: vec![], texts: vec![], unit: "", mark: None };
+        let mut stats = Self { values: vec![], texts: vec![], unit: "", mark: None };
         let mut points_over_commas = 0_i64;
         for cell in cells.filter(|cell| !is_absent(cell)) {
             match split_unit(cell) {
                 Some((number, unit))
-                    if survey.values.is_empty() || unit.is_empty() || unit == survey.unit =>
+                    if stats.values.is_empty() || unit.is_empty() || unit == stats.unit =>
                 {
-                    if survey.values.is_empty() {
-                        survey.unit = unit;
+                    if stats.values.is_empty() {
+                        stats.unit = unit;
                     }
-                    survey.values.extend(value(number));
+                    stats.values.extend(value(number));
                     points_over_commas += match shown_mark(number) {
                         Some(Decimal::Point) => 1,
                         Some(Decimal::Comma) => -1,
                         None => 0,
                     };
                 }
-                _ => survey.texts.push(cell),
+                _ => stats.texts.push(cell),
             }
         }
-        survey.mark = match points_over_commas {
+        stats.mark = match points_over_commas {
             1.. => Some(Decimal::Point),
             0 => None,
             _ => Some(Decimal::Comma),
         };
-        survey
+        stats
     }
 
     /// The kind that the name suggests and the cells bear out.
@@ -119,7 +119,10 @@ impl<'a> Survey<'a> {
     pub(super) fn is_clock(&self, name: &str) -> bool {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').to_lowercase();
         let is_coordinate = ["x", "y", "z", "a", "f", "v", "feature"].contains(&stem.as_str());
-        !is_coordinate && self.values.len() >= TELLING_ROWS && self.rises() && self.steps_evenly()
+        !is_coordinate
+            && self.values.len() >= LEAST_STEADY_ROWS
+            && self.rises()
+            && self.steps_evenly()
     }
 
     /// Whether the cells go up by one.
@@ -143,7 +146,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether the column may yet turn out to be a sensor that had not started.
-    pub(super) fn may_wake(&self) -> bool {
+    pub(super) fn may_start_late(&self) -> bool {
         self.values.is_empty() && self.texts.windows(2).all(|pair| pair[0] == pair[1])
     }
 

@@ -8,7 +8,7 @@ use std::{
 use encoding_rs::WINDOWS_1252;
 use memchr::{memchr2, memchr2_iter, memrchr2};
 
-use super::{MAX_LINE_BYTES, source::Bytes};
+use super::{MAX_LINE_BYTES, spool::Bytes};
 use crate::{Error, Result};
 
 const CHUNK: usize = 64 << 10;

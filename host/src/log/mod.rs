@@ -41,7 +41,6 @@ pub(crate) use lines::decode_line;
 pub use names::ClassId;
 pub(crate) use names::{Names, key};
 pub use note::Note;
-pub(crate) use note::count;
 pub use options::{Labels, Missing, ReadOptions, Separator};
 #[doc(hidden)]
 pub use origin::Origin;
@@ -50,6 +49,7 @@ pub use row::Row;
 pub use source::Source;
 
 pub use crate::text::number::Decimal;
+pub(crate) use crate::text::several as count;
 
 /// The longest line, in bytes.
 pub const MAX_LINE_BYTES: usize = 1 << 20;

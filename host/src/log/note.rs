@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::text::printable;
+use crate::text::{printable, several};
 
 /// Something that the reader decided or noticed, in a sentence that is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,11 +48,6 @@ pub(super) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     names.join(", ")
 }
 
-/// "1 row", "2 rows".
-pub(crate) fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Something that may happen on many lines, and is told once.
 #[derive(Default)]
 pub(super) struct Recurring {
@@ -71,7 +66,7 @@ impl Recurring {
     /// "3 rows (first: a.csv, line 7)", if it happened at all.
     fn describe(&self, noun: &str) -> Option<String> {
         let first = if self.times == 1 { "" } else { "first: " };
-        (self.times > 0).then(|| format!("{} ({first}{})", count(self.times, noun), self.first))
+        (self.times > 0).then(|| format!("{} ({first}{})", several(self.times, noun), self.first))
     }
 }
 

@@ -6,9 +6,8 @@ use super::{
     Labels, Names, Note, Origin, ReadOptions, Separator,
     columns::{Columns, Context},
     decode, dialect,
-    header::Table,
+    header::HeadTable,
     lines::Lines,
-    note::count,
     record::Record,
     source::Source,
 };
@@ -17,6 +16,7 @@ use crate::{
     text::{
         excerpt,
         number::{decimals, is_number},
+        several,
     },
 };
 
@@ -211,12 +211,12 @@ impl Part {
     }
 }
 
-fn preamble_notes(table: &Table, is_first: bool) -> Vec<Note> {
+fn preamble_notes(table: &HeadTable, is_first: bool) -> Vec<Note> {
     let mut notes = Vec::new();
     if table.passed_over > 0 && is_first {
         notes.push(Note::info(format!(
             "passed over {} above the data, which starts on line {}; --header-line says otherwise",
-            count(table.passed_over as u64, "line"),
+            several(table.passed_over as u64, "line"),
             table.rows[0].line
         )));
     }
@@ -237,7 +237,7 @@ fn order(own: &Columns, first: &Columns) -> Vec<Option<usize>> {
     order
 }
 
-fn last_decimals(table: &Table, last: usize) -> Option<usize> {
+fn last_decimals(table: &HeadTable, last: usize) -> Option<usize> {
     const WITNESSES: usize = 8;
     let mut counts =
         table.rows.iter().filter(|row| row.complete).map(|row| decimals(row.get(last)));

@@ -258,7 +258,7 @@ impl Reader {
         for (run, &column) in self.waking.iter_mut().zip(&self.part.columns.dormant) {
             *run = if is_number(self.record.get(column)) { *run + 1 } else { 0 };
             if *run == WAKING_ROWS {
-                return Err(Flaw::Woke(column).error(&self.part, &self.record));
+                return Err(Flaw::StartedLate(column).error(&self.part, &self.record));
             }
         }
         Ok(())

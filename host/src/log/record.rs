@@ -3,7 +3,7 @@
 //! The `csv` crate has no runs of spaces, no space before a quote and no limit on a line, and it
 //! reads an unclosed quote to the end of the file without a word.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use memchr::memchr;
 
@@ -23,7 +23,7 @@ pub(super) struct Record {
     pub(super) complete: bool,
 }
 
-enum Split {
+enum SplitResult {
     Done,
     OpenQuote,
     TooWide,
@@ -39,16 +39,16 @@ impl Record {
             (self.line, self.complete) = (line.number, line.complete);
             loop {
                 let problem = match self.split(separator) {
-                    Split::Done => break,
-                    Split::OpenQuote if self.may_be_comment() => break,
-                    Split::OpenQuote if self.close_quote(lines)? => continue,
+                    SplitResult::Done => break,
+                    SplitResult::OpenQuote if self.may_be_comment() => break,
+                    SplitResult::OpenQuote if self.close_quote(lines)? => continue,
                     // A last line that was cut inside its quotes.
-                    Split::OpenQuote if !self.complete && !self.text.contains('\n') => break,
-                    Split::OpenQuote => format!(
+                    SplitResult::OpenQuote if !self.complete && !self.text.contains('\n') => break,
+                    SplitResult::OpenQuote => format!(
                         ", column {}: the quote that opens here is never closed; close or remove it",
                         self.len()
                     ),
-                    Split::TooWide => format!(
+                    SplitResult::TooWide => format!(
                         ": more than {MAX_COLUMNS} columns, which is the limit; \
                          a log has one row to a line"
                     ),
@@ -131,7 +131,7 @@ impl Record {
         Ok(false)
     }
 
-    fn split(&mut self, separator: Separator) -> Split {
+    fn split(&mut self, separator: Separator) -> SplitResult {
         self.written = self.text.len();
         self.cells.clear();
         let is_simple =
@@ -145,7 +145,7 @@ impl Record {
 
     /// Most rows come this way. Cells are too short for `memchr` to pay, and a branch for each byte
     /// is slower still, so each 64 bytes become a mask of their separators.
-    fn split_simply(&mut self, stop: u8) -> Split {
+    fn split_simply(&mut self, stop: u8) -> SplitResult {
         let mut start = 0;
         for (index, block) in self.text.as_bytes().chunks(64).enumerate() {
             let mut stops = positions(block, stop);
@@ -155,14 +155,14 @@ impl Record {
                 (start, stops) = (end + 1, stops & (stops - 1));
             }
             if self.cells.len() >= MAX_COLUMNS {
-                return Split::TooWide;
+                return SplitResult::TooWide;
             }
         }
         self.cells.push(self.trimmed(start..self.written));
-        Split::Done
+        SplitResult::Done
     }
 
-    fn split_carefully(&mut self, separator: Separator) -> Split {
+    fn split_carefully(&mut self, separator: Separator) -> SplitResult {
         let (end, stop, runs) = (self.written, separator.byte(), separator == Separator::Space);
         let is_stop = |byte: u8| byte == stop || (runs && byte == b'\t');
         let is_padding = |byte: u8| matches!(byte, b' ' | b'\t') && (runs || byte != stop);
@@ -173,16 +173,16 @@ impl Record {
                 at += 1;
             }
             if runs && at == end {
-                return Split::Done;
+                return SplitResult::Done;
             } else if self.cells.len() == MAX_COLUMNS {
-                return Split::TooWide;
+                return SplitResult::TooWide;
             }
             let start = at;
             let mut closing = None;
             if bytes.get(at) == Some(&b'"') {
                 let Some(close) = closing_quote(bytes, at + 1) else {
                     self.cells.push(start..start);
-                    return Split::OpenQuote;
+                    return SplitResult::OpenQuote;
                 };
                 (closing, at) = (Some(close), close + 1);
             }
@@ -196,13 +196,13 @@ impl Record {
                 // The quote that seemed to close it opens a cell of a later row.
                 Some(close) if bytes[start..close].contains(&b'\n') => {
                     self.cells.push(start..start);
-                    return Split::OpenQuote;
+                    return SplitResult::OpenQuote;
                 }
                 _ => start..at,
             };
             self.cells.push(self.trimmed(cell));
             if at == end {
-                return Split::Done;
+                return SplitResult::Done;
             }
             at += 1;
         }
@@ -256,4 +256,13 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
         }
         at += 2;
     }
+}
+
+/// The most common number of cells; of equally common ones, the greatest.
+pub(super) fn usual_width<'a>(records: impl IntoIterator<Item = &'a Record>) -> usize {
+    let mut counts = BTreeMap::<usize, usize>::new();
+    for record in records {
+        *counts.entry(record.len()).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width)
 }

@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::{ReadOptions, Separator, dialect::usual_width, names::column_key, record::Record};
+use super::{
+    ReadOptions, Separator,
+    names::column_key,
+    record::{Record, usual_width},
+};
 use crate::text::number::{decimals, is_absent, is_number, split_unit};
 
 /// What the rows of data look like. Titles and settings come first and may be many, so the later
 /// half of the head's lines decides.
-pub(super) struct Shape {
+pub(super) struct RowShape {
     pub(super) width: usize,
     /// The columns that mostly hold numbers.
     numeric: Vec<usize>,
@@ -19,7 +23,7 @@ pub(super) struct Shape {
 
 /// How much a line is like a header. Earlier fields count for more.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Likeness {
+struct HeaderScore {
     names_role: bool,
     is_not_units: bool,
     shares_no_word_with_rows: bool,
@@ -30,7 +34,7 @@ struct Likeness {
     line: u64,
 }
 
-impl Shape {
+impl RowShape {
     pub(super) fn of(records: &[Record], options: &ReadOptions) -> Option<Self> {
         let whole = match records {
             [whole @ .., last] if whole.len() > 1 && !last.complete => whole,
@@ -68,7 +72,9 @@ impl Shape {
         let first = (0..records.len()).find(|&index| self.starts_data(records, index));
         let (above, data) = records.split_at(first.unwrap_or(records.len()));
         let candidates = above.iter().enumerate().filter(|(_, record)| self.is_header(record));
-        if let Some((index, header)) = candidates.max_by_key(|(_, record)| self.likeness(record)) {
+        if let Some((index, header)) =
+            candidates.max_by_key(|(_, record)| self.header_score(record))
+        {
             let annotations = above[index + 1..].iter().take_while(|record| is_annotation(record));
             return (Some(header.uncommented(separator)), index + 1 + annotations.count());
         }
@@ -125,9 +131,9 @@ impl Shape {
         !is_title && is_wide_enough && is_narrow_enough && is_wordy
     }
 
-    fn likeness(&self, record: &Record) -> Likeness {
+    fn header_score(&self, record: &Record) -> HeaderScore {
         let mut seen = HashSet::new();
-        Likeness {
+        HeaderScore {
             names_role: self.names_role(record),
             is_not_units: !is_annotation(record),
             shares_no_word_with_rows: record.cells().all(|cell| !self.words.contains(cell)),
@@ -143,7 +149,7 @@ impl Shape {
     /// A serial port is opened in mid-line. That shows in missing cells, or in a first number that
     /// lacks the form which all those below it have.
     pub(super) fn starts_cut(&self, rows: &[Record]) -> bool {
-        const WITNESSES: usize = 8;
+        const LEAST_ROWS: usize = 8;
         let [first, rest @ ..] = rows else { return false };
         let whole = || rest.iter().filter(|row| row.len() == self.width).map(|row| row.get(0));
         if rest.is_empty() || self.numeric.first() != Some(&0) {
@@ -155,7 +161,7 @@ impl Shape {
         }
         let form = |cell: &str| (decimals(cell), cell.starts_with('.'));
         let usual = form(rest[0].get(0));
-        whole().count() >= WITNESSES
+        whole().count() >= LEAST_ROWS
             && whole().all(|cell| form(cell) == usual)
             && (usual.0 > 1 && decimals(first.get(0)) == 0
                 || !usual.1 && first.get(0).starts_with('.'))

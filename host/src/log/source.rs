@@ -3,15 +3,13 @@
 use std::{
     borrow::Cow,
     fs::{self, File},
-    io::{self, Cursor, Read},
+    io::{self, Cursor},
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
-use super::spool::{Spool, SpoolReader, lock};
+use super::spool::{Bytes, Spool, SpoolReader, lock};
 use crate::{Error, Result, text::printable};
-
-pub(super) type Bytes = Box<dyn Read + Send>;
 
 const STDIN: &str = "standard input";
 /// What a log's name ends in, before any `.gz`, for it to be taken from a folder.

@@ -6,7 +6,9 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::{MAX_LINE_BYTES, source::Bytes};
+use super::MAX_LINE_BYTES;
+
+pub(super) type Bytes = Box<dyn Read + Send>;
 
 /// A pipe's bytes, in a file without a name, which not even a kill leaves behind.
 pub(super) struct Spool {
