@@ -14,7 +14,7 @@ use askless_core::kernel::Kernel;
 use rayon::prelude::*;
 
 use super::{
-    metric::{Metric, Part},
+    metric::{MetricTerm, PointDistances},
     vector::{self, Lane, Limit, STRIPE},
 };
 
@@ -52,8 +52,8 @@ pub(super) fn count_pairs(
 ) -> PairCounts {
     let mut task = task.to_vec();
     task.sort_by_key(|labelled| (labelled.class, labelled.time));
-    let metric = Metric::new(kernel, task.iter().map(|labelled| labelled.point));
-    let counter = Counter {
+    let metric = PointDistances::new(kernel, task.iter().map(|labelled| labelled.point));
+    let counter = StripeCounter {
         task: &task,
         scales,
         gap,
@@ -97,7 +97,7 @@ fn pairs(task: &[Labelled<'_>], gap: u64) -> u64 {
 
 /// The keys between which single precision cannot tell whether a pair is within `scale`. A key is
 /// a lone term's weighted sum, or a mixture's squared distance.
-fn limit(metric: &Metric, scale: f64) -> Limit {
+fn limit(metric: &PointDistances, scale: f64) -> Limit {
     // Each axis rounds twice at most, and a few more roundings follow; this allows twice that.
     let axes = metric.parts.iter().map(|part| part.weights.len()).max().unwrap_or(0);
     let error = (2 * axes + 32) as f64 * f64::from(f32::EPSILON);
@@ -114,24 +114,24 @@ fn limit(metric: &Metric, scale: f64) -> Limit {
 }
 
 /// A term's coordinates, each with its weight, unless single precision would round one.
-fn single_precision(part: &Part) -> Option<Vec<(f32, f32)>> {
+fn single_precision(part: &MetricTerm) -> Option<Vec<(f32, f32)>> {
     let weights = part.weights.iter().cycle();
     let exact = |(&at, &weight)| (f64::from(at as f32) == at).then_some((at as f32, weight as f32));
     part.coordinates.iter().zip(weights).map(exact).collect()
 }
 
-struct Counter<'a> {
+struct StripeCounter<'a> {
     task: &'a [Labelled<'a>],
     scales: &'a [f64],
     gap: u64,
-    metric: Metric,
+    metric: PointDistances,
     limits: Vec<Limit>,
     singles: Vec<Option<Vec<(f32, f32)>>>,
     /// For each point, the rank of its least key with a point of another class.
     nearest_other: Vec<AtomicI32>,
 }
 
-impl Counter<'_> {
+impl StripeCounter<'_> {
     /// The close pairs of a stripe's points with all earlier points: those that agree in label,
     /// and those that differ.
     fn stripe(&self, stripe: Range<usize>) -> [Vec<u64>; 2] {
@@ -225,7 +225,7 @@ impl Counter<'_> {
     }
 }
 
-fn column(part: &Part, axis: usize, stripe: &Range<usize>) -> Lane {
+fn column(part: &MetricTerm, axis: usize, stripe: &Range<usize>) -> Lane {
     let mut lane = Lane::EMPTY;
     for (slot, index) in lane.0.iter_mut().zip(stripe.clone()) {
         *slot = part.point(index)[axis] as f32;

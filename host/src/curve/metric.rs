@@ -5,7 +5,7 @@ use askless_core::kernel::{Family, Kernel, Term};
 use super::vector::Norm;
 
 /// One term of a kernel, over coordinates in which it is a weighted sum.
-pub(super) struct Part {
+pub(super) struct MetricTerm {
     family: Family,
     pub(super) norm: Norm,
     pub(super) share: f64,
@@ -15,7 +15,7 @@ pub(super) struct Part {
     pub(super) coordinates: Vec<f64>,
 }
 
-impl Part {
+impl MetricTerm {
     pub(super) fn point(&self, index: usize) -> &[f64] {
         &self.coordinates[index * self.weights.len()..][..self.weights.len()]
     }
@@ -44,11 +44,11 @@ impl Part {
 }
 
 /// A kernel applied to a list of points.
-pub(crate) struct Metric {
-    pub(super) parts: Vec<Part>,
+pub(crate) struct PointDistances {
+    pub(super) parts: Vec<MetricTerm>,
 }
 
-impl Metric {
+impl PointDistances {
     pub(crate) fn new<'a>(
         kernel: &Kernel<'_>,
         points: impl Iterator<Item = &'a [f32]> + Clone,
@@ -74,7 +74,7 @@ impl Metric {
                 _ if weights.iter().all(|&weight| weight == 1.0) => Norm::Squares,
                 _ => Norm::WeightedSquares,
             };
-            Part { family: term.family(), norm, share: term.share(), weights, coordinates }
+            MetricTerm { family: term.family(), norm, share: term.share(), weights, coordinates }
         };
         Self { parts: kernel.terms().map(part).collect() }
     }
@@ -82,13 +82,13 @@ impl Metric {
     /// The distance between two of the points. This defines which pairs are close.
     pub(crate) fn distance(&self, a: usize, b: usize) -> f64 {
         let squared =
-            |part: &Part| part.share * part.squared(part.sum(part.point(a), part.point(b)));
+            |part: &MetricTerm| part.share * part.squared(part.sum(part.point(a), part.point(b)));
         self.parts.iter().map(squared).sum::<f64>().sqrt()
     }
 
     /// The distance across the box that holds the points.
     pub(super) fn diameter(&self) -> f64 {
-        let across = |part: &Part| {
+        let across = |part: &MetricTerm| {
             let end = |pick: fn(f64, f64) -> f64| -> Vec<f64> {
                 let axis = |axis| part.coordinates.iter().skip(axis).step_by(part.weights.len());
                 (0..part.weights.len()).filter_map(|a| axis(a).copied().reduce(pick)).collect()

@@ -31,7 +31,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use exact::{Labelled, PairCounts, count_pairs};
-pub(crate) use metric::Metric;
+pub(crate) use metric::PointDistances;
 
 use crate::{
     Error, Result,
@@ -168,7 +168,7 @@ pub fn measure(
         let counts: Vec<PairCounts> = tasks.par_iter().map(count).collect();
         pairs = counts.iter().map(|counts| counts.pairs).sum();
         let cover = covers(&kernel, &tasks, covered, &lambda);
-        let counted = Counted { tasks: &tasks, counts, cover, covered };
+        let counted = KernelCounts { tasks: &tasks, counts, cover, covered };
         curves.push(counted.curve(candidate.name(), lambda, confidence));
     }
     Ok(Curves {
@@ -240,7 +240,7 @@ fn scales_for(kernel: &Kernel<'_>, tasks: &[Vec<Labelled<'_>>], options: &Option
     }
     let diameter = match options.ranges {
         Some(_) => kernel.squared_diameter().sqrt(),
-        None => Metric::new(kernel, tasks.iter().flatten().map(|at| at.point)).diameter(),
+        None => PointDistances::new(kernel, tasks.iter().flatten().map(|at| at.point)).diameter(),
     };
     let top = if diameter > 0.0 { (2.0 * diameter.log2()).floor() as i32 + 1 } else { 0 };
     (top - SCALES + 1..=top).map(|power| 2f64.powi(power).sqrt()).collect()
@@ -254,27 +254,29 @@ fn covers(
     scales: &[f64],
 ) -> Vec<f64> {
     let tasks = &tasks[..tasks.len().min(COVERED_TASKS)];
-    let metric =
-        |task: &Vec<Labelled<'_>>| Metric::new(kernel, task[..points].iter().map(|at| at.point));
-    let (metrics, indices): (Vec<Metric>, Vec<usize>) =
+    let metric = |task: &Vec<Labelled<'_>>| {
+        PointDistances::new(kernel, task[..points].iter().map(|at| at.point))
+    };
+    let (metrics, indices): (Vec<PointDistances>, Vec<usize>) =
         (tasks.iter().map(metric).collect(), (0..points).collect());
     let mean = |&scale: &f64| {
-        let cover =
-            |m: &Metric| lipschitz::cover_number(&indices, scale, |&a, &b| m.distance(a, b));
+        let cover = |m: &PointDistances| {
+            lipschitz::cover_number(&indices, scale, |&a, &b| m.distance(a, b))
+        };
         metrics.iter().map(cover).sum::<usize>() as f64 / tasks.len() as f64
     };
     scales.par_iter().map(mean).collect()
 }
 
 /// One kernel's counts for each task.
-struct Counted<'a> {
+struct KernelCounts<'a> {
     tasks: &'a [Vec<Labelled<'a>>],
     counts: Vec<PairCounts>,
     cover: Vec<f64>,
     covered: usize,
 }
 
-impl Counted<'_> {
+impl KernelCounts<'_> {
     fn mean(&self, share: impl Fn(&PairCounts, usize, usize) -> f64) -> Vec<f64> {
         let tasks = || self.counts.iter().zip(self.tasks);
         let sum =

@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use serde::Serialize;
 
 use super::{
-    Finding, Plan, Rng, Study,
-    mixture::{Mixture, Sample},
+    Repetition, Rng, Study, Writeup,
+    mixture::{Mixture, MixtureSample},
     statistics::{Estimate, series},
 };
 use crate::{
@@ -42,11 +42,11 @@ struct DataSet {
     unary_pl: Vec<f64>,
     /// In the unit cube that the tree sees.
     scaled_unary_pl: Vec<f64>,
-    settings: Vec<Setting>,
+    settings: Vec<MeansAtEpsilon>,
 }
 
 #[derive(Serialize)]
-struct Setting {
+struct MeansAtEpsilon {
     epsilon: f64,
     asked: Estimate,
     wrong: Estimate,
@@ -58,21 +58,21 @@ struct Setting {
 }
 
 /// One draw of one data set.
-struct Trial {
+struct MixtureDraw {
     /// Of the raw points, and of the scaled ones.
     margins: [Vec<f64>; 2],
     /// For each ε.
-    runs: Vec<Run>,
+    runs: Vec<DrawAtEpsilon>,
 }
 
-struct Run {
+struct DrawAtEpsilon {
     asked: f64,
     wrong: f64,
     knn_plal: f64,
     knn_random: f64,
 }
 
-fn trial(mixture: &Mixture, rng: &mut Rng) -> Trial {
+fn trial(mixture: &Mixture, rng: &mut Rng) -> MixtureDraw {
     let (train, test) = (mixture.sample(rng), mixture.sample(rng));
     let scaled = train.scaled();
     let ranked: Vec<Vec<usize>> =
@@ -83,18 +83,26 @@ fn trial(mixture: &Mixture, rng: &mut Rng) -> Trial {
         let asked: Vec<bool> = labels.iter().map(|label| label.1).collect();
         let mut random = asked.clone();
         random.shuffle(rng);
-        Run {
+        DrawAtEpsilon {
             asked: share(asked.iter().copied()),
             wrong: share(labels.iter().zip(&train.classes).map(|(label, class)| label.0 != *class)),
             knn_plal: knn_error(&train, &asked, &test, &ranked),
             knn_random: knn_error(&train, &random, &test, &ranked),
         }
     };
-    Trial { runs: EPSILONS.iter().map(run).collect(), margins: [train.margins(), scaled.margins()] }
+    MixtureDraw {
+        runs: EPSILONS.iter().map(run).collect(),
+        margins: [train.margins(), scaled.margins()],
+    }
 }
 
 /// The test error of k-NN on the `known` rows, at the best k. `ranked` has each test point's rows.
-fn knn_error(train: &Sample, known: &[bool], test: &Sample, ranked: &[Vec<usize>]) -> f64 {
+fn knn_error(
+    train: &MixtureSample,
+    known: &[bool],
+    test: &MixtureSample,
+    ranked: &[Vec<usize>],
+) -> f64 {
     let nearest = |rows: &Vec<usize>| -> Vec<Label> {
         let rows = rows.iter().filter(|&&row| known[row]).take(NEIGHBOURS[NEIGHBOURS.len() - 1]);
         rows.map(|&row| train.classes[row]).collect()
@@ -113,8 +121,12 @@ fn share(facts: impl Iterator<Item = bool>) -> f64 {
 }
 
 impl DataSet {
-    fn measure(plan: Plan, (set, dense, sparse): (char, f64, f64), dimensions: usize) -> Self {
-        let trials = plan.repeat(&format!("appendix {set} {dimensions}"), |rng| {
+    fn measure(
+        repetition: Repetition,
+        (set, dense, sparse): (char, f64, f64),
+        dimensions: usize,
+    ) -> Self {
+        let trials = repetition.repeat(&format!("appendix {set} {dimensions}"), |rng| {
             trial(&Mixture::new(dimensions, dense, sparse, rng), rng)
         });
         let [unary_pl, scaled_unary_pl] = [0, 1].map(|kind| {
@@ -123,7 +135,7 @@ impl DataSet {
         });
         let setting = |(index, epsilon): (usize, f64)| {
             let runs = || trials.iter().map(|trial| &trial.runs[index]);
-            Setting {
+            MeansAtEpsilon {
                 epsilon,
                 asked: Estimate::of(runs().map(|run| run.asked)),
                 wrong: Estimate::of(runs().map(|run| run.wrong)),
@@ -143,7 +155,7 @@ impl DataSet {
         }
     }
 
-    fn against_epsilon(&self, name: &str, value: fn(&Setting) -> Estimate) -> Series {
+    fn against_epsilon(&self, name: &str, value: fn(&MeansAtEpsilon) -> Estimate) -> Series {
         series(name, self.settings.iter().map(|setting| (setting.epsilon, value(setting))))
     }
 }
@@ -191,7 +203,7 @@ impl Appendix {
     }
 
     /// A row for each data set and a column for each ε.
-    fn table(&self, what: &str, cell: fn(&Setting) -> String) -> Table {
+    fn table(&self, what: &str, cell: fn(&MeansAtEpsilon) -> String) -> Table {
         let header = [what.to_owned()].into_iter().chain(EPSILONS.map(|e| format!("ε = {e}")));
         Table::new(header).rows(self.0.iter().map(|data| {
             let name = format!("{}, d = {}", data.set, data.dimensions);
@@ -203,18 +215,18 @@ impl Appendix {
 impl Study for Appendix {
     const NAME: &str = "appendix";
 
-    fn run(plan: Plan) -> Result<Self> {
+    fn run(repetition: Repetition) -> Result<Self> {
         let cases = SETS.into_iter().flat_map(|set| DIMENSIONS.map(|d| (set, d)));
-        Ok(Self(cases.map(|(set, d)| DataSet::measure(plan, set, d)).collect()))
+        Ok(Self(cases.map(|(set, d)| DataSet::measure(repetition, set, d)).collect()))
     }
 
-    fn finding(&self) -> Finding {
+    fn writeup(&self) -> Writeup {
         let settings = || self.0.iter().flat_map(|data| &data.settings);
         let clear = |sign: f64| {
             settings().filter(|s| sign * s.gain.mean > 2.0 * s.gain.standard_error).count()
         };
         let worst = settings().map(|s| s.most_wrong / s.epsilon).fold(0.0, f64::max);
-        Finding {
+        Writeup {
             heading: "PLAL on Gaussian mixtures",
             outcome: format!(
                 "PLAL used at most {} of its allowance of wrong labels, and its questions clearly \

@@ -7,7 +7,7 @@ use askless_core::{
 use serde::Serialize;
 
 use super::{
-    Finding, Plan, Study,
+    Repetition, Study, Writeup,
     examples::{Line, gap},
     statistics::{Estimate, exponent},
 };
@@ -28,11 +28,11 @@ const LAMBDA: f64 = 1.0 / (1 << (K - 1)) as f64;
 
 #[derive(Serialize)]
 #[serde(transparent)]
-pub(super) struct Estimation(Vec<Split>);
+pub(super) struct Estimation(Vec<TaskSplit>);
 
 /// One way to split a total into tasks.
 #[derive(Serialize)]
-struct Split {
+struct TaskSplit {
     task_size: usize,
     fitted_exponent: f64,
     totals: Vec<Total>,
@@ -48,8 +48,8 @@ struct Total {
     alpha: f64,
 }
 
-fn measure(plan: Plan, task_size: usize) -> Split {
-    let trials = plan.times(10).repeat(&format!("estimation {task_size}"), |rng| {
+fn measure(repetition: Repetition, task_size: usize) -> TaskSplit {
+    let trials = repetition.times(10).repeat(&format!("estimation {task_size}"), |rng| {
         let lines = LINES.iter().cycle().take(TOTALS[TOTALS.len() - 1] / task_size);
         let tasks: Vec<_> = lines.map(|line| line.task(task_size, rng)).collect();
         TOTALS.map(|total| {
@@ -72,21 +72,21 @@ fn measure(plan: Plan, task_size: usize) -> Split {
     };
     let totals: Vec<Total> = TOTALS.into_iter().enumerate().map(total).collect();
     let fitted_exponent = exponent(totals.iter().map(|t| (t.samples as f64, t.rms_error)));
-    Split { task_size, fitted_exponent, totals }
+    TaskSplit { task_size, fitted_exponent, totals }
 }
 
 impl Study for Estimation {
     const NAME: &str = "estimation";
 
-    fn run(plan: Plan) -> Result<Self> {
-        Ok(Self(TASK_SIZES.into_iter().map(|size| measure(plan, size)).collect()))
+    fn run(repetition: Repetition) -> Result<Self> {
+        Ok(Self(TASK_SIZES.into_iter().map(|size| measure(repetition, size)).collect()))
     }
 
-    fn finding(&self) -> Finding {
-        let line = |name: &str, split: &Split, y: fn(&Total) -> f64| {
+    fn writeup(&self) -> Writeup {
+        let line = |name: &str, split: &TaskSplit, y: fn(&Total) -> f64| {
             Series::new(name, split.totals.iter().map(|total| (total.samples as f64, y(total))))
         };
-        let name = |split: &Split| format!("tasks of {}", split.task_size);
+        let name = |split: &TaskSplit| format!("tasks of {}", split.task_size);
         let largest = &self.0[self.0.len() - 1];
         let plot = Plot::new(
             "The error of the estimate",
@@ -112,7 +112,7 @@ impl Study for Estimation {
         let exponents: Vec<_> =
             self.0.iter().map(|s| format!("{:.2}", s.fitted_exponent)).collect();
         let coverage = self.0.iter().flat_map(|split| &split.totals).map(|total| total.kl_coverage);
-        Finding {
+        Writeup {
             heading: "Estimating PL from many small tasks",
             outcome: format!(
                 "The error fell as tasks × samples to the powers {}, where the theory has -0.5, and \

@@ -4,7 +4,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{
-    Finding, Plan, Rng, Study,
+    Repetition, Rng, Study, Writeup,
     statistics::{Estimate, exponent},
 };
 use crate::{
@@ -119,8 +119,8 @@ struct Check {
 }
 
 impl Example {
-    fn measure(plan: Plan, line: Line) -> Self {
-        let tasks = plan.times(TASKS).repeat(line.name(), |rng| {
+    fn measure(repetition: Repetition, line: Line) -> Self {
+        let tasks = repetition.times(TASKS).repeat(line.name(), |rng| {
             let task = line.task(POINTS, rng);
             LAMBDAS.map(|lambda| {
                 // The other class has mass arbitrarily near 0, which no sample could show.
@@ -195,12 +195,12 @@ impl Examples {
 impl Study for Examples {
     const NAME: &str = "examples";
 
-    fn run(plan: Plan) -> Result<Self> {
+    fn run(repetition: Repetition) -> Result<Self> {
         let lines = [Line::Peaked, Line::Lopsided, Line::Atoms];
-        Ok(Self(lines.into_iter().map(|line| Example::measure(plan, line)).collect()))
+        Ok(Self(lines.into_iter().map(|line| Example::measure(repetition, line)).collect()))
     }
 
-    fn finding(&self) -> Finding {
+    fn writeup(&self) -> Writeup {
         let checks =
             || self.0.iter().flat_map(|e| e.checks().map(|(what, check)| (e.name, what, check)));
         let errors = |c: Check| (c.measured.mean - c.closed_form).abs() / c.measured.standard_error;
@@ -208,7 +208,7 @@ impl Study for Examples {
             [name.to_owned(), what.to_owned(), rounded(check.closed_form, 3), check.measured.text()]
         });
         let at = format!("at λ = {}", LAMBDAS[TABULATED]);
-        Finding {
+        Writeup {
             heading: "The worked examples of Theorems 7 and 10",
             outcome: format!(
                 "All {} measurements {at} lie within {:.1} standard errors of their closed forms.",

@@ -20,7 +20,7 @@ struct Gaussian {
     points: usize,
 }
 
-pub(super) struct Sample {
+pub(super) struct MixtureSample {
     pub(super) points: Vec<Vec<f64>>,
     pub(super) classes: Vec<Label>,
 }
@@ -55,7 +55,7 @@ impl Mixture {
     }
 
     /// 2,000 points in random order.
-    pub(super) fn sample(&self, rng: &mut Rng) -> Sample {
+    pub(super) fn sample(&self, rng: &mut Rng) -> MixtureSample {
         let mut rows = Vec::new();
         for (class, Gaussian { centre, deviation, points }) in (0..).zip(&self.gaussians) {
             for _ in 0..*points {
@@ -65,11 +65,11 @@ impl Mixture {
         }
         rows.shuffle(rng);
         let (points, classes) = rows.into_iter().unzip();
-        Sample { points, classes }
+        MixtureSample { points, classes }
     }
 }
 
-impl Sample {
+impl MixtureSample {
     /// The points with each coordinate stretched to span 0 to 1.
     pub(super) fn scaled(&self) -> Self {
         let mut points = self.points.clone();

@@ -58,11 +58,11 @@ impl Experiment {
 #[derive(Clone, Debug, Serialize)]
 pub struct Reproduction {
     #[serde(flatten)]
-    plan: Plan,
+    repetition: Repetition,
     #[serde(flatten)]
     results: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
-    findings: Vec<Finding>,
+    writeups: Vec<Writeup>,
 }
 
 impl Reproduction {
@@ -75,9 +75,9 @@ impl Reproduction {
             return Err(Error::input(format!("--repeats must be from 2 to {}", Self::MAX_REPEATS)));
         }
         Ok(Self {
-            plan: Plan { seed, repeats },
+            repetition: Repetition { seed, repeats },
             results: serde_json::Map::new(),
-            findings: Vec::new(),
+            writeups: Vec::new(),
         })
     }
 
@@ -94,30 +94,30 @@ impl Reproduction {
 
     fn add<S: Study>(&mut self) -> Result<()> {
         if !self.results.contains_key(S::NAME) {
-            let study = S::run(self.plan)?;
+            let study = S::run(self.repetition)?;
             self.results
                 .insert(S::NAME.into(), serde_json::to_value(&study).map_err(Error::input)?);
-            self.findings.push(study.finding());
+            self.writeups.push(study.writeup());
         }
         Ok(())
     }
 
     /// The results as a page of plots and tables.
     pub fn page(&self) -> Page {
-        let first = self.findings.first().map_or("Nothing was run.", |finding| &finding.outcome);
+        let first = self.writeups.first().map_or("Nothing was run.", |writeup| &writeup.outcome);
         let page = Page::new("The papers' experiments", first).text(format!(
             "The papers are PLAL: Cluster-based Active Learning, by Urner, Wulff and Ben-David, and \
              Multi-task Kernel Learning Based on Probabilistic Lipschitzness, by Pentina and \
              Ben-David. Probabilistic Lipschitzness (PL) is how often close points differ in class. \
              All data come from seed {}, with {} repeats. A band or a ± is one standard error.",
-            self.plan.seed, self.plan.repeats
+            self.repetition.seed, self.repetition.repeats
         ));
-        self.findings.iter().cloned().fold(page, |page, finding| {
-            let page = page.section(finding.heading);
-            let page = if finding.outcome == first { page } else { page.text(finding.outcome) };
-            let page = page.text(finding.method);
-            let page = finding.plots.into_iter().fold(page, Page::plot);
-            finding.tables.into_iter().fold(page, Page::table)
+        self.writeups.iter().cloned().fold(page, |page, writeup| {
+            let page = page.section(writeup.heading);
+            let page = if writeup.outcome == first { page } else { page.text(writeup.outcome) };
+            let page = page.text(writeup.method);
+            let page = writeup.plots.into_iter().fold(page, Page::plot);
+            writeup.tables.into_iter().fold(page, Page::table)
         })
     }
 }
@@ -127,9 +127,9 @@ impl fmt::Display for Reproduction {
         write!(
             f,
             "Seed {}, {} repeats. A ± is one standard error.",
-            self.plan.seed, self.plan.repeats
+            self.repetition.seed, self.repetition.repeats
         )?;
-        for Finding { heading, outcome, tables, .. } in &self.findings {
+        for Writeup { heading, outcome, tables, .. } in &self.writeups {
             write!(f, "\n\n{heading}\n{}\n{outcome}", "-".repeat(heading.chars().count()))?;
             tables.iter().try_for_each(|table| write!(f, "\n\n{table}"))?;
         }
@@ -142,14 +142,14 @@ trait Study: Serialize + Sized {
     /// Its field in the serialised results.
     const NAME: &str;
 
-    fn run(plan: Plan) -> Result<Self>;
+    fn run(repetition: Repetition) -> Result<Self>;
 
-    fn finding(&self) -> Finding;
+    fn writeup(&self) -> Writeup;
 }
 
 /// An experiment's numbers, as a reader sees them.
 #[derive(Clone, Debug)]
-struct Finding {
+struct Writeup {
     heading: &'static str,
     /// What was measured, in one sentence.
     outcome: String,
@@ -159,13 +159,13 @@ struct Finding {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-struct Plan {
+struct Repetition {
     seed: u64,
     repeats: usize,
 }
 
-impl Plan {
-    /// The same plan with `factor` times the repeats, for what is cheap and noisy.
+impl Repetition {
+    /// The same seed with `factor` times the repeats, for what is cheap and noisy.
     fn times(self, factor: usize) -> Self {
         Self { repeats: self.repeats * factor, ..self }
     }

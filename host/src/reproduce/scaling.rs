@@ -5,7 +5,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{
-    Finding, Plan, Rng, Study,
+    Repetition, Rng, Study, Writeup,
     statistics::{Estimate, exponent, series},
 };
 use crate::{
@@ -57,9 +57,9 @@ struct Size {
 }
 
 impl Case {
-    fn measure(plan: Plan, (dimensions, n): (u32, i32)) -> Self {
+    fn measure(repetition: Repetition, (dimensions, n): (u32, i32)) -> Self {
         let (epsilon, delta) = (Epsilon::DEFAULT, Delta::DEFAULT);
-        let trials = plan.repeat(&format!("scaling {dimensions} {n}"), |rng| {
+        let trials = repetition.repeat(&format!("scaling {dimensions} {n}"), |rng| {
             let points: Vec<_> =
                 (0..SIZES[SIZES.len() - 1]).map(|_| draw(dimensions, n, rng)).collect();
             let class = |row: usize| points[row][0] > BORDER;
@@ -100,11 +100,11 @@ impl Case {
 impl Study for Scaling {
     const NAME: &str = "scaling";
 
-    fn run(plan: Plan) -> Result<Self> {
-        Ok(Self(CASES.into_iter().map(|case| Case::measure(plan, case)).collect()))
+    fn run(repetition: Repetition) -> Result<Self> {
+        Ok(Self(CASES.into_iter().map(|case| Case::measure(repetition, case)).collect()))
     }
 
-    fn finding(&self) -> Finding {
+    fn writeup(&self) -> Writeup {
         let sizes = self.0.iter().flat_map(|case| &case.sizes);
         let closest = sizes.map(|size| size.questions.mean / size.bound).fold(0.0, f64::max);
         let exponents = self.0.iter().map(|case| case.fitted_exponent);
@@ -121,7 +121,7 @@ impl Study for Scaling {
                 format!("{:.2}", case.bound_exponent),
             ]
         });
-        Finding {
+        Writeup {
             heading: "Questions against the sample size",
             outcome: format!(
                 "Questions grew as the sample size to a power of {:.2} to {:.2}, and reached at most \

@@ -9,7 +9,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{
-    Finding, Plan, Rng, Study,
+    Repetition, Rng, Study, Writeup,
     statistics::{Estimate, series},
 };
 use crate::{
@@ -69,13 +69,13 @@ fn rules(epsilon: Epsilon) -> [(&'static str, Rule); 4] {
 
 /// How a kernel does on the new task.
 #[derive(Clone, Copy, Serialize)]
-struct Outcome<T> {
+struct KernelScores<T> {
     nearest_error: T,
     kub_asked: T,
     kub_wrong: T,
 }
 
-impl Outcome<f64> {
+impl KernelScores<f64> {
     fn measure(task: &(Points, Vec<Label>), kernel: Option<Kernel<'_>>, seed: u64) -> Result<Self> {
         let (points, truth) = task;
         let known = (0..NEW_POINTS).map(|row| (row < NEW_LABELS).then_some(truth[row]));
@@ -94,8 +94,8 @@ impl Outcome<f64> {
     }
 }
 
-impl Outcome<Estimate> {
-    fn mean(runs: impl Iterator<Item = Outcome<f64>> + Clone) -> Self {
+impl KernelScores<Estimate> {
+    fn mean(runs: impl Iterator<Item = KernelScores<f64>> + Clone) -> Self {
         Self {
             nearest_error: Estimate::of(runs.clone().map(|run| run.nearest_error)),
             kub_asked: Estimate::of(runs.clone().map(|run| run.kub_asked)),
@@ -104,20 +104,20 @@ impl Outcome<Estimate> {
     }
 }
 
-struct Trial {
+struct SelectionDraw {
     /// For each number of earlier tasks, and for each rule.
-    chosen: Vec<Vec<Outcome<f64>>>,
-    best: Outcome<f64>,
-    all_features: Outcome<f64>,
+    chosen: Vec<Vec<KernelScores<f64>>>,
+    best: KernelScores<f64>,
+    all_features: KernelScores<f64>,
 }
 
-fn trial(kernels: Kernels<'_>, rng: &mut Rng) -> Result<Trial> {
+fn trial(kernels: Kernels<'_>, rng: &mut Rng) -> Result<SelectionDraw> {
     let (new_task, seed) = (task(NEW_POINTS, rng)?, rng.random());
-    let all_features = Outcome::measure(&new_task, None, seed)?;
+    let all_features = KernelScores::measure(&new_task, None, seed)?;
     let mut outcomes = vec![None; kernels.len()];
     let mut outcome = |kernel: usize| match outcomes[kernel] {
         Some(known) => Ok(known),
-        None => Outcome::measure(&new_task, kernels.get(kernel), seed)
+        None => KernelScores::measure(&new_task, kernels.get(kernel), seed)
             .inspect(|&o| outcomes[kernel] = Some(o)),
     };
 
@@ -140,25 +140,25 @@ fn trial(kernels: Kernels<'_>, rng: &mut Rng) -> Result<Trial> {
             chosen.push(outcomes.collect::<Result<_>>()?);
         }
     }
-    Ok(Trial { chosen, best: outcome(kernels.len() - 1)?, all_features })
+    Ok(SelectionDraw { chosen, best: outcome(kernels.len() - 1)?, all_features })
 }
 
 #[derive(Serialize)]
 pub(super) struct Selection {
     tasks: [usize; EARLIER_TASKS.len()],
     rules: Vec<ByRule>,
-    best: Outcome<Estimate>,
-    all_features: Outcome<Estimate>,
+    best: KernelScores<Estimate>,
+    all_features: KernelScores<Estimate>,
 }
 
 #[derive(Serialize)]
 struct ByRule {
     rule: &'static str,
     /// For each number of earlier tasks.
-    chosen: Vec<Outcome<Estimate>>,
+    chosen: Vec<KernelScores<Estimate>>,
 }
 
-type Measure = fn(&Outcome<Estimate>) -> Estimate;
+type Measure = fn(&KernelScores<Estimate>) -> Estimate;
 
 impl Selection {
     fn plot(&self, title: &str, y: &str, measure: Measure) -> Plot {
@@ -177,7 +177,7 @@ impl Selection {
     fn table(&self, what: &str, measure: Measure) -> Table {
         let header =
             [what.to_owned()].into_iter().chain(self.tasks.map(|tasks| format!("T = {tasks}")));
-        let row = |name: &str, outcomes: &[Outcome<Estimate>]| -> Vec<String> {
+        let row = |name: &str, outcomes: &[KernelScores<Estimate>]| -> Vec<String> {
             [name.to_owned()]
                 .into_iter()
                 .chain(outcomes.iter().map(|o| measure(o).percent()))
@@ -193,28 +193,29 @@ impl Selection {
 impl Study for Selection {
     const NAME: &str = "selection";
 
-    fn run(plan: Plan) -> Result<Self> {
+    fn run(repetition: Repetition) -> Result<Self> {
         let mut buffer = [0; 1024];
         let kernels = candidates(&mut buffer)?;
-        let trials = plan.times(3).repeat(Self::NAME, |rng| trial(kernels, rng));
-        let trials = trials.into_iter().collect::<Result<Vec<Trial>>>()?;
+        let trials = repetition.times(3).repeat(Self::NAME, |rng| trial(kernels, rng));
+        let trials = trials.into_iter().collect::<Result<Vec<SelectionDraw>>>()?;
         let by_rule = |(index, (rule, _)): (usize, (&'static str, Rule))| {
-            let after = |step: usize| Outcome::mean(trials.iter().map(|t| t.chosen[step][index]));
+            let after =
+                |step: usize| KernelScores::mean(trials.iter().map(|t| t.chosen[step][index]));
             ByRule { rule, chosen: (0..EARLIER_TASKS.len()).map(after).collect() }
         };
         Ok(Self {
             tasks: EARLIER_TASKS,
             rules: rules(Epsilon::new(EPSILON)?).into_iter().enumerate().map(by_rule).collect(),
-            best: Outcome::mean(trials.iter().map(|trial| trial.best)),
-            all_features: Outcome::mean(trials.iter().map(|trial| trial.all_features)),
+            best: KernelScores::mean(trials.iter().map(|trial| trial.best)),
+            all_features: KernelScores::mean(trials.iter().map(|trial| trial.all_features)),
         })
     }
 
-    fn finding(&self) -> Finding {
+    fn writeup(&self) -> Writeup {
         let last = self.tasks.len() - 1;
         let [nearest, active] = [0, 2].map(|rule| self.rules[rule].chosen[last]);
         let (error, asked): (Measure, Measure) = (|o| o.nearest_error, |o| o.kub_asked);
-        Finding {
+        Writeup {
             heading: "Choosing a kernel, then using it",
             outcome: format!(
                 "After {} earlier tasks, rule (18) took the nearest neighbour's error from {} to {}, \

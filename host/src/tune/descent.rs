@@ -18,10 +18,10 @@ const STEPS: usize = 300;
 /// The rows of a projection unless another number is asked for. With fewer, descent is soon stuck,
 /// so a narrower one is cut from this.
 pub(super) const ROWS: usize = 6;
-/// A point whose neighbours all disagree has this little say, as its label may be noise.
-const NOISE: f32 = 0.1;
+/// Limits the gradient of a point whose neighbours all disagree, as its label may be wrong.
+const LABEL_NOISE: f32 = 0.1;
 /// The squared step that rounding to a coordinate hides along each axis.
-const BLUR: f32 = 0.5;
+const ROUNDING_NOISE: f32 = 0.5;
 
 type Column = [f32; BATCH];
 
@@ -33,14 +33,14 @@ pub(super) enum Pairing {
     AcrossTasks,
 }
 
-struct Batch {
+struct Minibatch {
     /// For each feature, each point's coordinate.
     columns: Vec<Column>,
     /// For each anchor: 1 for each point that it is paired with, and 1 for those of its class.
     partners: Vec<[Column; 2]>,
 }
 
-fn batches(training: &Training, pairing: Pairing) -> impl Iterator<Item = Batch> {
+fn batches(training: &Training, pairing: Pairing) -> impl Iterator<Item = Minibatch> {
     let mut random = training.random(2);
     (0..STEPS).map(move |_| {
         let drawn = match pairing {
@@ -58,7 +58,7 @@ fn batches(training: &Training, pairing: Pairing) -> impl Iterator<Item = Batch>
             let alike = |other| (training.class(other) == training.class(anchor)).into();
             [column(&|other| training.apart(anchor, other).into()), column(&alike)]
         };
-        Batch {
+        Minibatch {
             columns: (0..training.width())
                 .map(|axis| column(&|i| training.point(i)[axis]))
                 .collect(),
@@ -77,13 +77,13 @@ fn dot(a: &Column, b: &Column) -> f32 {
     sums.iter().sum()
 }
 
-/// The loss's gradient in each coordinate of the `mapped` points, and in the `blur` that is added
+/// The loss's gradient in each coordinate of the `mapped` points, and in the `rounding` that is added
 /// to every squared distance.
 #[multiversion(targets("x86_64+avx2"))]
-fn gradient(mapped: &[Column], blur: f32, partners: &[[Column; 2]]) -> (Vec<Column>, f32) {
-    let (mut slopes, mut blur_slope) = (vec![[0.0; BATCH]; mapped.len()], 0.0);
+fn gradient(mapped: &[Column], rounding: f32, partners: &[[Column; 2]]) -> (Vec<Column>, f32) {
+    let (mut slopes, mut rounding_slope) = (vec![[0.0; BATCH]; mapped.len()], 0.0);
     for (anchor, [paired, alike]) in partners.iter().enumerate() {
-        let mut squared = [blur; BATCH];
+        let mut squared = [rounding; BATCH];
         for column in mapped {
             (0..BATCH).for_each(|at| squared[at] += (column[anchor] - column[at]).powi(2));
         }
@@ -92,40 +92,40 @@ fn gradient(mapped: &[Column], blur: f32, partners: &[[Column; 2]]) -> (Vec<Colu
         let unit = 1.0 / dot(&nearness, paired).max(f32::MIN_POSITIVE);
         let votes = nearness.map(|nearness| (nearness * unit + 1e-6).powi(4));
         let agree = dot(&votes, alike) / dot(&votes, &[1.0; BATCH]);
-        let scale = 1.0 / ((agree + NOISE) * dot(&votes, &[1.0; BATCH]));
+        let scale = 1.0 / ((agree + LABEL_NOISE) * dot(&votes, &[1.0; BATCH]));
         let pull: Column =
             std::array::from_fn(|at| scale * votes[at] * nearness[at] * (alike[at] - agree));
-        blur_slope += dot(&pull, &[1.0; BATCH]);
+        rounding_slope += dot(&pull, &[1.0; BATCH]);
         for (column, slopes) in mapped.iter().zip(&mut slopes) {
             let steps = column.map(|at| 2.0 * (at - column[anchor]));
             (0..BATCH).for_each(|at| slopes[at] += pull[at] * steps[at]);
             slopes[anchor] -= dot(&pull, &steps);
         }
     }
-    (slopes, blur_slope)
+    (slopes, rounding_slope)
 }
 
-/// Kingma and Ba's Adam, with a pace that falls to nothing.
+/// Kingma and Ba's Adam, with a learning rate that falls to zero.
 struct Adam {
     moments: Vec<[f32; 2]>,
-    pace: f32,
+    learning_rate: f32,
     step: i32,
 }
 
 impl Adam {
-    fn new(parameters: usize, pace: f32) -> Self {
-        Self { moments: vec![[0.0; 2]; parameters], pace, step: 0 }
+    fn new(parameters: usize, learning_rate: f32) -> Self {
+        Self { moments: vec![[0.0; 2]; parameters], learning_rate, step: 0 }
     }
 
     /// What to add to each parameter.
     fn moves(&mut self, slopes: impl Iterator<Item = f32>) -> Vec<f32> {
         self.step += 1;
         let left = 1.0 - self.step as f32 / STEPS as f32;
-        let pace = self.pace * left * (1.0 - 0.98f32.powi(self.step)).sqrt()
+        let learning_rate = self.learning_rate * left * (1.0 - 0.98f32.powi(self.step)).sqrt()
             / (1.0 - 0.9f32.powi(self.step));
         let update = |([mean, square], slope): (&mut [f32; 2], f32)| {
             (*mean, *square) = (0.9 * *mean + 0.1 * slope, 0.98 * *square + 0.02 * slope * slope);
-            -pace * *mean / (square.sqrt() + 1e-6)
+            -learning_rate * *mean / (square.sqrt() + 1e-6)
         };
         self.moments.iter_mut().zip(slopes).map(update).collect()
     }
@@ -138,11 +138,12 @@ pub(super) fn weights(training: &Training, pairing: Pairing) -> Vec<f32> {
     for batch in batches(training, pairing) {
         let stretch = |(column, root): (&Column, &f32)| column.map(|at| at * root);
         let mapped: Vec<Column> = batch.columns.iter().zip(&roots).map(stretch).collect();
-        let blur = BLUR * roots.iter().map(|root| root * root).sum::<f32>();
-        let (slopes, blur_slope) = gradient(&mapped, blur, &batch.partners);
+        let rounding = ROUNDING_NOISE * roots.iter().map(|root| root * root).sum::<f32>();
+        let (slopes, rounding_slope) = gradient(&mapped, rounding, &batch.partners);
         // Steps are taken in the logarithm, as good weights span orders of magnitude.
         let slope = |axis: usize| {
-            dot(&slopes[axis], &mapped[axis]) + blur_slope * 2.0 * BLUR * roots[axis].powi(2)
+            dot(&slopes[axis], &mapped[axis])
+                + rounding_slope * 2.0 * ROUNDING_NOISE * roots[axis].powi(2)
         };
         let moves = adam.moves((0..roots.len()).map(slope));
         roots.iter_mut().zip(moves).for_each(|(root, step)| *root *= 1.0 + step.clamp(-0.5, 0.5));
@@ -210,11 +211,11 @@ fn descend(training: &Training, mut entries: Vec<f32>, units: &[f32]) -> Vec<f32
             mapped
         };
         let mapped: Vec<Column> = entries.chunks(width).map(project).collect();
-        let blur = BLUR * entries.iter().map(|entry| entry * entry).sum::<f32>();
-        let (slopes, blur_slope) = gradient(&mapped, blur, &batch.partners);
+        let rounding = ROUNDING_NOISE * entries.iter().map(|entry| entry * entry).sum::<f32>();
+        let (slopes, rounding_slope) = gradient(&mapped, rounding, &batch.partners);
         let slope = |at: usize| {
             dot(&slopes[at / width], &batch.columns[at % width])
-                + blur_slope * 2.0 * BLUR * entries[at]
+                + rounding_slope * 2.0 * ROUNDING_NOISE * entries[at]
         };
         let moves = adam.moves((0..entries.len()).map(slope));
         for ((entry, step), unit) in entries.iter_mut().zip(moves).zip(units.iter().cycle()) {

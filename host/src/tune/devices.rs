@@ -60,10 +60,10 @@ pub fn from_counters(base: &Profile, files: &[PathBuf], rule: Rule) -> Result<Ch
             }
             _ => Error::input(format!("{name}: {error}")),
         })?;
-        if let Some(twin) = seen.insert(bytes, path).filter(|_| counters.tasks() > before) {
-            let twin = twin.display();
+        if let Some(duplicate) = seen.insert(bytes, path).filter(|_| counters.tasks() > before) {
+            let duplicate = duplicate.display();
             return Err(Error::input(format!(
-                "{name} has the same counts as {twin}; give it once"
+                "{name} has the same counts as {duplicate}; give it once"
             )));
         }
     }

@@ -27,8 +27,8 @@ impl Fold {
 
 /// Folds in which each task is held out once.
 ///
-/// With one task, stretches of it are held out: rows picked at random would each have a twin among
-/// their neighbours in time.
+/// With one task, stretches of it are held out: rows picked at random would each have a near copy
+/// among their neighbours in time.
 pub(super) fn split(table: &Table) -> Vec<Fold> {
     let mut parts = table.task_indices();
     if parts.len() == 1 {

@@ -9,10 +9,10 @@ use askless_core::{
 };
 
 use super::{
-    Plan,
+    TuningSetup,
     descent::{self, Pairing},
     folds, rank,
-    recipe::{Recipe, Source},
+    recipe::{KernelSource, Recipe},
     search,
     training::Training,
     warm,
@@ -29,8 +29,8 @@ const NEGLIGIBLE: f32 = 0.01;
 const MOST_WARM: usize = 256;
 
 /// Training data, and what has been learnt from it so far.
-pub(super) struct Learner<'a> {
-    plan: &'a Plan<'a>,
+pub(super) struct KernelLearner<'a> {
+    setup: &'a TuningSetup<'a>,
     pub(super) ranges: Vec<Range>,
     pub(super) training: Training,
     equal_share: OnceLock<Vec<f32>>,
@@ -42,21 +42,21 @@ pub(super) struct Learner<'a> {
     by_neighbours: Option<usize>,
 }
 
-impl<'a> Learner<'a> {
-    pub(super) fn new(plan: &'a Plan<'a>, table: &Table) -> Result<Self> {
-        let keep = plan.options.keep_ranges;
-        let ranges = if keep { plan.base.ranges.clone() } else { folds::ranges(table) };
-        let training = Training::new(table, &ranges, plan.gap, plan.options.seed)?;
+impl<'a> KernelLearner<'a> {
+    pub(super) fn new(setup: &'a TuningSetup<'a>, table: &Table) -> Result<Self> {
+        let keep = setup.options.keep_ranges;
+        let ranges = if keep { setup.base.ranges.clone() } else { folds::ranges(table) };
+        let training = Training::new(table, &ranges, setup.gap, setup.options.seed)?;
         let (mut by_rule, mut by_neighbours) = (None, None);
-        if plan.has_kernels() {
-            let given = plan.base.kernels.core();
-            by_rule = rank::by_counters(&training, given, plan.options.rule)?.chosen;
+        if setup.has_kernels() {
+            let given = setup.base.kernels.core();
+            by_rule = rank::by_counters(&training, given, setup.options.rule)?.chosen;
             let shares = rank::by_neighbours(&training, given).into_iter().enumerate();
             let shares = shares.filter_map(|(index, share)| Some((index, share?)));
             by_neighbours = shares.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
         }
         Ok(Self {
-            plan,
+            setup,
             ranges,
             training,
             equal_share: OnceLock::new(),
@@ -69,21 +69,21 @@ impl<'a> Learner<'a> {
     }
 
     /// The kernel from `source`.
-    pub(super) fn kernel(&self, source: Source) -> Result<Candidate> {
+    pub(super) fn kernel(&self, source: KernelSource) -> Result<Candidate> {
         let given = |index: Option<usize>| {
-            let kernel = index.map(|index| self.plan.base.kernels.as_slice()[index].clone());
+            let kernel = index.map(|index| self.setup.base.kernels.as_slice()[index].clone());
             kernel.ok_or(Error::input(
                 "no kernel passes the rule at any scale; try the default rule, or a smaller --gap",
             ))
         };
         let learnt = |family, values| Ok(Candidate::new(source.name(), family, normalised(values)));
         match source {
-            Source::Plain => Ok(Candidate::euclidean()),
-            Source::EqualShare => learnt(Family::Linear, self.weights_by_equal_share()),
-            Source::Neighbours(pairing) => learnt(Family::Linear, self.weights(pairing)),
-            Source::Projection => learnt(Family::Projection, self.projection()),
-            Source::ByRule => given(self.by_rule),
-            Source::ByNeighbours => given(self.by_neighbours),
+            KernelSource::Plain => Ok(Candidate::euclidean()),
+            KernelSource::EqualShare => learnt(Family::Linear, self.weights_by_equal_share()),
+            KernelSource::Neighbours(pairing) => learnt(Family::Linear, self.weights(pairing)),
+            KernelSource::Projection => learnt(Family::Projection, self.projection()),
+            KernelSource::ByRule => given(self.by_rule),
+            KernelSource::ByNeighbours => given(self.by_neighbours),
         }
     }
 
@@ -101,8 +101,8 @@ impl<'a> Learner<'a> {
 
     fn projection(&self) -> &[f32] {
         self.projection.get_or_init(|| {
-            let rows = self.plan.options.rank.unwrap_or(descent::ROWS);
-            descent::projection(&self.training, self.weights(self.plan.pairing()), rows)
+            let rows = self.setup.options.rank.unwrap_or(descent::ROWS);
+            descent::projection(&self.training, self.weights(self.setup.pairing()), rows)
         })
     }
 
@@ -124,9 +124,9 @@ impl<'a> Learner<'a> {
     }
 
     pub(super) fn profile(&self, recipe: Recipe) -> Result<Profile> {
-        let (options, width) = (self.plan.options, self.training.width());
+        let (options, width) = (self.setup.options, self.training.width());
         let (kernel, columns) = (self.kernel(recipe.source)?, self.columns(recipe)?);
-        let mut profile = self.plan.base.clone();
+        let mut profile = self.setup.base.clone();
         profile.ranges = pick(&self.ranges, &columns);
         if recipe.narrow {
             profile.features = pick(&profile.features, &columns);
@@ -135,7 +135,7 @@ impl<'a> Learner<'a> {
         profile.settings.adapt_weights = recipe.adapt;
         let kernels = match recipe.source {
             _ if options.online => self.candidates(&kernel)?,
-            Source::Plain => Vec::new(),
+            KernelSource::Plain => Vec::new(),
             _ => vec![kernel.over(&columns, width)],
         };
         profile.kernels = Candidates::new(kernels, columns.len())?;
@@ -145,7 +145,7 @@ impl<'a> Learner<'a> {
             let wanted = options.warm.map_or_else(|| room(&profile), Ok)?;
             let whole = Candidates::new([kernel], width)?;
             for (class, point) in warm::points(&self.training, whole.core(), wanted) {
-                profile.warm.push(self.plan.classes[usize::from(class)]);
+                profile.warm.push(self.setup.classes[usize::from(class)]);
                 profile.warm.extend(pick(&point, &columns));
             }
         }
@@ -154,11 +154,13 @@ impl<'a> Learner<'a> {
 
     /// The chosen kernel, and after it those that a device may switch to.
     fn candidates(&self, chosen: &Candidate) -> Result<Vec<Candidate>> {
-        let mut list = self.plan.base.kernels.as_slice().to_vec();
+        let mut list = self.setup.base.kernels.as_slice().to_vec();
         if list.is_empty() {
-            for source in
-                [Source::Plain, Source::EqualShare, Source::Neighbours(self.plan.pairing())]
-            {
+            for source in [
+                KernelSource::Plain,
+                KernelSource::EqualShare,
+                KernelSource::Neighbours(self.setup.pairing()),
+            ] {
                 list.push(self.kernel(source)?);
             }
         }
@@ -168,10 +170,10 @@ impl<'a> Learner<'a> {
     }
 
     fn counters(&self) -> CounterSettings {
-        let Plan { base, options, gap, .. } = self.plan;
+        let TuningSetup { base, options, gap, .. } = self.setup;
         let mut settings = base.counters.unwrap_or_else(|| {
             let mut settings = CounterSettings::new();
-            // A device counts samples, and the plan rows. Beyond a part of the store, a gap would
+            // A device counts samples, and `gap` rows. Beyond a part of the store, a gap would
             // leave the first answers with no pair.
             let samples = gap.div_ceil(base.window.map_or(1, |shape| shape.hop.into()));
             settings.gap = samples.min(u64::from(settings.points) / 2) as u32;

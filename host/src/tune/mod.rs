@@ -15,15 +15,15 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod cross_validation;
 mod descent;
 mod devices;
 mod folds;
 mod learner;
-mod plan;
-mod race;
 mod rank;
 mod recipe;
 mod search;
+mod setup;
 pub(crate) mod show;
 mod training;
 mod trial;
@@ -35,8 +35,8 @@ use serde::Serialize;
 #[doc(hidden)]
 pub use devices::is_counters_file;
 pub use devices::{Choice, from_counters};
-pub use plan::Options;
 pub use rank::Standing;
+pub use setup::Options;
 pub use trial::Trial;
 
 use crate::{
@@ -44,10 +44,10 @@ use crate::{
     profile::{Candidate, Candidates, Profile},
     samples::Table,
 };
-use learner::Learner;
-use plan::Plan;
-use race::Race;
-use recipe::{Recipe, Source};
+use cross_validation::CrossValidation;
+use learner::KernelLearner;
+use recipe::{KernelSource, Recipe};
+use setup::TuningSetup;
 
 /// A smaller saving than this is not worth leaving the defaults for.
 const LEAST_SAVING: f64 = 0.03;
@@ -103,11 +103,11 @@ pub fn tune(
     progress: &dyn Fn(f64),
 ) -> Result<Tuned> {
     let table = table.labelled();
-    let plan = Plan::new(&table, base, options)?;
+    let setup = TuningSetup::new(&table, base, options)?;
     let folds = folds::split(&table);
-    let race = Race::new(&plan, &folds)?;
-    let (winner, trials) = race.run(progress)?;
-    let (defaults, best) = race.verdict(winner)?;
+    let validation = CrossValidation::new(&setup, &folds)?;
+    let (winner, trials) = validation.run(progress)?;
+    let (defaults, best) = validation.evaluate(winner)?;
     progress(0.95);
 
     let saved = 1.0 - best.asked / defaults.asked;
@@ -119,18 +119,18 @@ pub fn tune(
         && by_fold.all(|(best, defaults)| *best <= defaults * (1.0 + MOST_LOSS));
     // What the caller asked for by name is done whatever it gains.
     let kept_defaults = !gained && options.rule == Rule::EqualShare && !options.wants_projection();
-    let recipe = if kept_defaults { Recipe::new(&plan, Source::Plain) } else { winner };
+    let recipe = if kept_defaults { Recipe::new(&setup, KernelSource::Plain) } else { winner };
 
-    let learner = Learner::new(&plan, &folds::thinned(&table, (0..table.len()).collect()))?;
+    let learner = KernelLearner::new(&setup, &folds::thinned(&table, (0..table.len()).collect()))?;
     let profile = learner.profile(recipe)?;
-    let chosen = plan.has_kernels().then(|| learner.kernel(Source::ByRule)).transpose()?;
+    let chosen = setup.has_kernels().then(|| learner.kernel(KernelSource::ByRule)).transpose()?;
     let dropped = base.features.iter().filter(|name| !profile.features.contains(name));
     Ok(Tuned {
         samples: table.len(),
-        tasks: plan.tasks,
-        held_out_tasks: plan.tasks > 1,
+        tasks: setup.tasks,
+        held_out_tasks: setup.tasks > 1,
         held_out_samples: folds.iter().map(|fold| fold.held_out.len()).sum(),
-        gap: plan.gap,
+        gap: setup.gap,
         seed: options.seed,
         kept_defaults,
         saved,
@@ -138,20 +138,24 @@ pub fn tune(
         defaults,
         best,
         trials,
-        kernels: standings(&plan, &learner, winner)?,
+        kernels: standings(&setup, &learner, winner)?,
         chosen: chosen.map(|kernel| kernel.name),
         dropped: dropped.cloned().collect(),
         profile,
     })
 }
 
-fn standings(plan: &Plan<'_>, learner: &Learner<'_>, winner: Recipe) -> Result<Vec<Standing>> {
-    let mut list = plan.base.kernels.as_slice().to_vec();
+fn standings(
+    setup: &TuningSetup<'_>,
+    learner: &KernelLearner<'_>,
+    winner: Recipe,
+) -> Result<Vec<Standing>> {
+    let mut list = setup.base.kernels.as_slice().to_vec();
     if list.is_empty() {
         list = vec![Candidate::euclidean(), learner.kernel(winner.source)?];
         list.dedup();
     }
-    let kernels = Candidates::new(list, plan.base.ranges.len())?;
+    let kernels = Candidates::new(list, setup.base.ranges.len())?;
     let counted = rank::by_counters(&learner.training, kernels.core(), Rule::EqualShare)?;
     let neighbours = rank::by_neighbours(&learner.training, kernels.core());
     let standing = |(index, kernel): (usize, &Candidate)| Standing {

@@ -8,7 +8,7 @@ use askless_core::{
 use rayon::prelude::*;
 
 use super::training::Training;
-use crate::{Result, curve::Metric};
+use crate::{Result, curve::PointDistances};
 
 /// The most pairs that are looked at for each kernel.
 const PAIRS: usize = 200_000;
@@ -17,7 +17,7 @@ const TASKS: usize = 400;
 /// The cross-check looks at this many neighbours of each point.
 const NEIGHBOURS: usize = 3;
 
-/// How one kernel fares. For both figures, lower is better.
+/// How one kernel does. For both figures, lower is better.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Standing {
@@ -26,7 +26,7 @@ pub struct Standing {
     /// The share of different labels among its closest pairs.
     pub equal_share: Option<f64>,
     /// The share of different labels among each point's three nearest neighbours. Unlike the
-    /// first, it is not fooled by a kernel that collapses one class and scatters the rest.
+    /// first, it is not misled by a kernel that collapses one class and scatters the rest.
     pub neighbours: Option<f64>,
 }
 
@@ -37,7 +37,7 @@ fn sample(training: &Training) -> Vec<Vec<usize>> {
     (0..tasks).map(|task| training.draw(task, points, &mut random)).collect()
 }
 
-pub(super) struct Counted {
+pub(super) struct CounterRanking {
     /// The kernel that the rule chooses, if any passes.
     pub(super) chosen: Option<usize>,
     pub(super) equal_share: Vec<Option<f64>>,
@@ -48,7 +48,7 @@ pub(super) fn by_counters(
     training: &Training,
     kernels: Kernels<'_>,
     rule: Rule,
-) -> Result<Counted> {
+) -> Result<CounterRanking> {
     let tasks = sample(training);
     let mut settings = CounterSettings::new();
     settings.points = tasks.iter().map(Vec::len).max().unwrap_or(1) as u16;
@@ -65,7 +65,7 @@ pub(super) fn by_counters(
         counters.end_task().map_err(crate::Error::input)?;
     }
     let equal_share = (0..kernels.len()).map(|kernel| counters.disagreement(kernel)).collect();
-    Ok(Counted { chosen: counters.choose(rule, None), equal_share })
+    Ok(CounterRanking { chosen: counters.choose(rule, None), equal_share })
 }
 
 /// For each kernel, the share of each point's nearest neighbours that have another label, averaged
@@ -81,7 +81,8 @@ pub(super) fn by_neighbours(training: &Training, kernels: Kernels<'_>) -> Vec<Op
 }
 
 fn disagreement(training: &Training, kernel: &Kernel<'_>, task: &[usize]) -> Option<f64> {
-    let metric = Metric::new(kernel, task.iter().map(|&index| training.in_unit_cube(index)));
+    let metric =
+        PointDistances::new(kernel, task.iter().map(|&index| training.in_unit_cube(index)));
     let (mut different, mut all) = (0, 0);
     for (at, &index) in task.iter().enumerate() {
         let others = task.iter().enumerate().filter(|&(_, &other)| training.apart(index, other));

@@ -1,10 +1,10 @@
 //! The ways to make a profile from training data, among which held-out data decides.
 
-use super::{Plan, descent::Pairing};
+use super::{TuningSetup, descent::Pairing};
 
 /// Where the kernel comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum KernelSource {
     Plain,
     EqualShare,
     Neighbours(Pairing),
@@ -15,7 +15,7 @@ pub(super) enum Source {
     ByNeighbours,
 }
 
-impl Source {
+impl KernelSource {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Plain => "plain distance",
@@ -31,7 +31,7 @@ impl Source {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Recipe {
-    pub(super) source: Source,
+    pub(super) source: KernelSource,
     pub(super) adapt: bool,
     pub(super) warm: bool,
     /// Whether columns without weight are left out, which makes room for more points.
@@ -40,24 +40,27 @@ pub(super) struct Recipe {
 
 impl Recipe {
     /// The kernel from `source`, and nothing else that the caller did not ask for.
-    pub(super) fn new(plan: &Plan<'_>, source: Source) -> Self {
-        let adapt = plan.options.adapt_weights.unwrap_or(plan.base.settings.adapt_weights);
-        Self { source, adapt, warm: plan.options.wants_warm(), narrow: false }
+    pub(super) fn new(setup: &TuningSetup<'_>, source: KernelSource) -> Self {
+        let adapt = setup.options.adapt_weights.unwrap_or(setup.base.settings.adapt_weights);
+        Self { source, adapt, warm: setup.options.wants_warm(), narrow: false }
     }
 
     /// What its questions are multiplied by when recipes are compared. What is slow to recover if
     /// later data differs must win by a margin: fixed weights, the many zeros that the search by
     /// equal share leaves, and dropped columns.
-    pub(super) fn handicap(self) -> f64 {
-        let risks =
-            [(!self.adapt, 0.05), (self.source == Source::EqualShare, 0.05), (self.narrow, 0.005)];
+    pub(super) fn penalty(self) -> f64 {
+        let risks = [
+            (!self.adapt, 0.05),
+            (self.source == KernelSource::EqualShare, 0.05),
+            (self.narrow, 0.005),
+        ];
         1.0 + risks.iter().filter(|risk| risk.0).map(|risk| risk.1).sum::<f64>()
     }
 
-    pub(super) fn name(self, plan: &Plan<'_>) -> String {
+    pub(super) fn name(self, setup: &TuningSetup<'_>) -> String {
         let parts = [
             Some(self.source.name()),
-            (self.adapt && plan.is_nearest()).then_some("adapting"),
+            (self.adapt && setup.is_nearest()).then_some("adapting"),
             self.narrow.then_some("fewer columns"),
             self.warm.then_some("warm"),
         ];

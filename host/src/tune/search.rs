@@ -13,13 +13,13 @@ const SWEEPS: [[f32; 2]; 4] = [[0.03, 6.0], [0.1, 4.0], [0.1, 3.0], [0.4, 2.0]];
 /// A move must lower the score by this share of it, or it would only fit the sample.
 const LEAST_GAIN: f32 = 0.005;
 
-struct Pairs {
+struct SampledPairs {
     /// For each feature, each pair's squared step along it.
     steps: Vec<Vec<f32>>,
     differs: Vec<bool>,
 }
 
-impl Pairs {
+impl SampledPairs {
     /// `keys` is scratch space.
     fn score(&self, distances: impl Iterator<Item = f32>, keys: &mut Vec<u32>) -> f32 {
         // The lowest bit says whether the labels differ, and is set so that ties count against.
@@ -55,7 +55,7 @@ pub(super) fn weights(training: &Training) -> Vec<f32> {
     let step = |axis: usize, (a, b): (usize, usize)| {
         f32::from(training.point(a)[axis].abs_diff(training.point(b)[axis])).powi(2) + 0.5
     };
-    let pairs = Pairs {
+    let pairs = SampledPairs {
         steps: (0..width)
             .map(|axis| drawn.iter().map(|&pair| step(axis, pair)).collect())
             .collect(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{Result, profile::Profile, replay, samples::Table};
 
-/// How one way of making the profile fared on held-out data.
+/// How one way of making the profile did on held-out data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Trial {
@@ -22,49 +22,49 @@ pub struct Trial {
 }
 
 /// One fold's profile, and the held-out streams that each get a fresh labeler.
-pub(super) struct Entry {
+pub(super) struct FoldInput {
     pub(super) profile: Profile,
     pub(super) streams: Vec<Table>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Counts {
+struct ReplayCounts {
     samples: f64,
     asked: f64,
     wrong: f64,
 }
 
-fn total(counts: impl IntoIterator<Item = Counts>) -> Counts {
-    counts.into_iter().fold(Counts::default(), |sum, more| Counts {
+fn total(counts: impl IntoIterator<Item = ReplayCounts>) -> ReplayCounts {
+    counts.into_iter().fold(ReplayCounts::default(), |sum, more| ReplayCounts {
         samples: sum.samples + more.samples,
         asked: sum.asked + more.asked,
         wrong: sum.wrong + more.wrong,
     })
 }
 
-fn share_asked(counts: impl IntoIterator<Item = Counts>) -> f64 {
+fn share_asked(counts: impl IntoIterator<Item = ReplayCounts>) -> f64 {
     let total = total(counts);
     total.asked / total.samples
 }
 
-impl Entry {
-    fn replay(&self, seed: u64) -> Result<Counts> {
+impl FoldInput {
+    fn replay(&self, seed: u64) -> Result<ReplayCounts> {
         let replay = |(stream, number): (&Table, u64)| {
             let score = replay::simulate(&self.profile, stream, seed ^ (number << 20))?;
             let [samples, asked, wrong] =
                 [score.samples, score.asked, score.wrong].map(|n| n as f64);
-            Ok(Counts { samples, asked, wrong })
+            Ok(ReplayCounts { samples, asked, wrong })
         };
         Ok(total(self.streams.iter().zip(0..).map(replay).collect::<Result<Vec<_>>>()?))
     }
 }
 
 impl Trial {
-    /// Replays each of the `entries` so many times, with seeds that follow from `seed`.
-    pub(super) fn run(name: String, entries: &[Entry], seed: u64, times: usize) -> Result<Self> {
-        let folds = entries.len();
-        let replay = |job: usize| entries[job % folds].replay(seed ^ job as u64);
-        let jobs: Vec<Counts> =
+    /// Replays each of the `inputs` so many times, with seeds that follow from `seed`.
+    pub(super) fn run(name: String, inputs: &[FoldInput], seed: u64, times: usize) -> Result<Self> {
+        let folds = inputs.len();
+        let replay = |job: usize| inputs[job % folds].replay(seed ^ job as u64);
+        let jobs: Vec<ReplayCounts> =
             (0..times * folds).into_par_iter().map(replay).collect::<Result<_>>()?;
         let all = total(jobs.iter().copied());
         let asked = all.asked / all.samples;

@@ -3,12 +3,16 @@
 use std::cmp::Reverse;
 
 use askless_core::{
-    Decision, Label, Labeler, Method,
+    Decision, Labeler, Method,
     pipeline::{Pipeline, Profile},
 };
 use serde::Serialize;
 
-use super::{CountersCheck, Findings, Trial, counters, findings::describe, rows::Rows};
+use super::{
+    CountersCheck, Findings, Trial, counters,
+    findings::describe,
+    rows::{LabelledPoint, Rows},
+};
 use crate::{Result, reference::plal};
 
 /// The reference holds all of its points as `f64`, so it gets only this many bytes of a long log.
@@ -36,11 +40,6 @@ pub struct PlalCheck {
     pub findings: Findings,
 }
 
-pub(super) struct Sample {
-    pub(super) point: Vec<u8>,
-    pub(super) label: Label,
-}
-
 /// Gives PLAL's check in the profile's memory, then in ample memory if that fills, and the counters'.
 pub(super) fn check(trial: &Trial<'_>) -> Result<(PlalCheck, Option<PlalCheck>, CountersCheck)> {
     let mut profile = trial.profile.core()?;
@@ -54,7 +53,7 @@ pub(super) fn check(trial: &Trial<'_>) -> Result<(PlalCheck, Option<PlalCheck>, 
     Ok((own, ample, counters::check(&profile, &samples)?))
 }
 
-fn quantise(trial: &Trial<'_>, profile: Profile<'_>) -> Result<Vec<Sample>> {
+fn quantise(trial: &Trial<'_>, profile: Profile<'_>) -> Result<Vec<LabelledPoint>> {
     let most = REFERENCE_BYTES / (profile.ranges.len() * size_of::<f64>() + POINT_OVERHEAD);
     let mut memory = vec![0; profile.words()];
     let mut pipeline = Pipeline::new(&profile, &mut memory, 0)?;
@@ -64,17 +63,17 @@ fn quantise(trial: &Trial<'_>, profile: Profile<'_>) -> Result<Vec<Sample>> {
         && let Some(reading) = rows.next_reading()?
     {
         if pipeline.push(reading)?.is_some() {
-            samples.push(Sample { point: pipeline.point().to_vec(), label: rows.label()? });
+            samples.push(LabelledPoint { point: pipeline.point().to_vec(), label: rows.label()? });
         }
     }
     Ok(samples)
 }
 
-fn check_plal(profile: &Profile<'_>, samples: &[Sample]) -> Result<PlalCheck> {
+fn check_plal(profile: &Profile<'_>, samples: &[LabelledPoint]) -> Result<PlalCheck> {
     let mut memory = vec![0; profile.settings.words()];
     let mut labeler = Labeler::new(&profile.settings, profile.kernels, &mut memory, 0)?;
     let mut decisions = Vec::new();
-    for Sample { point, label } in samples {
+    for LabelledPoint { point, label } in samples {
         let decision = labeler.observe(point)?;
         decisions.push(decision);
         if let Decision::Ask(ticket) = decision {
@@ -94,7 +93,11 @@ fn check_plal(profile: &Profile<'_>, samples: &[Sample]) -> Result<PlalCheck> {
     })
 }
 
-fn differences(profile: &Profile<'_>, samples: &[Sample], decisions: &[Decision]) -> Findings {
+fn differences(
+    profile: &Profile<'_>,
+    samples: &[LabelledPoint],
+    decisions: &[Decision],
+) -> Findings {
     // The tree halves the first kernel's heaviest axis first, and a path down it has 64 bits.
     let mut axes: Vec<usize> = (0..profile.ranges.len()).collect();
     axes.sort_by_key(|&axis| Reverse(profile.kernels.get(0).map(|first| first.axis_weight(axis))));
@@ -121,7 +124,7 @@ fn differences(profile: &Profile<'_>, samples: &[Sample], decisions: &[Decision]
 
 #[cfg(test)]
 mod tests {
-    use askless_core::{Settings, Ticket, pipeline::Range};
+    use askless_core::{Label, Settings, Ticket, pipeline::Range};
 
     use super::*;
 
@@ -134,7 +137,7 @@ mod tests {
                 true => Decision::Ask(Ticket::new(number)),
                 false => Decision::Infer(label),
             };
-            let samples = [(); 100].map(|()| Sample { point: vec![9], label });
+            let samples = [(); 100].map(|()| LabelledPoint { point: vec![9], label });
             differences(&profile, &samples, &(0..100).map(decide).collect::<Vec<_>>())
         };
         assert_eq!(asking(74), Findings::default());

@@ -8,7 +8,7 @@ use askless_core::{
 };
 use serde::Serialize;
 
-use super::{Findings, batch::Sample};
+use super::{Findings, rows::LabelledPoint};
 use crate::{
     Result,
     profile::{Candidate, Candidates},
@@ -36,11 +36,11 @@ pub struct CountersCheck {
 }
 
 /// A sample with its number, from 1.
-type Record<'a> = (u64, &'a Sample);
+type NumberedPoint<'a> = (u64, &'a LabelledPoint);
 
 /// Fills the counters' store twice, and compares every count with the reference's. A profile
 /// without kernels gets one of each family and a mixture.
-pub(super) fn check(profile: &Profile<'_>, samples: &[Sample]) -> Result<CountersCheck> {
+pub(super) fn check(profile: &Profile<'_>, samples: &[LabelledPoint]) -> Result<CountersCheck> {
     let mut settings = profile.counters.unwrap_or_default();
     let capacity = profile.counters.map_or(STOCK_POINTS, |own| own.points);
     settings.points = capacity.min(MOST_POINTS);
@@ -48,7 +48,9 @@ pub(super) fn check(profile: &Profile<'_>, samples: &[Sample]) -> Result<Counter
     let kernels = if profile.kernels.is_empty() { stock.core() } else { profile.kernels };
 
     let room = usize::from(settings.points);
-    let every = |step| (1..).zip(samples).step_by(step).take(room).collect::<Vec<Record<'_>>>();
+    let every = |exchange| {
+        (1..).zip(samples).step_by(exchange).take(room).collect::<Vec<NumberedPoint<'_>>>()
+    };
     // A log in time order starts with one class, which leaves half of the counts at zero.
     let (first, spread) = (every(1), every((samples.len() / room).max(1)));
     let mut findings = Findings::default();
@@ -69,7 +71,7 @@ pub(super) fn check(profile: &Profile<'_>, samples: &[Sample]) -> Result<Counter
 fn first_difference(
     kernels: Kernels<'_>,
     settings: &CounterSettings,
-    records: &[Record<'_>],
+    records: &[NumberedPoint<'_>],
 ) -> Result<Option<String>> {
     for (index, (number, _)) in records.iter().enumerate() {
         if let Some(what) = differences(kernels, settings, &records[..=index])?.first() {
@@ -92,7 +94,7 @@ fn one_of_each(features: usize) -> Result<Candidates> {
 fn differences(
     kernels: Kernels<'_>,
     settings: &CounterSettings,
-    records: &[Record<'_>],
+    records: &[NumberedPoint<'_>],
 ) -> Result<Vec<String>> {
     let mut memory = vec![0; settings.words(kernels.len(), kernels.features())];
     let mut counters = Counters::new(settings, kernels, 0, &mut memory, 0)?;
@@ -103,7 +105,7 @@ fn differences(
         records.iter().map(|record| record.1.label).enumerate().collect();
     let mut found = Vec::new();
     for (index, kernel) in kernels.iter().enumerate() {
-        let between = |(now, a): &Record<'_>, (then, b): &Record<'_>| {
+        let between = |(now, a): &NumberedPoint<'_>, (then, b): &NumberedPoint<'_>| {
             let counted = now.abs_diff(*then) >= settings.gap.into();
             if counted { squared_distance(&kernel, &a.point, &b.point) } else { f64::INFINITY }
         };
@@ -128,7 +130,7 @@ fn differences(
 
 /// Straight from a kernel's coefficients, with none of the core's arithmetic.
 fn squared_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
-    let steps: Vec<f64> =
+    let exchanges: Vec<f64> =
         a.iter().zip(b).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / 256.0).collect();
     // 2 − 2 exp(−t) rounds to 2 but never reaches it. The counters know that of a lone term.
     let most = if kernel.terms().count() == 1 { 2f64.next_down() } else { 2.0 };
@@ -137,13 +139,19 @@ fn squared_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
     for term in kernel.terms() {
         let coefficients: Vec<f64> = term.coefficients().collect();
         let sum = |row: &[f64], of: fn(f64) -> f64| -> f64 {
-            row.iter().zip(&steps).map(|(coefficient, &step)| coefficient * of(step)).sum()
+            row.iter()
+                .zip(&exchanges)
+                .map(|(coefficient, &exchange)| coefficient * of(exchange))
+                .sum()
         };
         let own = match term.family() {
-            Family::Linear => sum(&coefficients, |step| step * step),
-            Family::Gaussian => saturated(sum(&coefficients, |step| step * step)),
+            Family::Linear => sum(&coefficients, |exchange| exchange * exchange),
+            Family::Gaussian => saturated(sum(&coefficients, |exchange| exchange * exchange)),
             Family::Laplacian => saturated(sum(&coefficients, f64::abs)),
-            _ => coefficients.chunks(steps.len()).map(|row| sum(row, |step| step).powi(2)).sum(),
+            _ => coefficients
+                .chunks(exchanges.len())
+                .map(|row| sum(row, |exchange| exchange).powi(2))
+                .sum(),
         };
         squared += term.share() * own;
     }
@@ -160,9 +168,9 @@ mod tests {
 
     const RANGES: [Range; 5] = [Range::new(0.0, 1.0); 5];
 
-    fn samples() -> [Sample; 100] {
+    fn samples() -> [LabelledPoint; 100] {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
-        [(); 100].map(|()| Sample {
+        [(); 100].map(|()| LabelledPoint {
             point: random.random::<[u8; 5]>().into(),
             label: Label::new(random.random_range(0..4)),
         })

@@ -39,7 +39,7 @@ pub(super) fn describe(decision: Option<Decision>) -> String {
     }
 }
 
-/// Stands for all of a pipeline's state.
+/// A checksum of all of a pipeline's state.
 pub(super) fn checksum(pipeline: &Pipeline<'_>) -> u32 {
     Snapshot::new(pipeline).checksum()
 }

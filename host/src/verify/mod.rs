@@ -14,20 +14,20 @@
 //! ```
 
 mod batch;
+mod comparison;
 mod counters;
 mod findings;
 mod resume;
 mod rows;
 mod show;
-mod twin;
 
 use serde::Serialize;
 
 pub use batch::PlalCheck;
+pub use comparison::BoardCheck;
 pub use counters::CountersCheck;
 pub use findings::Findings;
 pub use resume::ResumeCheck;
-pub use twin::BoardCheck;
 
 use crate::{Result, board::Device, profile::Profile, samples::Log};
 
@@ -83,7 +83,7 @@ impl<'a> Trial<'a> {
     pub fn run(&self, device: Option<&mut Device>) -> Result<Verdict> {
         // This reads every row, so a bad one is found before the device is touched.
         let (resume, tally) = resume::check(self)?;
-        let board = device.map(|device| twin::check(self, device)).transpose()?;
+        let board = device.map(|device| comparison::check(self, device)).transpose()?;
         let (plal, ample_plal, counters) = batch::check(self)?;
 
         let parts = [

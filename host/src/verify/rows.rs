@@ -10,6 +10,12 @@ use crate::{
 
 const PROGRESS_EVERY: u64 = 256;
 
+/// A sample as the labeler sees it, with its true label.
+pub(super) struct LabelledPoint {
+    pub(super) point: Vec<u8>,
+    pub(super) label: Label,
+}
+
 /// One pass over a trial's log.
 pub(super) struct Rows<'a> {
     reader: Reader,

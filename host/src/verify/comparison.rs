@@ -1,4 +1,4 @@
-//! A board and the core, side by side.
+//! Gives a board and the core the same inputs, and compares their responses.
 
 use askless_core::{
     Decision, Label, Ticket,
@@ -15,7 +15,7 @@ use super::{
 use crate::{Result, board::Device};
 
 /// How far the core runs ahead of the board, so that frames can be filled.
-const STEPS_AHEAD: usize = 240;
+const EXCHANGES_AHEAD: usize = 240;
 
 /// How a board compared with the core, and what its labeler costs.
 ///
@@ -46,21 +46,21 @@ pub struct BoardCheck {
     pub retries: u64,
 }
 
-enum Input {
+enum BoardInput {
     Reading(Vec<f32>),
     Answer(Ticket, Label),
 }
 
 /// What came of an input.
 #[derive(Clone, Copy, PartialEq)]
-enum Outcome {
+enum Response {
     Decided(Option<Decision>),
     Settled,
     Stale,
     Refused,
 }
 
-impl Outcome {
+impl Response {
     fn describe(self) -> String {
         match self {
             Self::Decided(decision) => describe(decision),
@@ -71,11 +71,11 @@ impl Outcome {
     }
 }
 
-struct Step {
+struct Exchange {
     /// From 1.
     sample: u64,
-    input: Input,
-    expected: Outcome,
+    input: BoardInput,
+    expected: Response,
 }
 
 /// The board gets an answer only under the core's ticket, so one that did not ask refuses it.
@@ -85,28 +85,29 @@ pub(super) fn check(trial: &Trial<'_>, device: &mut Device) -> Result<BoardCheck
     let mut core = Pipeline::new(&profile, &mut memory, trial.seed)?;
     device.configure(&profile, Setup::TETHERED, Some(trial.seed))?;
 
-    let (mut rows, mut steps, mut twin) =
-        (Rows::new(trial, "on the board")?, vec![], Twin::default());
+    let (mut rows, mut exchanges, mut comparison) =
+        (Rows::new(trial, "on the board")?, vec![], BoardComparison::default());
     while let Some(reading) = rows.next_reading()? {
         let (sample, decision) = (core.labeler().tally().samples + 1, core.push(reading)?);
-        let input = Input::Reading(reading.to_vec());
-        steps.push(Step { sample, input, expected: Outcome::Decided(decision) });
+        let input = BoardInput::Reading(reading.to_vec());
+        exchanges.push(Exchange { sample, input, expected: Response::Decided(decision) });
         if let Some(Decision::Ask(ticket)) = decision {
             let label = rows.label()?;
-            let expected = core.answer(ticket, label).map_or(Outcome::Stale, |_| Outcome::Settled);
-            steps.push(Step { sample, input: Input::Answer(ticket, label), expected });
+            let expected =
+                core.answer(ticket, label).map_or(Response::Stale, |_| Response::Settled);
+            exchanges.push(Exchange { sample, input: BoardInput::Answer(ticket, label), expected });
         }
-        if steps.len() >= STEPS_AHEAD {
-            twin.follow(device, &std::mem::take(&mut steps))?;
+        if exchanges.len() >= EXCHANGES_AHEAD {
+            comparison.compare(device, &std::mem::take(&mut exchanges))?;
         }
     }
-    twin.follow(device, &steps)?;
-    twin.finish(device, &core)
+    comparison.compare(device, &exchanges)?;
+    comparison.finish(device, &core)
 }
 
 /// What the board has shown so far.
 #[derive(Default)]
-struct Twin {
+struct BoardComparison {
     findings: Findings,
     /// The latest sample that it has reported on, its ticks, and whether it has differed on it.
     sample: u64,
@@ -116,20 +117,21 @@ struct Twin {
     worst_ticks: u64,
 }
 
-impl Twin {
-    fn follow(&mut self, device: &mut Device, steps: &[Step]) -> Result<()> {
-        let requests = steps.iter().map(|step| match step.input {
-            Input::Reading(ref reading) => Request::Push(Values::new(reading)),
-            Input::Answer(ticket, label) => Request::Answer(ticket, label),
+impl BoardComparison {
+    fn compare(&mut self, device: &mut Device, exchanges: &[Exchange]) -> Result<()> {
+        let requests = exchanges.iter().map(|exchange| match exchange.input {
+            BoardInput::Reading(ref reading) => Request::Push(Values::new(reading)),
+            BoardInput::Answer(ticket, label) => Request::Answer(ticket, label),
         });
-        let outcomes = device.call(&requests.collect::<Vec<_>>(), |reply| match reply {
-            Reply::Decided { decision, ticks } => Some((Outcome::Decided(decision), ticks)),
-            Reply::Settled { ticks } => Some((Outcome::Settled, ticks)),
-            Reply::Refused(Refusal::Stale) => Some((Outcome::Stale, 0)),
-            Reply::Refused(Refusal::Sample(_)) => Some((Outcome::Refused, 0)),
+        let responses = device.call(&requests.collect::<Vec<_>>(), |reply| match reply {
+            Reply::Decided { decision, ticks } => Some((Response::Decided(decision), ticks)),
+            Reply::Settled { ticks } => Some((Response::Settled, ticks)),
+            Reply::Refused(Refusal::Stale) => Some((Response::Stale, 0)),
+            Reply::Refused(Refusal::Sample(_)) => Some((Response::Refused, 0)),
             _ => None,
         })?;
-        for (&Step { sample, expected, .. }, (found, ticks)) in steps.iter().zip(outcomes) {
+        for (&Exchange { sample, expected, .. }, (found, ticks)) in exchanges.iter().zip(responses)
+        {
             if sample != self.sample {
                 (self.sample, self.ticks, self.has_differed) = (sample, 0, false);
             }

@@ -4,14 +4,14 @@ use askless_core::{Method, pairs::Rule};
 use rayon::prelude::*;
 
 use super::{
-    Plan,
+    TuningSetup,
     descent::Pairing,
     folds::Fold,
-    learner::Learner,
+    learner::KernelLearner,
     rank,
-    recipe::{Recipe, Source},
+    recipe::{KernelSource, Recipe},
     training::Training,
-    trial::{Entry, Trial},
+    trial::{FoldInput, Trial},
 };
 use crate::{Result, profile::Candidates};
 
@@ -19,13 +19,13 @@ use crate::{Result, profile::Candidates};
 const ROUND: usize = 36_000;
 /// The recipes of the first round that go on to the second.
 const FINALISTS: usize = 2;
-/// Short replays tell similar kernels apart only by luck. So learnt weights enter the race only if
+/// Short replays tell similar kernels apart only by luck. So learnt weights are replayed only if
 /// their held-out neighbours disagree at most this many times as often as those of the best.
-const CONTENDER: f64 = 1.2;
+const DISAGREEMENT_MARGIN: f64 = 1.2;
 /// A projection costs a device many times the work of weights, so it must do this much better.
 const PROJECTION_GAIN: f64 = 0.75;
 
-/// The stages of a race, each with seeds of its own.
+/// The stages of the search, each with seeds of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
     Kernels,
@@ -35,27 +35,27 @@ enum Round {
     Winner,
 }
 
-pub(super) struct Race<'a> {
-    plan: &'a Plan<'a>,
+pub(super) struct CrossValidation<'a> {
+    setup: &'a TuningSetup<'a>,
     folds: &'a [Fold],
-    learners: Vec<Learner<'a>>,
+    learners: Vec<KernelLearner<'a>>,
 }
 
-impl<'a> Race<'a> {
-    pub(super) fn new(plan: &'a Plan<'a>, folds: &'a [Fold]) -> Result<Self> {
-        let learners = folds.par_iter().map(|fold| Learner::new(plan, &fold.training));
-        Ok(Self { plan, folds, learners: learners.collect::<Result<_>>()? })
+impl<'a> CrossValidation<'a> {
+    pub(super) fn new(setup: &'a TuningSetup<'a>, folds: &'a [Fold]) -> Result<Self> {
+        let learners = folds.par_iter().map(|fold| KernelLearner::new(setup, &fold.training));
+        Ok(Self { setup, folds, learners: learners.collect::<Result<_>>()? })
     }
 
     /// The best recipe, and every trial on the way to it.
     pub(super) fn run(&self, progress: &dyn Fn(f64)) -> Result<(Recipe, Vec<Trial>)> {
-        let Plan { options, base, .. } = self.plan;
+        let TuningSetup { options, base, .. } = self.setup;
         let mut recipes = Vec::new();
         for source in self.sources()? {
-            let recipe = Recipe::new(self.plan, source);
+            let recipe = Recipe::new(self.setup, source);
             match source {
-                Source::Projection => recipes.push(Recipe { adapt: false, ..recipe }),
-                _ if options.adapt_weights.is_some() || !self.plan.is_nearest() => {
+                KernelSource::Projection => recipes.push(Recipe { adapt: false, ..recipe }),
+                _ if options.adapt_weights.is_some() || !self.setup.is_nearest() => {
                     recipes.push(recipe)
                 }
                 _ => recipes.extend([true, false].map(|adapt| Recipe { adapt, ..recipe })),
@@ -65,10 +65,10 @@ impl<'a> Race<'a> {
         let first = self.round(&recipes, Round::Kernels)?;
         progress(0.55);
 
-        let mut recipes: Vec<Recipe> = first.iter().take(FINALISTS).map(|entry| entry.0).collect();
+        let mut recipes: Vec<Recipe> = first.iter().take(FINALISTS).map(|tried| tried.0).collect();
         for recipe in recipes.clone() {
             let narrow = Recipe { narrow: true, ..recipe };
-            if self.plan.may_narrow() && self.drops_columns(narrow)? {
+            if self.setup.may_narrow() && self.drops_columns(narrow)? {
                 recipes.push(narrow);
             }
         }
@@ -79,66 +79,70 @@ impl<'a> Race<'a> {
         progress(0.8);
         let best = second[0].0;
         let trials = second.into_iter().chain(first.into_iter().skip(FINALISTS));
-        Ok((best, trials.map(|entry| entry.1).collect()))
+        Ok((best, trials.map(|tried| tried.1).collect()))
     }
 
     /// The defaults and the `winner`, measured afresh.
-    pub(super) fn verdict(&self, winner: Recipe) -> Result<(Trial, Trial)> {
+    pub(super) fn evaluate(&self, winner: Recipe) -> Result<(Trial, Trial)> {
         let defaults = || {
-            let untuned = |fold: &Fold| Entry {
-                profile: self.plan.untuned(&fold.held_out),
-                streams: fold.streams(self.plan.options.per_task, None),
+            let untuned = |fold: &Fold| FoldInput {
+                profile: self.setup.untuned(&fold.held_out),
+                streams: fold.streams(self.setup.options.per_task, None),
             };
-            let entries: Vec<Entry> = self.folds.iter().map(untuned).collect();
-            self.replay("defaults".into(), &entries, Round::Defaults)
+            let inputs: Vec<FoldInput> = self.folds.iter().map(untuned).collect();
+            self.replay("defaults".into(), &inputs, Round::Defaults)
         };
         let (defaults, winner) = rayon::join(defaults, || self.trial(winner, Round::Winner));
         Ok((defaults?, winner?))
     }
 
     /// The kernels that are worth replaying.
-    fn sources(&self) -> Result<Vec<Source>> {
-        let options = self.plan.options;
+    fn sources(&self) -> Result<Vec<KernelSource>> {
+        let options = self.setup.options;
         if options.wants_projection() {
-            Ok(vec![Source::Projection])
-        } else if !self.plan.has_kernels() {
+            Ok(vec![KernelSource::Projection])
+        } else if !self.setup.has_kernels() {
             self.learnt_sources()
         } else if options.rule != Rule::EqualShare || self.cross_check_agrees()? {
-            Ok(vec![Source::ByRule])
+            Ok(vec![KernelSource::ByRule])
         } else {
-            Ok(vec![Source::ByRule, Source::ByNeighbours])
+            Ok(vec![KernelSource::ByRule, KernelSource::ByNeighbours])
         }
     }
 
     fn cross_check_agrees(&self) -> Result<bool> {
         self.learners.iter().try_fold(true, |agrees, learner| {
-            Ok(agrees && learner.kernel(Source::ByRule)? == learner.kernel(Source::ByNeighbours)?)
+            Ok(agrees
+                && learner.kernel(KernelSource::ByRule)?
+                    == learner.kernel(KernelSource::ByNeighbours)?)
         })
     }
 
-    fn learnt_sources(&self) -> Result<Vec<Source>> {
-        let mut weights = vec![Source::EqualShare, Source::Neighbours(Pairing::WithinTasks)];
-        weights.push(Source::Neighbours(self.plan.pairing()));
+    fn learnt_sources(&self) -> Result<Vec<KernelSource>> {
+        let mut weights =
+            vec![KernelSource::EqualShare, KernelSource::Neighbours(Pairing::WithinTasks)];
+        weights.push(KernelSource::Neighbours(self.setup.pairing()));
         weights.dedup();
         let shares = weights.par_iter().map(|&source| self.disagreement(source));
         let shares: Vec<f64> = shares.collect::<Result<_>>()?;
         let least = shares.iter().copied().fold(f64::INFINITY, f64::min);
         // Neighbours say little of what suits a tree.
-        let contends = |share: f64| share <= CONTENDER * least || !self.plan.is_nearest();
-        let mut sources = vec![Source::Plain];
-        sources.extend(weights.iter().zip(shares).filter(|it| contends(it.1)).map(|it| *it.0));
-        let may_project = self.plan.is_nearest() && self.plan.options.rank.is_none();
-        if may_project && self.disagreement(Source::Projection)? < PROJECTION_GAIN * least {
-            sources.push(Source::Projection);
+        let is_close =
+            |share: f64| share <= DISAGREEMENT_MARGIN * least || !self.setup.is_nearest();
+        let mut sources = vec![KernelSource::Plain];
+        sources.extend(weights.iter().zip(shares).filter(|it| is_close(it.1)).map(|it| *it.0));
+        let may_project = self.setup.is_nearest() && self.setup.options.rank.is_none();
+        if may_project && self.disagreement(KernelSource::Projection)? < PROJECTION_GAIN * least {
+            sources.push(KernelSource::Projection);
         }
         Ok(sources)
     }
 
     /// How often held-out neighbours disagree under a source's kernels, summed over the folds.
-    fn disagreement(&self, source: Source) -> Result<f64> {
-        let of_fold = |(fold, learner): (&Fold, &Learner<'_>)| {
+    fn disagreement(&self, source: KernelSource) -> Result<f64> {
+        let of_fold = |(fold, learner): (&Fold, &KernelLearner<'_>)| {
             let kernel = Candidates::new([learner.kernel(source)?], fold.held_out.width())?;
-            let Plan { gap, options, .. } = self.plan;
+            let TuningSetup { gap, options, .. } = self.setup;
             let held_out = Training::new(&fold.held_out, &learner.ranges, *gap, options.seed)?;
             Ok(rank::by_neighbours(&held_out, kernel.core())[0].unwrap_or(0.0))
         };
@@ -156,27 +160,27 @@ impl<'a> Race<'a> {
     fn round(&self, recipes: &[Recipe], round: Round) -> Result<Vec<(Recipe, Trial)>> {
         let tried = recipes.par_iter().map(|&recipe| Ok((recipe, self.trial(recipe, round)?)));
         let mut tried: Vec<(Recipe, Trial)> = tried.collect::<Result<_>>()?;
-        let cost = |(recipe, trial): &(Recipe, Trial)| trial.asked * recipe.handicap();
+        let cost = |(recipe, trial): &(Recipe, Trial)| trial.asked * recipe.penalty();
         tried.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         Ok(tried)
     }
 
     fn trial(&self, recipe: Recipe, round: Round) -> Result<Trial> {
-        let entry = |(fold, learner): (&Fold, &Learner<'_>)| {
-            let streams = fold.streams(self.plan.options.per_task, Some(&learner.columns(recipe)?));
-            Ok(Entry { profile: learner.profile(recipe)?, streams })
+        let input = |(fold, learner): (&Fold, &KernelLearner<'_>)| {
+            let streams =
+                fold.streams(self.setup.options.per_task, Some(&learner.columns(recipe)?));
+            Ok(FoldInput { profile: learner.profile(recipe)?, streams })
         };
-        let entries = self.folds.par_iter().zip(&self.learners).map(entry);
-        self.replay(recipe.name(self.plan), &entries.collect::<Result<Vec<_>>>()?, round)
+        let inputs = self.folds.par_iter().zip(&self.learners).map(input);
+        self.replay(recipe.name(self.setup), &inputs.collect::<Result<Vec<_>>>()?, round)
     }
 
-    fn replay(&self, name: String, entries: &[Entry], round: Round) -> Result<Trial> {
+    fn replay(&self, name: String, inputs: &[FoldInput], round: Round) -> Result<Trial> {
         let samples: usize = self.folds.iter().map(|fold| fold.held_out.len()).sum();
         // A labeler is several times slower under any other kernel.
-        let is_quick =
-            entries[0].profile.kernels.core().iter().all(|it| it.is_weighted_euclidean());
+        let is_quick = inputs[0].profile.kernels.core().iter().all(|it| it.is_weighted_euclidean());
         let times = if is_quick { (ROUND / samples).clamp(2, 24) } else { 1 };
         let effort = if matches!(round, Round::Kernels | Round::Extras) { 1 } else { 3 };
-        Trial::run(name, entries, self.plan.options.seed ^ ((round as u64) << 60), effort * times)
+        Trial::run(name, inputs, self.setup.options.seed ^ ((round as u64) << 60), effort * times)
     }
 }

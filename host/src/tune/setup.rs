@@ -69,7 +69,7 @@ impl Options {
 }
 
 /// What every part of a search needs to know.
-pub(super) struct Plan<'a> {
+pub(super) struct TuningSetup<'a> {
     /// The caller's profile, with the log's classes after its own and no warm points.
     pub(super) base: Profile,
     pub(super) options: &'a Options,
@@ -80,7 +80,7 @@ pub(super) struct Plan<'a> {
     pub(super) gap: u64,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> TuningSetup<'a> {
     /// Every sample of `table` must have a label.
     pub(super) fn new(table: &Table, base: &Profile, options: &'a Options) -> Result<Self> {
         check(table, base, options)?;
@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
             options,
             classes,
             tasks: table.task_indices().len(),
-            gap: options.gap.unwrap_or_else(|| lasting(table).max(window)),
+            gap: options.gap.unwrap_or_else(|| correlation_length(table).max(window)),
         })
     }
 
@@ -154,7 +154,7 @@ fn check(table: &Table, base: &Profile, options: &Options) -> Result<()> {
 
 /// The rows for which a sample stays much like itself: none in a shuffled log, and otherwise a
 /// part of how long a label usually lasts.
-fn lasting(table: &Table) -> u64 {
+fn correlation_length(table: &Table) -> u64 {
     const PARTS: u64 = 8;
     if !curve::has_runs(table) {
         return 0;
