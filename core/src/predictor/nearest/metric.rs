@@ -9,6 +9,8 @@ use crate::{
     fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
 };
 
+/// Apart from its coordinates, a distance costs about as much as this many of them.
+pub(super) const DISTANCE_OVERHEAD: usize = 8;
 /// Log weights are held with this many more bits than a [`Log2Q8`], for the small steps.
 const EXTRA_BITS: u32 = 3;
 
@@ -60,11 +62,6 @@ impl<'m> Metric<'m> {
         self.axes.as_flattened()
     }
 
-    /// The work of one distance, in coordinates. The rest costs about as much as eight of them.
-    pub(super) fn work(&self) -> usize {
-        self.axes().len() + 8
-    }
-
     /// An axis's weight, the largest being 65535.
     pub(super) fn weight(&self, axis: usize) -> u16 {
         let weight = |&weight| fixed::exp2(Log2Q8::from(weight) >> EXTRA_BITS).min(ONE - 1) as u16;
@@ -89,7 +86,7 @@ impl<'m> Metric<'m> {
     /// The squared distance from the query to the point at the start of `row`.
     #[inline(never)]
     pub(super) fn distance(&self, row: &[u8]) -> u32 {
-        count_work!(self.work());
+        count_work!(self.axes().len() + DISTANCE_OVERHEAD);
         self.axes.iter().zip(row.as_chunks().0).fold(0, |sum, ([a, b, c, d], &[w, x, y, z])| {
             let sum = sum.wrapping_add(a.distance(w)).wrapping_add(b.distance(x));
             sum.wrapping_add(c.distance(y)).wrapping_add(d.distance(z))

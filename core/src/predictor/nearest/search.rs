@@ -2,6 +2,7 @@
 
 use super::{
     Nearest,
+    metric::DISTANCE_OVERHEAD,
     neighbours::Neighbour,
     prefilter::{BATCH, CUTS},
 };
@@ -54,7 +55,7 @@ impl Nearest<'_> {
         let near = &mut state.near;
         near.clear(root(expected + fitted!(SEARCH_BOUND)).pow(2), smoothing);
         let len = store.len();
-        let work = fixed::log2((len * metric.work()) as u32);
+        let work = fixed::log2((len * (metric.axes().len() + DISTANCE_OVERHEAD)) as u32);
         let widening =
             fixed::scale(fitted!(SEARCH_REFERENCE_WORK) - work, fitted!(SEARCH_RADIUS_EXPONENT));
         let radius = root(expected + fitted!(SEARCH_RADIUS) + widening) as i32;
