@@ -1,0 +1,111 @@
+//! Synthetic streams whose decisions depend on every fitted constant.
+//!
+//! This crate needs only the core, so the tests can cheaply build it a second time without
+//! `--cfg askless_fit`.
+
+use std::collections::VecDeque;
+
+use askless_core::{Decision, Epsilon, Label, Labeler, Method, Promise, Settings, kernel::Kernels};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+const CLASSES: usize = 5;
+
+/// Noisy clusters, one for each class, and the labeler that they pass through.
+struct Stream {
+    samples: usize,
+    features: u16,
+    /// How far a coordinate may be from its class's centre. Every third is noise alone.
+    spread: i16,
+    /// The chance that the class is drawn anew for a sample.
+    change: f64,
+    /// The share of the samples whose label is drawn at random.
+    label_noise: f64,
+    /// How many labels are given unasked before the first sample.
+    taught: usize,
+    /// How many samples late each answer comes.
+    delay: usize,
+    epsilon: f64,
+    memory: u32,
+}
+
+const SHUFFLED: Stream = Stream {
+    samples: 3000,
+    features: 6,
+    spread: 70,
+    change: 1.0,
+    label_noise: 0.02,
+    taught: 0,
+    delay: 0,
+    epsilon: 0.1,
+    memory: 2048,
+};
+
+const STREAMS: [Stream; 5] = [
+    SHUFFLED,
+    Stream { features: 2, spread: 3, change: 0.02, taught: 200, epsilon: 0.5, ..SHUFFLED },
+    Stream { features: 12, change: 0.05, delay: 3, memory: 8192, ..SHUFFLED },
+    Stream { samples: 300, features: 256, spread: 255, memory: 16384, epsilon: 0.5, ..SHUFFLED },
+    Stream { samples: 7000, features: 1, spread: 0, label_noise: 0.0, epsilon: 1e-4, ..SHUFFLED },
+];
+
+/// A byte for each decision, on each stream under each audited method and promise.
+pub fn decisions() -> Vec<u8> {
+    let mut decisions = Vec::new();
+    for (seed, stream) in (0..).zip(&STREAMS) {
+        for method in [Method::Nearest, Method::Dyadic] {
+            for promise in [Promise::Sure, Promise::Average] {
+                let mut settings = Settings::new(stream.features);
+                (settings.method, settings.promise) = (method, promise);
+                settings.memory = stream.memory;
+                settings.epsilon = Epsilon::new(stream.epsilon).expect("ε is in range");
+                stream.play(&settings, seed, &mut decisions);
+            }
+        }
+    }
+    decisions
+}
+
+impl Stream {
+    fn samples(&self, seed: u64) -> impl Iterator<Item = (Vec<u8>, Label)> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let centres: [[u8; 256]; CLASSES] = random.random();
+        let mut class = 0;
+        std::iter::repeat_with(move || {
+            if random.random_bool(self.change) {
+                class = random.random_range(0..CLASSES);
+            }
+            let coordinate = |axis: usize| {
+                let centre = if axis % 3 == 2 { 128 } else { centres[class][axis].into() };
+                (centre + random.random_range(-self.spread..=self.spread)).clamp(0, 255) as u8
+            };
+            let point = (0..self.features.into()).map(coordinate).collect();
+            let is_noise = random.random_bool(self.label_noise);
+            let label = if is_noise { random.random_range(0..CLASSES) } else { class };
+            (point, Label::new(label as u8))
+        })
+    }
+
+    fn play(&self, settings: &Settings, seed: u64, decisions: &mut Vec<u8>) {
+        let mut memory = vec![0; settings.words()];
+        let mut labeler =
+            Labeler::new(settings, Kernels::NONE, &mut memory, seed).expect("the memory suffices");
+        let (mut samples, mut due) = (self.samples(seed), VecDeque::new());
+        for (point, label) in samples.by_ref().take(self.taught) {
+            labeler.teach(&point, label).expect("the width is right");
+        }
+        for (time, (point, label)) in samples.take(self.samples).enumerate() {
+            decisions.push(match labeler.observe(&point).expect("the width is right") {
+                Decision::Infer(label) => b'0' + label.get(),
+                Decision::Unlabeled { .. } => b'-',
+                Decision::Ask(ticket) => {
+                    due.push_back((time + self.delay, ticket, label));
+                    b'?'
+                }
+            });
+            if let Some((_, ticket, label)) = due.pop_front_if(|(when, ..)| *when == time) {
+                labeler.answer(ticket, label).expect("the question is open");
+            }
+        }
+    }
+}
