@@ -2,7 +2,7 @@
 
 #![cfg(feature = "wire")]
 
-use std::{convert::Infallible, env, fs};
+use std::{convert::Infallible, fs};
 
 use askless_core::{
     Decision, InputError, Label, Settings, Tally, Ticket,
@@ -150,17 +150,12 @@ fn replies() -> Vec<Reply<'static>> {
 }
 
 /// Two frames: every kind of request, an image among them, and every kind of reply.
-///
-/// `ASKLESS_FREEZE=1` writes them anew, which only an unreleased format may.
 #[test]
 fn version_1_is_frozen() {
     const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/wire/v1.bin");
     let mut words = [0; 32];
     let (requests, replies) = (requests(image_bytes(&mut words)), replies());
     let today = [encode(1, &body(&requests)), encode(1, &body(&replies))].concat();
-    if env::var_os("ASKLESS_FREEZE").is_some() {
-        fs::write(FROZEN, &today).unwrap();
-    }
     let frozen = fs::read(FROZEN).unwrap();
     assert!(today == frozen, "the format has changed, which needs a new version");
 

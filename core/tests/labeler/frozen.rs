@@ -1,15 +1,12 @@
 //! Saved state of each version, which every later release must open and carry on from.
-//!
-//! `ASKLESS_FREEZE=1 cargo test -p askless-core --test labeler frozen` writes the present version's.
 
-use std::{env, fs, path::Path};
+use std::{fs, path::Path};
 
 use askless_core::{Decision, Labeler, Method, SavedLedger, Settings};
 
-use crate::support::{quarters, random, restored, run, saved, settings, start, trained};
+use crate::support::{quarters, random, restored, run, settings, start, trained};
 
-const HINT: &str =
-    "the format has changed: it needs a new version, or freezing again if unreleased";
+const HINT: &str = "the layout has changed, which needs a new version and a migration";
 
 fn small(method: Method) -> Settings {
     let mut settings = settings(method, 2);
@@ -17,12 +14,8 @@ fn small(method: Method) -> Settings {
     settings
 }
 
-fn fixture(name: &str, today: &[u8]) -> Vec<u8> {
+fn fixture(name: &str) -> Vec<u8> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/snapshot");
-    if env::var_os("ASKLESS_FREEZE").is_some() {
-        fs::create_dir_all(&folder).unwrap();
-        fs::write(folder.join(name), today).unwrap();
-    }
     fs::read(folder.join(name)).unwrap()
 }
 
@@ -38,7 +31,7 @@ fn assert_has_credit(labeler: &mut Labeler<'_>) {
 fn snapshots_of_version_1_open_with_their_knowledge_and_credit() {
     let names = ["nearest-v1.bin", "dyadic-v1.bin", "plal-v1.bin"];
     for (name, method) in names.into_iter().zip([Method::Nearest, Method::Dyadic, Method::Plal]) {
-        let frozen = fixture(name, &saved(&trained(&small(method), 1)));
+        let frozen = fixture(name);
         let mut labeler = restored(start(&small(method), 2), &frozen).expect(HINT);
         assert_has_credit(&mut labeler);
 
@@ -57,7 +50,7 @@ fn snapshots_of_version_1_open_with_their_knowledge_and_credit() {
 #[test]
 fn a_ledger_of_version_1_opens_with_its_credit() {
     let settings = small(Method::Dyadic);
-    let frozen = fixture("ledger-v1.bin", trained(&settings, 1).save_ledger().unwrap().as_bytes());
+    let frozen = fixture("ledger-v1.bin");
     let mut labeler = trained(&settings, 2);
     labeler.reopen(3);
     labeler.restore_ledger(&SavedLedger::from_bytes(frozen.try_into().expect(HINT))).expect(HINT);

@@ -1,36 +1,27 @@
 //! Flash that an earlier release wrote, and flash that holds anything at all.
 
-use std::{env, fs};
+use std::fs;
 
 use askless_core::{
-    Decision, Method,
+    Decision, Ticket,
     wire::{self, Origin, Refusal, Reply, Request, Status},
 };
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{
-    bench::{Bench, HOURLY, PROFILE, saved},
+    bench::{Bench, HOURLY, PROFILE, sample, saved},
     flash::{MockFlash, PAGE},
 };
 
-const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/flash/v1.bin");
 const PAYLOAD_AT: usize = 48;
 
-/// `ASKLESS_FREEZE=1 cargo test-host frozen` writes it anew, which only an unreleased format may.
+fn frozen(name: &str) -> Vec<u8> {
+    fs::read(format!("{}/../tests/fixtures/flash/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 #[test]
-fn the_frozen_flash_resumes() {
-    if env::var_os("ASKLESS_FREEZE").is_some() {
-        let (flash, mut profile) = (MockFlash::new(24), PROFILE);
-        profile.settings.method = Method::Plal;
-        let mut bench = Bench::boot(&flash, 0);
-        assert_eq!(bench.configure(profile, HOURLY), Reply::Done);
-        for save in 0..4 {
-            bench.stream(100 * save..100 * (save + 1));
-            assert_eq!(bench.ask(Request::Save), Reply::Done);
-        }
-        fs::write(FROZEN, &flash.cells().bytes).unwrap();
-    }
-    let mut bench = Bench::boot(&MockFlash::holding(fs::read(FROZEN).unwrap()), 1);
+fn the_frozen_flash_of_plal_resumes() {
+    let mut bench = Bench::boot(&MockFlash::holding(frozen("v1.bin")), 1);
     let Status { saves, setup, origin, tally, .. } = bench.status();
     assert_eq!((saves, setup, origin, tally.samples), (4, HOURLY, Origin::Resumed, 400));
     let [low, high] = [0.2, 0.8].map(|value| match bench.observe(value) {
@@ -38,6 +29,25 @@ fn the_frozen_flash_resumes() {
         other => panic!("{other:?}"),
     });
     assert_eq!((low, high), (0, 1));
+}
+
+#[test]
+fn the_frozen_flash_of_nearest_resumes_with_its_questions_and_credit() {
+    let flash = MockFlash::holding(frozen("nearest-v1.bin"));
+    let mut bench = Bench::boot(&flash, 1);
+    let Status { origin, tally, .. } = bench.status();
+    assert_eq!((origin, tally.samples, tally.answered), (Origin::Resumed, 1021, 421));
+    for (ticket, index) in [(2_654_436_190, 1018), (2_654_436_191, 1020)] {
+        let reply = bench.ask(Request::Answer(Ticket::new(ticket), sample(index).1));
+        assert!(matches!(reply, Reply::Settled { .. }), "{reply:?}");
+    }
+    let decisions = bench.stream(1021..1121).into_iter().zip(1021..);
+    let right = decisions.filter(|&(decision, index)| decision == Decision::Infer(sample(index).1));
+    assert!(right.count() > 50);
+
+    assert_eq!(bench.ask(Request::Save), Reply::Done);
+    let Status { saves, origin, tally, .. } = Bench::boot(&flash, 2).status();
+    assert_eq!((saves, origin, tally.samples), (2, Origin::Resumed, 1121));
 }
 
 /// Boots from `bytes`, and gives the status of the labeler if one runs. Either way the board works.

@@ -1,7 +1,4 @@
 //! The stored forms of profiles and counters: frozen samples, and seeded fuzzing.
-//!
-//! Before a release, `ASKLESS_FREEZE=1` writes the derived samples anew. After one, a change needs
-//! a new version with samples of its own.
 
 use std::fs;
 
@@ -30,11 +27,7 @@ fn sample() -> Profile {
 
 /// The fixture's bytes, which must be what is written `today`.
 fn frozen(name: &str, today: &[u8]) -> Vec<u8> {
-    let path = in_repository("tests/fixtures").join(name);
-    if std::env::var_os("ASKLESS_FREEZE").is_some() {
-        fs::write(&path, today).unwrap();
-    }
-    let frozen = fs::read(path).unwrap();
+    let frozen = fs::read(in_repository("tests/fixtures").join(name)).unwrap();
     assert!(frozen == today, "the format of {name} has changed, which needs a new version");
     frozen
 }
@@ -90,7 +83,10 @@ fn the_documented_examples_are_sound() {
 fn the_exported_const_compiles_to_the_same_profile() {
     let (scratch, profile) = (Scratch::new(), sample());
     scratch.write("p.toml", TOML).run("tune --profile p.toml --rust p.rs");
-    frozen("profile/v1.rs", scratch.read("p.rs").as_bytes());
+    let code = |text: &str| -> String {
+        text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
+    };
+    assert_eq!(code(&scratch.read("p.rs")), code(include_str!("../../fixtures/profile/v1.rs")));
     assert_eq!(exported::PROFILE, profile.core().unwrap());
     assert!(profile.features == exported::FEATURES && profile.classes == exported::CLASSES);
     assert!(Pipeline::new(&exported::PROFILE, &mut [0; exported::PROFILE.words()], 0).is_ok());

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod frozen;
 mod program;
 mod prompt;
 mod resume;

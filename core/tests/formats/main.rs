@@ -1,0 +1,7 @@
+//! Stored formats: what the first release wrote, and the ways in which each format grows.
+
+#![cfg(feature = "wire")]
+
+mod checksums;
+mod released;
+mod runs;
