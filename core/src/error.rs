@@ -16,6 +16,9 @@ pub enum ConfigError {
     /// A setting is out of range; the text says which, and its range.
     #[error("{0}")]
     Invalid(&'static str),
+    /// A stored profile has a setting of a later release, with this tag.
+    #[error("the profile has a setting (tag {0}) that is newer than this release")]
+    UnknownSetting(u8),
 }
 
 impl ConfigError {

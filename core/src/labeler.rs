@@ -7,7 +7,7 @@ use crate::{
     plal::Plal,
     predictor::{Dyadic, Nearest},
     settings::HEADER_BYTES,
-    snapshot::{Persist, SnapshotError},
+    snapshot::{LayoutVersion, Persist, SnapshotError},
 };
 
 const _: () = assert!(size_of::<Labeler<'_>>() <= HEADER_BYTES);
@@ -34,7 +34,10 @@ const _: () = assert!(size_of::<Labeler<'_>>() <= HEADER_BYTES);
 /// ```
 pub struct Labeler<'m>(Inner<'m>);
 
-#[allow(clippy::large_enum_variant, reason = "there is no heap, and the budget covers the largest")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is no heap, and the header has room for the largest"
+)]
 enum Inner<'m> {
     Nearest(Auditor<'m, Nearest<'m>>),
     Dyadic(Auditor<'m, Dyadic<'m>>),
@@ -171,5 +174,17 @@ impl Persist for Labeler<'_> {
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
         each!(&mut self.0, any => any.parts_mut(visit));
+    }
+
+    fn layout_version(&self) -> LayoutVersion {
+        each!(&self.0, any => any.layout_version())
+    }
+
+    fn parts_mut_at(&mut self, version: LayoutVersion, visit: &mut dyn FnMut(&mut [u8])) {
+        each!(&mut self.0, any => any.parts_mut_at(version, visit));
+    }
+
+    fn migrate(&mut self, from: LayoutVersion) {
+        each!(&mut self.0, any => any.migrate(from));
     }
 }

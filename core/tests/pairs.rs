@@ -155,6 +155,18 @@ fn sums_over_billions_of_tasks_refuse_before_they_overflow() {
 }
 
 #[test]
+fn counters_of_a_later_version_are_refused_by_it_whatever_their_length() {
+    let task = line(&[(0, 0), (9, 1), (200, 1)]);
+    let mut counters = counted(&settings(8, Sampling::Window), linear(&[&[1.0]]), &task, 0);
+    let before = encoded(&counters);
+    let mut later = [&before[..], &[0; 20]].concat();
+    later[4] += 1;
+    later.extend(crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&later).to_le_bytes());
+    assert_eq!(counters.merge_encoded(&later), Err(MergeError::Version(before[4] + 1)));
+    assert_eq!(encoded(&counters), before);
+}
+
+#[test]
 fn damaged_encodings_are_refused_or_harmless() {
     let (mut random, task) = (Random::seed_from_u64(4), line(&[(0, 0), (9, 1), (200, 1)]));
     let new = || counted(&settings(8, Sampling::Window), linear(&[&[1.0]]), &task, 0);

@@ -9,8 +9,8 @@ use askless_core::{
     pairs::CounterSettings,
     pipeline::{Profile, Range, WindowShape},
     wire::{
-        self, Abilities, Decoder, Event, Footprint, Frame, FrameError, Image, Oracle, Origin,
-        Refusal, Reply, Request, Setup, Source, Status, Values,
+        self, Abilities, Decoder, Event, Footprint, Frame, FrameError, Image, KnownSettings,
+        LoadError, Oracle, Origin, Refusal, Reply, Request, Setup, Source, Status, Values,
     },
 };
 use rand::{RngExt, SeedableRng};
@@ -165,6 +165,26 @@ fn version_1_is_frozen() {
     assert!(std::iter::from_fn(|| wire::take::<Reply<'_>>(&mut replied)).eq(replies));
 }
 
+/// Their numbers follow the first release's, which therefore takes them for unknown.
+#[test]
+fn later_messages_keep_their_bytes() {
+    assert_eq!(body(&[Request::KnownSettings, Request::LoadError]), [14, 15]);
+    let error = |error| Reply::LoadError(Some(error));
+    let replies: [(Reply<'_>, &[u8]); 7] = [
+        (Reply::KnownSettings(KnownSettings::NONE), &[9, 0]),
+        (Reply::LoadError(None), &[10, 0]),
+        (error(LoadError::Damaged), &[10, 1, 0]),
+        (error(LoadError::RecordVersion(2)), &[10, 1, 1, 2]),
+        (error(LoadError::SnapshotVersion(3)), &[10, 1, 2, 3]),
+        (error(LoadError::Settings), &[10, 1, 3]),
+        (error(LoadError::Refused(Refusal::UnknownSetting(5))), &[10, 1, 4, 9, 5]),
+    ];
+    for (reply, mut bytes) in replies {
+        assert_eq!(body(&[reply]), bytes);
+        assert_eq!(wire::take(&mut bytes), Some(reply));
+    }
+}
+
 #[test]
 fn the_documented_example_is_right() {
     let hex: Vec<_> =
@@ -201,6 +221,8 @@ fn an_image_comes_back_whole_or_not_at_all() {
     assert_eq!((parsed.profile, parsed.setup), (image().profile, image().setup));
     assert!((0..bytes.len()).all(|cut| Image::parse(&bytes[..cut]).is_err()));
     assert_eq!(image().write(&mut vec![0; bytes.len() - 1]), None);
+    bytes[0] += 1;
+    assert_eq!(Image::parse(bytes).unwrap_err().to_string(), "the profile is of another version");
 }
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut Xoshiro256PlusPlus) {

@@ -2,7 +2,7 @@
 
 use askless_core::{
     Label, Ticket,
-    wire::{self, Decoder, Frame, Image, Refusal, Reply, Request, Setup},
+    wire::{self, Decoder, Frame, Image, LoadError, Refusal, Reply, Request, Setup},
 };
 
 use super::exercise::{profiles, stream, with_pipeline};
@@ -24,6 +24,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = vec![
         written(&|buffer| wire::put(&requests, buffer)),
         written(&|buffer| wire::put(&replies, buffer)),
+        written(&|buffer| wire::put(&Reply::LoadError(Some(LoadError::RecordVersion(2))), buffer)),
     ];
     seeds.push(encoded(&seeds[0]));
     for profile in profiles() {

@@ -10,11 +10,12 @@ use crate::{
 };
 
 const MAGIC: [u8; 4] = *b"ALPC";
+/// The version that is written. Every earlier one must still merge.
 const VERSION: u8 = 1;
 /// Magic, version, kernels, scales, a zero, identity, tasks, least pairs and points.
 const HEADER: usize = 28;
 
-/// A checksum of all that gives counts their meaning.
+/// A checksum of all that gives counts their meaning. A later setting enters it only when in use.
 pub(super) fn identity(settings: &CounterSettings, kernels: Kernels<'_>, scaling: u32) -> u32 {
     let mut digest = CRC.digest();
     digest.update(&scaling.to_le_bytes());

@@ -46,7 +46,7 @@ use crate::{
     kernel::Kernels,
 };
 use average::{Sums, Tasks};
-use store::Store;
+use store::PairStore;
 
 /// The fraction bits of a pair's weight before it is rounded at random.
 const WEIGHT_BITS: u32 = 20;
@@ -74,7 +74,7 @@ struct Task {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-struct State {
+struct CounterState {
     task: Task,
     earlier: Tasks,
     random: u64,
@@ -100,14 +100,14 @@ pub struct Counters<'m> {
     kernels: Kernels<'m>,
     /// Stands for everything that gives the counts their meaning.
     identity: u32,
-    state: State,
+    state: CounterState,
     /// For each kernel the largest scale, which no pair reaches.
     tops: &'m [Scale],
     /// For each kernel a bin for each scale, the smallest first.
     bins: &'m mut [Bin],
     /// The sums over earlier tasks, laid out as `bins`. Empty unless the settings ask for them.
     sums: &'m mut [Sums],
-    store: Store<'m>,
+    store: PairStore<'m>,
 }
 
 impl<'m> Counters<'m> {
@@ -136,11 +136,11 @@ impl<'m> Counters<'m> {
             settings: *settings,
             kernels,
             identity: encode::identity(settings, kernels, scaling),
-            state: State { random: seed, ..State::zeroed() },
+            state: CounterState { random: seed, ..CounterState::zeroed() },
             tops,
             bins: arena.take(settings.bins(kernels.len()))?,
             sums: arena.take(settings.sums(kernels.len()))?,
-            store: Store::new(settings, kernels.features(), &mut arena)?,
+            store: PairStore::new(settings, kernels.features(), &mut arena)?,
         })
     }
 

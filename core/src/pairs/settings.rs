@@ -1,6 +1,6 @@
 //! What defines a set of counters, and the memory that it takes.
 
-use super::{Bin, Rule, Scale, Store, Sums};
+use super::{Bin, PairStore, Rule, Scale, Sums};
 use crate::{
     ConfigError,
     arena::{WORD, pool_bytes},
@@ -70,7 +70,7 @@ impl CounterSettings {
         pool_bytes::<Scale>(kernels) / WORD
             + pool_bytes::<Bin>(self.bins(kernels)) / WORD
             + pool_bytes::<Sums>(self.sums(kernels)) / WORD
-            + Store::words(self, features)
+            + PairStore::words(self, features)
     }
 
     /// Checks that each setting is within its range.

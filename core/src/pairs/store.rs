@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub(super) struct Store<'m> {
+pub(super) struct PairStore<'m> {
     /// For each point its label and then its coordinates.
     pub(super) records: &'m mut [u8],
     /// The low bits of each point's time. Empty if there is no gap to keep.
@@ -16,7 +16,7 @@ pub(super) struct Store<'m> {
     gap: u32,
 }
 
-impl<'m> Store<'m> {
+impl<'m> PairStore<'m> {
     const fn lengths(settings: &CounterSettings, features: usize) -> (usize, usize) {
         let points = settings.points as usize;
         let times = if settings.gap == 0 { 0 } else { points };

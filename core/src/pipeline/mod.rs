@@ -37,7 +37,7 @@ use crate::{
     Ticket,
     arena::{Arena, WORD},
     pairs::{Counters, MergeError},
-    snapshot::{CRC, Persist, SnapshotError},
+    snapshot::{CRC, LayoutVersion, Persist, SnapshotError},
 };
 
 /// Keeps the reservoir's draws apart from the labeler's coins.
@@ -87,20 +87,20 @@ impl<'m> Pipeline<'m> {
         let needed = profile.words().saturating_mul(WORD);
         let no_room = ConfigError::Memory { needed, available: size_of_val(memory) };
         let [labeler, counters, window, point] =
-            profile.layout().map(|words| memory.split_off_mut(..words));
+            profile.word_counts().map(|words| memory.split_off_mut(..words));
         let (Some(labeler), Some(counters), Some(window), Some(point)) =
             (labeler, counters, window, point)
         else {
             return Err(no_room);
         };
         let labeler = Labeler::new(&profile.settings, profile.kernels, labeler, seed);
-        Self::around(labeler, profile, [counters, window, point], seed)
+        Self::assemble(labeler, profile, [counters, window, point], seed)
     }
 
-    /// Kept apart, and handed the labeler as it was returned, for the sake of a small stack: building
-    /// the labeler is the deepest call of all, and each move of it leaves a copy.
+    /// A function of its own that takes the labeler still in its `Result`, to keep the stack small:
+    /// building the labeler is the deepest call of all, and each move of it leaves a copy.
     #[inline(never)]
-    fn around(
+    fn assemble(
         mut labeler: Result<Labeler<'m>, ConfigError>,
         profile: &Profile<'m>,
         [counters, window, point]: [&'m mut [u64]; 3],
@@ -288,10 +288,26 @@ impl Persist for Pipeline<'_> {
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
+        self.parts_mut_at(self.layout_version(), visit);
+    }
+
+    fn layout_version(&self) -> LayoutVersion {
+        let window = self.window.iter().map(Window::layout_version);
+        let others = window.chain(self.counters.iter().map(Counters::layout_version));
+        others.fold(self.labeler.layout_version(), LayoutVersion::latest)
+    }
+
+    fn parts_mut_at(&mut self, version: LayoutVersion, visit: &mut dyn FnMut(&mut [u8])) {
         visit(bytemuck::bytes_of_mut(&mut self.scaler.clipped));
         visit(bytemuck::bytes_of_mut(&mut self.switches));
-        self.window.iter_mut().for_each(|window| window.parts_mut(visit));
-        self.labeler.parts_mut(visit);
-        self.counters.iter_mut().for_each(|counters| counters.parts_mut(visit));
+        self.window.iter_mut().for_each(|window| window.parts_mut_at(version, visit));
+        self.labeler.parts_mut_at(version, visit);
+        self.counters.iter_mut().for_each(|counters| counters.parts_mut_at(version, visit));
+    }
+
+    fn migrate(&mut self, from: LayoutVersion) {
+        self.window.iter_mut().for_each(|window| window.migrate(from));
+        self.labeler.migrate(from);
+        self.counters.iter_mut().for_each(|counters| counters.migrate(from));
     }
 }

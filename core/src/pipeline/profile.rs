@@ -38,7 +38,7 @@ impl<'a> Profile<'a> {
 
     /// The words of memory that a pipeline needs.
     pub const fn words(&self) -> usize {
-        let [labeler, counters, window, point] = self.layout();
+        let [labeler, counters, window, point] = self.word_counts();
         labeler.saturating_add(counters).saturating_add(window).saturating_add(point)
     }
 
@@ -82,7 +82,7 @@ impl<'a> Profile<'a> {
     }
 
     /// The words of the labeler, the counters, the window and the latest point.
-    pub(super) const fn layout(&self) -> [usize; 4] {
+    pub(super) const fn word_counts(&self) -> [usize; 4] {
         let counters = match &self.counters {
             Some(counters) => counters.words(self.kernels.len(), self.ranges.len()),
             None => 0,

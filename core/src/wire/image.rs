@@ -3,9 +3,12 @@
 use postcard::ser_flavors::Size;
 use serde::{Deserialize, Serialize};
 
-use super::{Abilities, Refusal, VERSION};
+use super::{
+    Abilities, Refusal,
+    tagged::{Tagged, UNSOUND, Value},
+};
 use crate::{
-    ConfigError, Settings,
+    AnswerRate, ConfigError, Delta, Epsilon, Method, Promise, Settings,
     arena::{WORD, pool_bytes},
     kernel::Kernels,
     pairs::CounterSettings,
@@ -41,6 +44,7 @@ pub enum Oracle {
 }
 
 /// What a board does around its labeler.
+// Its serde form is part of the image and of `Status`: a new field must be skipped, and tagged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
@@ -70,17 +74,74 @@ pub struct Image<'a> {
     pub setup: Setup,
 }
 
-/// What follows the ranges, which come first so that they are aligned and can be used in place.
+impl Tagged for Image<'_> {
+    /// A tagged setting of the rest of the profile, or of the setup, is listed here.
+    fn tagged(&mut self, visit: &mut impl FnMut(u8, &'static str, &mut dyn Value)) {
+        self.profile.settings.tagged(visit);
+    }
+}
+
+/// The image's own version: its first byte. A tagged setting needs no new one.
+const VERSION: u8 = 1;
+const HEADER: usize = 4;
+
+/// What stands between the ranges and the records. It is stored by position, so it never changes.
+/// The ranges come first so that they are aligned and can be used in place.
 #[derive(Serialize, Deserialize)]
-struct Tail<'a> {
-    settings: Settings,
+struct FieldsV1<'a> {
+    features: u16,
+    method: Method,
+    promise: Promise,
+    epsilon: Epsilon,
+    delta: Delta,
+    answer_rate: Option<AnswerRate>,
+    memory: u32,
+    tickets: u16,
+    patience: u32,
+    adapt_weights: bool,
     window: Option<WindowShape>,
     counters: Option<CounterSettings>,
     kernels: &'a [u8],
     setup: Setup,
 }
 
-const HEADER: usize = 4;
+impl<'a> FieldsV1<'a> {
+    fn of(image: &Image<'a>) -> Self {
+        let Profile { settings, window, counters, kernels, .. } = image.profile;
+        Self {
+            features: settings.features,
+            method: settings.method,
+            promise: settings.promise,
+            epsilon: settings.epsilon,
+            delta: settings.delta,
+            answer_rate: settings.answer_rate,
+            memory: settings.memory,
+            tickets: settings.tickets,
+            patience: settings.patience,
+            adapt_weights: settings.adapt_weights,
+            window,
+            counters,
+            kernels: kernels.as_bytes(),
+            setup: image.setup,
+        }
+    }
+
+    /// The image with these fields, and every tagged setting at its default.
+    fn image(&self, ranges: &'a [Range]) -> Result<Image<'a>, ConfigError> {
+        let mut profile = Profile::new(Settings::new(self.features), ranges);
+        let settings = &mut profile.settings;
+        (settings.method, settings.promise) = (self.method, self.promise);
+        (settings.epsilon, settings.delta) = (self.epsilon, self.delta);
+        (settings.answer_rate, settings.memory) = (self.answer_rate, self.memory);
+        (settings.tickets, settings.patience) = (self.tickets, self.patience);
+        settings.adapt_weights = self.adapt_weights;
+        (profile.window, profile.counters) = (self.window, self.counters);
+        if !self.kernels.is_empty() {
+            profile.kernels = Kernels::from_bytes(self.kernels, self.features)?;
+        }
+        Ok(Image { profile, setup: self.setup })
+    }
+}
 
 impl<'a> Image<'a> {
     /// The least room for events, beyond one reading's values, with a sensor or buttons.
@@ -88,8 +149,10 @@ impl<'a> Image<'a> {
 
     /// Its length in bytes.
     pub fn size(&self) -> usize {
-        let tail = postcard::serialize_with_flavor(&self.tail(), Size::default()).unwrap_or(0);
-        HEADER + size_of_val(self.profile.ranges) + tail
+        let fields = postcard::serialize_with_flavor(&FieldsV1::of(self), Size::default());
+        let mut size = HEADER + size_of_val(self.profile.ranges) + fields.unwrap_or(0);
+        self.write_records(|bytes| size += bytes.len());
+        size
     }
 
     /// The bytes of a board's memory that it takes to run: for the image, one sample, the
@@ -132,13 +195,24 @@ impl<'a> Image<'a> {
         let (middle, rest) = rest.split_at_mut_checked(ranges.len())?;
         *header = [VERSION, 0, low, high];
         middle.copy_from_slice(ranges);
-        Some(HEADER + ranges.len() + super::put(&self.tail(), rest)?)
+        let mut length = HEADER + ranges.len() + super::put(&FieldsV1::of(self), rest)?;
+        self.write_records(|bytes| {
+            buffer.iter_mut().skip(length).zip(bytes).for_each(|(to, from)| *to = *from);
+            length += bytes.len();
+        });
+        (length <= buffer.len()).then_some(length)
     }
 
     /// Borrows an image from `bytes`, which must be aligned to four.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, ConfigError> {
-        const UNSOUND: ConfigError = ConfigError::Invalid("the profile is cut short or unsound");
+        let (mut image, records) = Self::parse_untagged(bytes)?;
+        image.read_records(records)?;
+        Ok(image)
+    }
 
+    /// The image without its tagged settings, and their records.
+    #[doc(hidden)]
+    pub fn parse_untagged(bytes: &'a [u8]) -> Result<(Self, &'a [u8]), ConfigError> {
         let (&[version, _, low, high], rest) = bytes.split_first_chunk().ok_or(UNSOUND)?;
         if version != VERSION {
             return Err(ConfigError::Invalid("the profile is of another version"));
@@ -146,19 +220,37 @@ impl<'a> Image<'a> {
         let range_bytes = usize::from(u16::from_le_bytes([low, high])) * size_of::<Range>();
         let (ranges, mut rest) = rest.split_at_checked(range_bytes).ok_or(UNSOUND)?;
         let ranges = bytemuck::try_cast_slice(ranges).map_err(|_| UNSOUND)?;
-        let tail: Tail<'a> = super::take(&mut rest).filter(|_| rest.is_empty()).ok_or(UNSOUND)?;
+        let fields: FieldsV1<'a> = super::take(&mut rest).ok_or(UNSOUND)?;
+        Ok((fields.image(ranges)?, rest))
+    }
+}
 
-        let mut profile = Profile::new(tail.settings, ranges);
-        profile.window = tail.window;
-        profile.counters = tail.counters;
-        if !tail.kernels.is_empty() {
-            profile.kernels = Kernels::from_bytes(tail.kernels, tail.settings.features)?;
-        }
-        Ok(Self { profile, setup: tail.setup })
+/// The settings, beyond the first release's, that a board can run: one bit for each tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KnownSettings(u64);
+
+impl KnownSettings {
+    /// Those of a board that does not know [`Request::KnownSettings`](super::Request::KnownSettings).
+    pub const NONE: Self = Self(0);
+
+    /// Those of this build.
+    pub fn built_in() -> Self {
+        Self::of(Image { profile: Profile::new(Settings::new(1), &[]), setup: Setup::TETHERED })
     }
 
-    fn tail(&self) -> Tail<'a> {
-        let Profile { settings, window, counters, kernels, .. } = self.profile;
-        Tail { settings, window, counters, kernels: kernels.as_bytes(), setup: self.setup }
+    #[doc(hidden)]
+    pub fn of(mut settings: impl Tagged) -> Self {
+        let mut bits = 0;
+        settings.tagged(&mut |tag, _, _| bits |= 1_u64.unbounded_shl(tag.into()));
+        Self(bits)
+    }
+
+    /// Shows the name of each setting that an [`Image`] uses and that is not among these.
+    pub fn missing(self, image: impl Tagged, mut visit: impl FnMut(&'static str)) {
+        image.in_use(|tag, name, _| {
+            if self.0.unbounded_shr(tag.into()) & 1 == 0 {
+                visit(name);
+            }
+        });
     }
 }

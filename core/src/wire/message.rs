@@ -1,9 +1,12 @@
 //! What host and board say. The order of variants and fields is the format: only append.
+//!
+//! A request's reply must stay readable by the first host that could send it, so only a new request,
+//! or a new setting, may bring a new reply, refusal or event.
 
 use serde::{Deserialize, Serialize};
 
-use super::Setup;
-use crate::{ConfigError, Decision, InputError, Label, Tally, Ticket};
+use super::{KnownSettings, Setup};
+use crate::{ConfigError, Decision, InputError, Label, Tally, Ticket, snapshot::SnapshotError};
 
 /// What a host asks of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +43,10 @@ pub enum Request<'a> {
     Counters(u32),
     /// Saves the image and the labeler to flash.
     Save,
+    /// Gives [`Reply::KnownSettings`]. The first release does not know it.
+    KnownSettings,
+    /// Gives [`Reply::LoadError`]. The first release does not know it.
+    LoadError,
 }
 
 /// What a board returns for one [`Request`].
@@ -77,6 +84,10 @@ pub enum Reply<'a> {
     Event(Option<Event<'a>>),
     /// Up to [`Reply::CHUNK`] bytes; none at the end.
     Bytes(&'a [u8]),
+    /// The later settings that the board can run.
+    KnownSettings(KnownSettings),
+    /// Why the save in flash did not start, if there is one and no image has started since.
+    LoadError(#[serde(borrow)] Option<LoadError<'a>>),
 }
 
 impl Reply<'_> {
@@ -123,6 +134,41 @@ pub enum Refusal<'a> {
     /// There is no flash, or it failed.
     #[error("it could not write to flash")]
     Flash,
+    /// The image has a setting of a later release, with this tag.
+    #[error("the profile has a setting (tag {0}) that is newer than the firmware")]
+    UnknownSetting(u8),
+}
+
+/// Why a board did not go on from the save that it found in flash. It keeps that save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum LoadError<'a> {
+    /// The flash holds records and none is sound, or the newest one's snapshot is damaged.
+    #[error("it is damaged")]
+    Damaged,
+    /// The record is of this later version.
+    #[error("its record has version {0}, which is newer than the firmware")]
+    RecordVersion(u8),
+    /// The snapshot is of this later version.
+    #[error("its state has version {0}, which is newer than the firmware")]
+    SnapshotVersion(u32),
+    /// The snapshot does not belong to the image beside it.
+    #[error("its state was saved with other settings")]
+    Settings,
+    /// The image cannot run here; a host that sent it would get this refusal.
+    #[error("{0}")]
+    Refused(#[serde(borrow)] Refusal<'a>),
+}
+
+impl From<SnapshotError> for LoadError<'_> {
+    fn from(error: SnapshotError) -> Self {
+        match error {
+            SnapshotError::Damaged => Self::Damaged,
+            SnapshotError::Version(version) => Self::SnapshotVersion(version),
+            SnapshotError::Settings => Self::Settings,
+        }
+    }
 }
 
 impl From<ConfigError> for Refusal<'_> {
@@ -133,6 +179,7 @@ impl From<ConfigError> for Refusal<'_> {
                 Self::Memory { needed: narrow(needed), available: narrow(available) }
             }
             ConfigError::Invalid(reason) => Self::Invalid(reason),
+            ConfigError::UnknownSetting(tag) => Self::UnknownSetting(tag),
         }
     }
 }

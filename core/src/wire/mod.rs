@@ -27,10 +27,15 @@ mod image;
 mod message;
 
 pub use frame::{Decoder, Frame, FrameError, checksum};
-pub use image::{Image, Oracle, Setup, Source};
-pub use message::{Abilities, Event, Footprint, Origin, Refusal, Reply, Request, Status, Values};
+pub use image::{Image, KnownSettings, Oracle, Setup, Source};
+pub use message::{
+    Abilities, Event, Footprint, LoadError, Origin, Refusal, Reply, Request, Status, Values,
+};
 
-/// The protocol's version: the first byte of every frame.
+#[doc(hidden)]
+pub use crate::settings::tagged;
+
+/// The version of frames: the first byte of each. A new message needs no new one.
 pub const VERSION: u8 = 1;
 
 /// Writes a message at the start of `buffer` and returns its length, if it fits.

@@ -3,5 +3,7 @@
 #![cfg(feature = "wire")]
 
 mod checksums;
+mod migration;
+mod new_setting;
 mod released;
 mod runs;

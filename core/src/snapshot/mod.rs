@@ -22,68 +22,27 @@
 //! A snapshot holds credit, which must be spent only once. Resume from it only if the run stopped
 //! right after it was taken, and mark it as used before the first inference. Otherwise call
 //! [`Labeler::reopen`](crate::Labeler::reopen) after restoring it.
+//!
+//! State of an earlier [`LayoutVersion`] is converted as it is restored.
+
+mod persist;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
+pub use persist::{LayoutVersion, Persist, discard};
 
 const _: () = assert!(cfg!(target_endian = "little"), "saved state is little-endian");
 
 /// Without a table: a kilobyte of flash matters more than the speed of a save.
 pub(crate) static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
+/// The CRC of any bytes that end in their own CRC.
+pub(crate) const CRC_OF_INTACT: u32 = CRC_32_ISO_HDLC.residue ^ CRC_32_ISO_HDLC.xorout;
+
+/// The bytes that saved state takes beyond its parts: the header and the checksum.
+pub(crate) const OVERHEAD: usize = size_of::<Header>() + size_of::<u32>();
+
 const MAGIC: [u8; 4] = *b"ASKS";
-const VERSION: u32 = 1;
-
-/// State that can be saved: a fixed sequence of byte strings, any content of which is harmless.
-///
-/// Implement it for your own predictor, and its [`Auditor`](crate::Auditor) can be saved too.
-///
-/// ```
-/// use askless_core::snapshot::{Persist, Snapshot};
-///
-/// struct Thresholds([u8; 4]);
-///
-/// impl Persist for Thresholds {
-///     fn fingerprint(&self) -> u32 {
-///         1 // Change it whenever the bytes change their meaning.
-///     }
-///
-///     fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-///         visit(&self.0);
-///     }
-///
-///     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-///         visit(&mut self.0);
-///     }
-/// }
-///
-/// // A header, the parts and a checksum.
-/// assert_eq!(Snapshot::new(&Thresholds([9, 40, 90, 200])).size(), 16 + 4 + 4);
-/// ```
-pub trait Persist {
-    /// A digest of the settings. State is restored only where this is the same.
-    fn fingerprint(&self) -> u32;
-
-    /// Shows each part in turn.
-    fn parts(&self, visit: &mut dyn FnMut(&[u8]));
-
-    /// Lends the same parts, in the same order, to be overwritten.
-    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8]));
-}
-
-impl<T: Persist + ?Sized> Persist for &mut T {
-    fn fingerprint(&self) -> u32 {
-        (**self).fingerprint()
-    }
-
-    fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        (**self).parts(visit);
-    }
-
-    fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-        (**self).parts_mut(visit);
-    }
-}
 
 /// Why saved state was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -93,7 +52,7 @@ pub enum SnapshotError {
     /// The bytes are cut, too long, changed, or something else altogether.
     #[error("the saved state is damaged")]
     Damaged,
-    /// A later release wrote it.
+    /// A later release wrote it. The number is its [`LayoutVersion`], with `own` in the high half.
     #[error("the saved state has version {0}, which is newer than this release")]
     Version(u32),
     /// It belongs to other settings or other kernels.
@@ -104,40 +63,44 @@ pub enum SnapshotError {
 /// What stands before saved state, which a CRC-32 of both follows.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Header {
+struct Header {
     magic: [u8; 4],
-    version: u32,
+    version: LayoutVersion,
     fingerprint: u32,
     state_bytes: u32,
 }
 
 impl Header {
-    pub(crate) fn new(magic: [u8; 4], fingerprint: u32, state_bytes: usize) -> Self {
-        Self { magic, version: VERSION, fingerprint, state_bytes: state_bytes as u32 }
-    }
-
-    fn of(state: &dyn Persist) -> Self {
+    fn of(magic: [u8; 4], state: &dyn Persist) -> Self {
+        let (version, fingerprint) = (state.layout_version(), state.fingerprint());
         let mut bytes = 0;
         state.parts(&mut |part| bytes += part.len());
-        Self::new(MAGIC, state.fingerprint(), bytes)
+        Self { magic, version, fingerprint, state_bytes: bytes as u32 }
     }
 
-    pub(crate) fn check(&self, expected: &Self) -> Result<(), SnapshotError> {
-        if self.magic != expected.magic || self.version == 0 {
-            Err(SnapshotError::Damaged)
-        } else if self.version > VERSION {
-            Err(SnapshotError::Version(self.version))
-        } else if (self.fingerprint, self.state_bytes)
-            != (expected.fingerprint, expected.state_bytes)
-        {
-            Err(SnapshotError::Settings)
-        } else {
-            Ok(())
+    /// Checks that what follows can be restored into `state`.
+    fn check(&self, magic: [u8; 4], state: &mut dyn Persist) -> Result<(), SnapshotError> {
+        let mut expected = Self::of(magic, state);
+        if self.magic != magic || self.version.library == 0 {
+            return Err(SnapshotError::Damaged);
         }
+        // Before the version, since state of other settings may have a later one in this release.
+        if self.fingerprint != expected.fingerprint {
+            return Err(SnapshotError::Settings);
+        }
+        if self.version.latest(expected.version) != expected.version {
+            return Err(SnapshotError::Version(bytemuck::must_cast(self.version)));
+        }
+        if self.version != expected.version {
+            let mut bytes = 0;
+            state.parts_mut_at(self.version, &mut |part| bytes += part.len());
+            expected.state_bytes = bytes as u32;
+        }
+        if self.state_bytes == expected.state_bytes { Ok(()) } else { Err(SnapshotError::Settings) }
     }
 
     fn snapshot_bytes(&self) -> usize {
-        size_of::<Self>() + self.state_bytes as usize + size_of::<u32>()
+        (self.state_bytes as usize).saturating_add(OVERHEAD)
     }
 }
 
@@ -164,7 +127,11 @@ pub struct Snapshot<'a> {
 impl<'a> Snapshot<'a> {
     /// Passes over the state once, for the checksum.
     pub fn new(state: &'a dyn Persist) -> Self {
-        let header = Header::of(state);
+        Self::with_magic(MAGIC, state)
+    }
+
+    pub(crate) fn with_magic(magic: [u8; 4], state: &'a dyn Persist) -> Self {
+        let header = Header::of(magic, state);
         let mut digest = CRC.digest();
         digest.update(bytes_of(&header));
         state.parts(&mut |part| digest.update(part));
@@ -214,23 +181,39 @@ impl<'a> Snapshot<'a> {
 /// ```
 pub struct Restore<T> {
     state: T,
-    expected: Header,
+    magic: [u8; 4],
     header: Header,
+    /// What the header's check gave. It is `Damaged` until the whole header has arrived.
+    accepted: Result<(), SnapshotError>,
     checksum: u32,
+    /// Over the bytes as they arrive, since those of an earlier layout cannot be read back.
+    digest: Digest<'static, u32, NoTable>,
     written: usize,
 }
 
 impl<T: Persist> Restore<T> {
     /// `state` must have been built with the settings that the snapshot was taken under.
     pub fn new(state: T) -> Self {
-        let expected = Header::of(&state);
-        Self { state, expected, header: Header::zeroed(), checksum: 0, written: 0 }
+        Self::with_magic(MAGIC, state)
+    }
+
+    pub(crate) fn with_magic(magic: [u8; 4], state: T) -> Self {
+        Self {
+            state,
+            magic,
+            header: Header::zeroed(),
+            accepted: Err(SnapshotError::Damaged),
+            checksum: 0,
+            digest: CRC.digest(),
+            written: 0,
+        }
     }
 
     /// Takes the next bytes of the snapshot. The value is untouched until the header has passed.
     pub fn write(&mut self, mut chunk: &[u8]) -> Result<(), SnapshotError> {
-        let mut skip = self.written;
+        let (mut skip, lacked_header) = (self.written, self.written < size_of::<Header>());
         self.written = self.written.saturating_add(chunk.len());
+        self.digest.update(chunk);
         let mut fill = |part: &mut [u8]| {
             let taken = part.iter_mut().skip(skip).zip(chunk).map(|(to, from)| *to = *from).count();
             chunk = chunk.get(taken..).unwrap_or_default();
@@ -238,20 +221,28 @@ impl<T: Persist> Restore<T> {
         };
         fill(bytes_of_mut(&mut self.header));
         if self.written >= size_of::<Header>() {
-            self.header.check(&self.expected)?;
-            self.state.parts_mut(&mut fill);
+            if lacked_header {
+                self.accepted = self.header.check(self.magic, &mut self.state);
+            }
+            self.accepted?;
+            self.state.parts_mut_at(self.header.version, &mut fill);
             fill(bytes_of_mut(&mut self.checksum));
         }
         if chunk.is_empty() { Ok(()) } else { Err(SnapshotError::Damaged) }
     }
 
-    /// The restored value, if every byte arrived as it was saved.
-    pub fn finish(self) -> Result<T, SnapshotError> {
-        if self.written >= size_of::<Header>() {
-            self.header.check(&self.expected)?;
+    /// The restored value, in the present layout, if every byte arrived as it was saved.
+    pub fn finish(mut self) -> Result<T, SnapshotError> {
+        self.accepted?;
+        if self.written != self.header.snapshot_bytes() || self.digest.finalize() != CRC_OF_INTACT {
+            return Err(SnapshotError::Damaged);
         }
-        let whole = self.written == self.expected.snapshot_bytes()
-            && Snapshot::new(&self.state).checksum == self.checksum;
-        if whole { Ok(self.state) } else { Err(SnapshotError::Damaged) }
+        if self.header.version != self.state.layout_version() {
+            self.state.migrate(self.header.version);
+        } else if Snapshot::with_magic(self.magic, &self.state).checksum != self.checksum {
+            // The value did not keep what it was given, as a coin does not keep all zeros.
+            return Err(SnapshotError::Damaged);
+        }
+        Ok(self.state)
     }
 }

@@ -1,5 +1,9 @@
 //! What defines a labeler.
 
+#[cfg_attr(not(feature = "wire"), allow(dead_code, unreachable_pub, reason = "images read them"))]
+pub mod tagged;
+
+use self::tagged::{Tagged, Value};
 use crate::{
     AnswerRate, ConfigError, Delta, Epsilon, MAX_FEATURES,
     arena::WORD,
@@ -147,6 +151,7 @@ impl Settings {
 
     /// Tells apart settings whose saved states must not be mixed up.
     pub(crate) fn fingerprint(&self) -> u32 {
+        // These are the first release's. Later ones count only when they are in use.
         let fields = [
             self.features.into(),
             self.method as u32,
@@ -159,6 +164,11 @@ impl Settings {
             self.patience,
             self.adapt_weights.into(),
         ];
-        CRC.checksum(bytemuck::bytes_of(&fields))
+        self.extend_fingerprint(CRC.checksum(bytemuck::bytes_of(&fields)))
     }
+}
+
+impl Tagged for Settings {
+    /// Every field after `adapt_weights` is listed here, as `visit(TAG, "name", &mut self.field)`.
+    fn tagged(&mut self, _visit: &mut impl FnMut(u8, &'static str, &mut dyn Value)) {}
 }
