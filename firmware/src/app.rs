@@ -4,53 +4,32 @@ use askless_core::{
     ConfigError,
     pipeline::Pipeline,
     snapshot::Restore,
-    wire::{Abilities, Image, Origin, Refusal, Reply, Request},
+    wire::{Image, LoadError, Origin, Refusal, Reply, Request},
 };
 
 use crate::{
-    Board, Controls, Disconnected, Sensor, Serial, System,
-    link::{LONGEST_BODY, Link, Polled},
-    session::{Layout, Session},
-    store::Store,
+    board::{Board, Disconnected, LONGEST_SLEEP_MILLIS, Serial},
+    hardware::Hardware,
+    link::{Link, Polled},
+    session::{MemoryMap, Session},
+    store::{Record, RecordStore},
 };
-
-/// The longest sleep, so that a clock built on a counter that wraps is read in time.
-pub(crate) const LONGEST_SLEEP_MILLIS: u32 = 1000;
-
-/// The most axes of a sensor: a reading must fit a reply.
-const MOST_AXES: u8 = 32;
 
 /// Runs the application in `memory`, until the line to the host is gone; a UART's never is.
 ///
-/// If the flash holds a save, the labeler goes on from there.
+/// If the flash holds a save, the labeler goes on from there. A save that cannot be opened is
+/// reported and left as it is, and the board waits for a host.
 pub fn run(board: Board<'_>, memory: &mut [u64]) -> Disconnected {
-    let Board { name, system, serial, stopwatch, flash, sensor, controls } = board;
-    let abilities = Abilities {
-        memory: size_of_val(memory) as u32,
-        longest_body: LONGEST_BODY as u16,
-        sensor_axes: sensor
-            .as_ref()
-            .map(|sensor| sensor.axes())
-            .filter(|&axes| axes <= MOST_AXES)
-            .unwrap_or(0),
-        buttons: controls.as_ref().map_or(0, |controls| controls.buttons()),
-        flash: flash.is_some(),
-        random: system.seed().is_some(),
-    };
-    let store = flash.map(Store::open);
-    let parts = Parts { name, abilities, system, stopwatch, store, sensor, controls };
-    let mut app = App { serial, link: &mut const { Link::new() }, parts };
-    log!(info, "askless on {=str}, with {=u32} bytes for a profile", name, abilities.memory);
+    let (hardware, serial) = Hardware::split(board, size_of_val(memory));
+    let (name, bytes) = (hardware.name, hardware.abilities.memory);
+    log!(info, "askless on {=str}, with {=u32} bytes for a profile", name, bytes);
+    let mut app = App { serial, link: &mut const { Link::new() }, hardware };
 
-    let mut start = app.parts.load_image(memory);
+    let mut saved = app.load_image(memory);
     loop {
-        let next = match start {
-            Some(start) => app.run_image(memory, start),
-            None => app.await_image(memory).map(Some),
-        };
-        match next {
-            Ok(next) => start = next,
-            Err(disconnected) => return disconnected,
+        let start = saved.take().map_or_else(|| app.await_image(memory), Ok);
+        if let Err(disconnected) = start.and_then(|start| app.run_image(memory, start)) {
+            return disconnected;
         }
     }
 }
@@ -58,18 +37,7 @@ pub fn run(board: Board<'_>, memory: &mut [u64]) -> Disconnected {
 struct App<'a, 'l> {
     serial: &'a mut dyn Serial,
     link: &'l mut Link,
-    parts: Parts<'a>,
-}
-
-/// All of a board but its line to the host.
-pub(crate) struct Parts<'a> {
-    name: &'static str,
-    abilities: Abilities,
-    pub(crate) system: &'a mut dyn System,
-    pub(crate) stopwatch: fn() -> u32,
-    pub(crate) store: Option<Store<'a>>,
-    pub(crate) sensor: Option<&'a mut dyn Sensor>,
-    pub(crate) controls: Option<&'a mut dyn Controls>,
+    hardware: Hardware<'a>,
 }
 
 /// An image at the start of memory, and how to start it.
@@ -85,8 +53,6 @@ enum Cause {
     Host(Option<u64>),
     /// The flash holds the image and a snapshot.
     Save,
-    /// The flash holds the image, and a snapshot that this firmware cannot read.
-    ImageOnly,
 }
 
 impl App<'_, '_> {
@@ -100,8 +66,8 @@ impl App<'_, '_> {
                 Polled::Request(request, replies) => (request, replies),
                 Polled::Busy => continue,
                 Polled::Quiet => {
-                    self.parts.system.millis();
-                    self.parts.system.sleep(LONGEST_SLEEP_MILLIS);
+                    self.hardware.system.millis();
+                    self.hardware.system.sleep(LONGEST_SLEEP_MILLIS);
                     continue;
                 }
             };
@@ -118,79 +84,113 @@ impl App<'_, '_> {
                 Request::Start { seed } => {
                     return Ok(Start { image_bytes, cause: Cause::Host(seed) });
                 }
-                other => self.parts.describe(other).unwrap_or(Reply::Refused(Refusal::Stopped)),
+                other => self.hardware.describe(other).unwrap_or(Reply::Refused(Refusal::Stopped)),
             });
         }
     }
 
-    /// Runs an image until the host stops it. Returns another way to start, if this one failed.
+    /// Runs an image until the host stops it, or reports why it cannot start.
     #[inline(never)]
-    fn run_image(
-        &mut self,
-        memory: &mut [u64],
-        start: Start,
-    ) -> Result<Option<Start>, Disconnected> {
-        let (mut layout, pool) = match Layout::cut(memory, start.image_bytes, &self.parts.abilities)
-        {
-            Ok(cut) => cut,
-            Err(refusal) => return Ok(self.refuse(start, refusal)),
-        };
-        let (origin, seed) = self.parts.origin(start.cause);
+    fn run_image(&mut self, memory: &mut [u64], start: Start) -> Result<(), Disconnected> {
+        let (mut map, pool) =
+            match MemoryMap::split(memory, start.image_bytes, &self.hardware.abilities) {
+                Ok(split) => split,
+                Err(refusal) => return self.refuse(start, refusal),
+            };
+        let (origin, seed) = self.origin(start.cause);
         // The pipeline is only ever borrowed: each move would leave a copy of it on the stack.
-        let mut built = build(&layout.image, pool, seed);
+        let mut built = build(&map.image, pool, seed);
         let pipeline = match &mut built {
             Ok(pipeline) => pipeline,
-            Err(error) => return Ok(self.refuse(start, Refusal::from(*error))),
+            Err(error) => return self.refuse(start, Refusal::from(*error)),
         };
-        if origin != Origin::Fresh && self.parts.restore(pipeline).is_none() {
-            log!(warn, "the saved state cannot be read");
-            return Ok(Some(Start { cause: Cause::ImageOnly, ..start }));
+        if start.cause != Cause::Save {
+            self.link.replies().push(&Reply::Done);
+        } else if let Err(error) = self.restore(pipeline) {
+            self.report(error);
+            return Ok(());
         }
         if let (Origin::Reopened, Some(seed)) = (origin, seed) {
             pipeline.reopen(seed);
         }
-        pipeline.set_stopwatch(self.parts.stopwatch);
+        pipeline.set_stopwatch(self.hardware.stopwatch);
+        self.hardware.load_error = None;
         log!(info, "started: {}", origin);
-        self.tell_host(start, &Reply::Done);
-        self.serve(&mut layout, pipeline, origin).map(|()| None)
+        self.serve(&mut map, pipeline, origin)
     }
 
     #[inline(never)]
-    fn refuse(&mut self, start: Start, refusal: Refusal<'_>) -> Option<Start> {
-        log!(warn, "cannot start: {}", refusal);
-        self.tell_host(start, &Reply::Refused(refusal));
-        None
+    fn refuse(&mut self, start: Start, refusal: Refusal<'static>) -> Result<(), Disconnected> {
+        if start.cause == Cause::Save {
+            self.report(LoadError::Refused(refusal));
+        } else {
+            log!(warn, "cannot start: {}", refusal);
+            self.link.replies().push(&Reply::Refused(refusal));
+        }
+        Ok(())
     }
 
-    fn tell_host(&mut self, start: Start, reply: &Reply<'_>) {
-        if let Cause::Host(_) = start.cause {
-            self.link.replies().push(reply);
-        }
+    /// Tells the log, and any host that asks, why the save in flash did not start.
+    fn report(&mut self, error: LoadError<'static>) {
+        log!(warn, "cannot open the save in flash, which is kept: {}", error);
+        self.hardware.load_error = Some(error);
     }
 
     #[inline(never)]
     fn serve<'m>(
         &mut self,
-        layout: &mut Layout<'m>,
+        map: &mut MemoryMap<'m>,
         pipeline: &mut Pipeline<'m>,
         origin: Origin,
     ) -> Result<(), Disconnected> {
-        let mut session = Session::new(layout, pipeline, origin, self.parts.system.millis());
+        let mut session = Session::new(map, pipeline, origin, self.hardware.system.millis());
         loop {
-            let idle_millis = session.tick(&mut self.parts);
+            let idle_millis = session.tick(&mut self.hardware);
             match self.link.poll(self.serial)? {
                 Polled::Request(Request::Stop, replies) => {
-                    session.stop(&mut self.parts);
+                    session.stop(&mut self.hardware);
                     replies.push(&Reply::Done);
                     return Ok(());
                 }
                 Polled::Request(request, replies) => {
-                    session.handle(request, replies, &mut self.parts);
+                    session.handle(request, replies, &mut self.hardware);
                 }
-                Polled::Quiet if idle_millis > 0 => self.parts.system.sleep(idle_millis),
+                Polled::Quiet if idle_millis > 0 => self.hardware.system.sleep(idle_millis),
                 Polled::Quiet | Polled::Busy => {}
             }
         }
+    }
+
+    /// Copies the image of the newest save into memory.
+    #[inline(never)]
+    fn load_image(&mut self, memory: &mut [u64]) -> Option<Start> {
+        let (memory, mut image_bytes) = (bytemuck::must_cast_slice_mut(memory), 0);
+        let store = self.hardware.store.as_mut().filter(|store| !store.is_empty())?;
+        let read = store.read(Record::image, &mut |bytes| copy(bytes, memory, &mut image_bytes));
+        read.map_err(|error| self.report(error)).ok()?;
+        Some(Start { image_bytes, cause: Cause::Save })
+    }
+
+    /// How a labeler starts, and its seed unless none can be had.
+    fn origin(&mut self, cause: Cause) -> (Origin, Option<u64>) {
+        let Hardware { system, store, .. } = &mut self.hardware;
+        match cause {
+            Cause::Host(seed) => (Origin::Fresh, seed.or_else(|| system.seed())),
+            Cause::Save if store.as_mut().is_none_or(RecordStore::is_used) => {
+                (Origin::Reopened, system.seed())
+            }
+            // The snapshot brings its own coin.
+            Cause::Save => (Origin::Resumed, Some(0)),
+        }
+    }
+
+    #[inline(never)]
+    fn restore(&mut self, pipeline: &mut Pipeline<'_>) -> Result<(), LoadError<'static>> {
+        let store = self.hardware.store.as_mut().ok_or(LoadError::Damaged)?;
+        let mut restore = Restore::new(pipeline);
+        // `finish` gives any error of `write` again.
+        store.read(Record::snapshot, &mut |bytes| _ = restore.write(bytes))?;
+        Ok(restore.finish().map(drop)?)
     }
 }
 
@@ -202,52 +202,6 @@ fn build<'m>(
     seed: Option<u64>,
 ) -> Result<Pipeline<'m>, ConfigError> {
     Pipeline::new(&image.profile, pool, seed.ok_or(ConfigError::Invalid("it cannot seed itself"))?)
-}
-
-impl Parts<'_> {
-    /// Replies to the requests that concern no labeler.
-    pub(crate) fn describe(&self, request: Request<'_>) -> Option<Reply<'static>> {
-        match request {
-            Request::Hello => Some(Reply::Identity { name: self.name, abilities: self.abilities }),
-            Request::Footprint => Some(Reply::Footprint(self.system.footprint())),
-            _ => None,
-        }
-    }
-
-    /// Copies the image of the newest save into memory.
-    #[inline(never)]
-    fn load_image(&mut self, memory: &mut [u64]) -> Option<Start> {
-        let memory = bytemuck::must_cast_slice_mut(memory);
-        let store = self.store.as_mut()?;
-        let mut image_bytes = 0;
-        store
-            .read(store.newest()?.image(), &mut |bytes| copy(bytes, memory, &mut image_bytes))
-            .ok()?;
-        Some(Start { image_bytes, cause: Cause::Save })
-    }
-
-    /// How a labeler starts, and its seed unless none can be had.
-    fn origin(&mut self, cause: Cause) -> (Origin, Option<u64>) {
-        match cause {
-            Cause::Host(seed) => (Origin::Fresh, seed.or_else(|| self.system.seed())),
-            Cause::ImageOnly => (Origin::Fresh, self.system.seed()),
-            Cause::Save if self.store.as_mut().is_none_or(Store::is_used) => {
-                (Origin::Reopened, self.system.seed())
-            }
-            // The snapshot brings its own coin.
-            Cause::Save => (Origin::Resumed, Some(0)),
-        }
-    }
-
-    #[inline(never)]
-    fn restore(&mut self, pipeline: &mut Pipeline<'_>) -> Option<()> {
-        let store = self.store.as_mut()?;
-        let mut restore = Restore::new(pipeline);
-        let mut is_sound = true;
-        let snapshot = store.newest()?.snapshot();
-        store.read(snapshot, &mut |bytes| is_sound &= restore.write(bytes).is_ok()).ok()?;
-        restore.finish().ok().filter(|_| is_sound).map(drop)
-    }
 }
 
 /// Copies as much of `bytes` as fits to `memory` at `offset`, and moves that on by all of them.

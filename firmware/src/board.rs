@@ -3,7 +3,7 @@
 use askless_core::wire::Footprint;
 use embedded_io::{Read, ReadReady, Write};
 
-use crate::{Controls, Flash};
+use crate::{panel::Controls, store::Flash};
 
 /// A board's drivers. The first four are needed; each of the others adds an ability.
 pub struct Board<'a> {
@@ -34,6 +34,9 @@ impl<'a> Board<'a> {
         Self { name, system, serial, stopwatch, flash: None, sensor: None, controls: None }
     }
 }
+
+/// The longest sleep, so that a clock built on a counter that wraps is read in time.
+pub(crate) const LONGEST_SLEEP_MILLIS: u32 = 1000;
 
 /// The services for which `embedded-hal` has no trait.
 pub trait System {
@@ -79,7 +82,7 @@ pub trait Serial {
     fn send(&mut self, byte: u8);
 }
 
-/// An overrun or a framing error only loses bytes, which the protocol mends.
+/// An overrun or a framing error only loses bytes, and the host sends them again.
 impl<T: Read + ReadReady + Write> Serial for T {
     fn receive(&mut self) -> Result<Option<u8>, Disconnected> {
         if !self.read_ready().unwrap_or(false) {

@@ -27,6 +27,7 @@ macro_rules! log {
 
 mod app;
 mod board;
+mod hardware;
 mod link;
 mod outbox;
 mod panel;

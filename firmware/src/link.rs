@@ -2,7 +2,7 @@
 
 use askless_core::wire::{self, Decoder, Frame, Refusal, Reply, Request};
 
-use crate::{Disconnected, Serial};
+use crate::board::{Disconnected, Serial};
 
 /// Room for a sample of 64 features and its answer.
 pub(crate) const LONGEST_BODY: usize = 279;
@@ -103,7 +103,7 @@ impl Link {
                 return Ok(Polled::Quiet);
             };
             if self.decoder.feed(byte) {
-                self.admit(serial);
+                self.accept_frame(serial);
                 break;
             }
         }
@@ -111,7 +111,7 @@ impl Link {
     }
 
     /// Decides whether the frame that has just ended is new.
-    fn admit(&mut self, serial: &mut dyn Serial) {
+    fn accept_frame(&mut self, serial: &mut dyn Serial) {
         let Ok(Frame { number, mut body }) = self.decoder.frame() else {
             return send(serial, 0, &[]);
         };
@@ -120,7 +120,7 @@ impl Link {
             Some(Conversation { last, .. }) if number == last => {
                 return send(serial, number, self.replies.body());
             }
-            // A late copy of the hello must not wind the count back.
+            // A late copy of the hello must not reset the count.
             Some(Conversation { first, .. }) if says_hello && number == first => return,
             _ if says_hello => number,
             Some(Conversation { first, last }) if number == last.wrapping_add(1) => first,

@@ -52,11 +52,12 @@ impl<L: OutputPin, B: InputPin, const N: usize> Controls for Pins<L, B, N> {
 /// Puts one question at a time.
 pub(crate) struct Panel {
     timeout_millis: u32,
-    question: Option<Question>,
+    prompt: Option<Prompt>,
     dark_until: u64,
 }
 
-struct Question {
+/// The question that the LED is lit for.
+struct Prompt {
     ticket: Ticket,
     deadline: u64,
     /// The buttons as last seen, and since when.
@@ -68,11 +69,11 @@ struct Question {
 
 impl Panel {
     pub(crate) fn new(timeout_millis: u32) -> Self {
-        Self { timeout_millis, question: None, dark_until: 0 }
+        Self { timeout_millis, prompt: None, dark_until: 0 }
     }
 
     pub(crate) fn is_lit(&self) -> bool {
-        self.question.is_some()
+        self.prompt.is_some()
     }
 
     pub(crate) fn can_ask(&self, now: u64) -> bool {
@@ -81,7 +82,7 @@ impl Panel {
 
     pub(crate) fn ask(&mut self, ticket: Ticket, controls: &mut dyn Controls, now: u64) {
         controls.light(true);
-        self.question = Some(Question {
+        self.prompt = Some(Prompt {
             ticket,
             deadline: now + u64::from(self.timeout_millis),
             pressed: controls.pressed(),
@@ -92,25 +93,25 @@ impl Panel {
 
     /// Looks at the buttons, and says how the question ended if it has.
     pub(crate) fn scan(&mut self, controls: &mut dyn Controls, now: u64) -> Option<Event<'static>> {
-        let question = self.question.as_mut()?;
+        let prompt = self.prompt.as_mut()?;
         let pressed = controls.pressed();
-        if pressed != question.pressed {
-            (question.pressed, question.since) = (pressed, now);
+        if pressed != prompt.pressed {
+            (prompt.pressed, prompt.since) = (pressed, now);
         }
-        let steady = now - question.since >= DEBOUNCE_MILLIS;
+        let steady = now - prompt.since >= DEBOUNCE_MILLIS;
         // Two buttons at once are no answer, and nor is the one that happens to come up last.
         if steady && pressed.count_ones() != 1 {
-            question.released = pressed == 0;
+            prompt.released = pressed == 0;
         }
-        let event = if steady && question.released && pressed != 0 {
-            Event::Answered(question.ticket, Label::new(pressed.trailing_zeros() as u8))
-        } else if now >= question.deadline {
-            Event::TimedOut(question.ticket)
+        let event = if steady && prompt.released && pressed != 0 {
+            Event::Answered(prompt.ticket, Label::new(pressed.trailing_zeros() as u8))
+        } else if now >= prompt.deadline {
+            Event::TimedOut(prompt.ticket)
         } else {
             return None;
         };
         controls.light(false);
-        self.question = None;
+        self.prompt = None;
         self.dark_until = now + DARK_MILLIS;
         Some(event)
     }

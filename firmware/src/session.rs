@@ -11,7 +11,8 @@ use askless_core::{
 };
 
 use crate::{
-    app::{LONGEST_SLEEP_MILLIS, Parts},
+    board::LONGEST_SLEEP_MILLIS,
+    hardware::Hardware,
     link::Replies,
     outbox::Outbox,
     panel::{Panel, SCAN_MILLIS},
@@ -20,18 +21,18 @@ use crate::{
 
 type Refusable<T> = Result<T, Refusal<'static>>;
 
-/// Memory cut up for an image, apart from the pipeline's share.
-pub(crate) struct Layout<'m> {
+/// An image and the buffers that it needs, apart from the pipeline's memory.
+pub(crate) struct MemoryMap<'m> {
     pub(crate) image: Image<'m>,
     image_bytes: &'m [u8],
     values: &'m mut [f32],
     spare: &'m mut [u8],
 }
 
-impl<'m> Layout<'m> {
-    /// Cuts up `memory`, which starts with an image of `length` bytes.
+impl<'m> MemoryMap<'m> {
+    /// Splits `memory`, which starts with an image of `length` bytes. Gives the pipeline's share too.
     #[inline(never)]
-    pub(crate) fn cut(
+    pub(crate) fn split(
         memory: &'m mut [u64],
         length: usize,
         board: &Abilities,
@@ -62,7 +63,7 @@ pub(crate) struct Session<'a, 'm> {
     /// The width of a sample, and of a raw reading.
     features: usize,
     axes: usize,
-    /// The sample in hand.
+    /// The current sample.
     values: &'a mut [f32],
     outbox: Outbox<'a>,
     sampler: Option<Sampler>,
@@ -77,21 +78,21 @@ pub(crate) struct Session<'a, 'm> {
 
 impl<'a, 'm> Session<'a, 'm> {
     pub(crate) fn new(
-        layout: &'a mut Layout<'m>,
+        map: &'a mut MemoryMap<'m>,
         pipeline: &'a mut Pipeline<'m>,
         origin: Origin,
         now: u64,
     ) -> Self {
-        let (profile, setup) = (&layout.image.profile, layout.image.setup);
+        let (profile, setup) = (&map.image.profile, map.image.setup);
         let mut session = Self {
             pipeline,
-            image: layout.image_bytes,
+            image: map.image_bytes,
             setup,
             origin,
             features: profile.settings.features.into(),
             axes: profile.axes(),
-            values: layout.values,
-            outbox: Outbox::new(layout.spare),
+            values: map.values,
+            outbox: Outbox::new(map.spare),
             sampler: None,
             panel: None,
             is_saved: origin == Origin::Resumed,
@@ -109,14 +110,14 @@ impl<'a, 'm> Session<'a, 'm> {
 
     /// Does what is due, and says for how many milliseconds nothing more will be.
     #[inline(never)]
-    pub(crate) fn tick(&mut self, parts: &mut Parts<'_>) -> u32 {
-        let now = parts.system.millis();
-        self.scan_buttons(parts, now);
-        self.read_sensor(parts, now);
+    pub(crate) fn tick(&mut self, hardware: &mut Hardware<'_>) -> u32 {
+        let now = hardware.system.millis();
+        self.scan_buttons(hardware, now);
+        self.read_sensor(hardware, now);
         let is_due = |seconds| now - self.saved_at >= u64::from(seconds) * 1000;
         if self.has_learnt && self.setup.save_seconds.is_some_and(is_due) {
             // A failure is logged, and the next period tries other pages.
-            let _ = self.save(parts);
+            let _ = self.save(hardware);
         }
 
         let mut idle = LONGEST_SLEEP_MILLIS;
@@ -124,7 +125,7 @@ impl<'a, 'm> Session<'a, 'm> {
             idle = SCAN_MILLIS;
         }
         match &self.sampler {
-            Some(sampler) => idle.min(sampler.millis_until_due(parts.system.millis())),
+            Some(sampler) => idle.min(sampler.millis_until_due(hardware.system.millis())),
             None => idle,
         }
     }
@@ -134,50 +135,52 @@ impl<'a, 'm> Session<'a, 'm> {
         &mut self,
         request: Request<'_>,
         replies: &mut Replies,
-        parts: &mut Parts<'_>,
+        hardware: &mut Hardware<'_>,
     ) {
         let before = self.pipeline.labeler_ticks();
         let ticks = |session: &Self| session.pipeline.labeler_ticks().wrapping_sub(before);
         let reply = match request {
             Request::Observe(values) | Request::Push(values) => self
-                .take_sample(values, matches!(request, Request::Push(_)), parts)
+                .take_sample(values, matches!(request, Request::Push(_)), hardware)
                 .map(|decision| Reply::Decided { decision, ticks: ticks(self) }),
             Request::Answer(ticket, label) => self
-                .settle(ticket, Some(label), parts)
+                .settle(ticket, Some(label), hardware)
                 .map(|()| Reply::Settled { ticks: ticks(self) }),
             Request::Decline(ticket) => {
-                self.settle(ticket, None, parts).map(|()| Reply::Settled { ticks: ticks(self) })
+                self.settle(ticket, None, hardware).map(|()| Reply::Settled { ticks: ticks(self) })
             }
-            Request::Teach(point, label) => self.teach(point, label, parts).map(|()| Reply::Done),
-            Request::Save => self.save(parts).map(|()| Reply::Done),
-            Request::Status => return self.report(replies, parts),
-            Request::Poll => return self.outbox.pop(replies, parts.system.millis()),
+            Request::Teach(point, label) => {
+                self.teach(point, label, hardware).map(|()| Reply::Done)
+            }
+            Request::Save => self.save(hardware).map(|()| Reply::Done),
+            Request::Status => return self.report(replies, hardware),
+            Request::Poll => return self.outbox.pop(replies, hardware.system.millis()),
             Request::Counters(offset) => return self.read_counters(offset as usize, replies),
             Request::Upload(_) | Request::Start { .. } => Err(Refusal::Running),
             other => {
                 if matches!(other, Request::Hello) {
                     self.outbox.clear();
                 }
-                parts.describe(other).ok_or(Refusal::Unknown)
+                hardware.describe(other).ok_or(Refusal::Unknown)
             }
         };
         replies.push(&reply.unwrap_or_else(Reply::Refused));
     }
 
-    /// Winds up, so that nothing learnt is lost to the next image.
-    pub(crate) fn stop(&mut self, parts: &mut Parts<'_>) {
-        if let Some(controls) = &mut parts.controls {
+    /// Saves if the setup says to, so that nothing learnt is lost when the next image starts.
+    pub(crate) fn stop(&mut self, hardware: &mut Hardware<'_>) {
+        if let Some(controls) = &mut hardware.controls {
             controls.light(false);
         }
         if self.setup.save_seconds.is_some() {
-            let _ = self.save(parts);
+            let _ = self.save(hardware);
         }
     }
 
-    /// Comes before every change of state: once a saved ledger moves on, it must never return.
-    fn leave_save(&mut self, parts: &mut Parts<'_>) -> Refusable<()> {
+    /// Comes before every change of state: a saved ledger must not be restored once it is spent.
+    fn mark_save_used(&mut self, hardware: &mut Hardware<'_>) -> Refusable<()> {
         if self.is_saved
-            && let Some(store) = &mut parts.store
+            && let Some(store) = &mut hardware.store
         {
             store.mark_used().map_err(|_| Refusal::Flash)?;
             self.is_saved = false;
@@ -189,30 +192,30 @@ impl<'a, 'm> Session<'a, 'm> {
         &mut self,
         values: Values<'_>,
         is_raw: bool,
-        parts: &mut Parts<'_>,
+        hardware: &mut Hardware<'_>,
     ) -> Refusable<Option<Decision>> {
         let (expected, found) = (self.width(is_raw), values.iter().len());
         if found != expected {
             return Err(Refusal::Sample(InputError::Width { expected, found }));
         }
         self.values.iter_mut().zip(values.iter()).for_each(|(to, from)| *to = from);
-        self.decide(is_raw, true, parts)
+        self.decide(is_raw, true, hardware)
     }
 
     fn width(&self, is_raw: bool) -> usize {
         if is_raw { self.axes } else { self.features }
     }
 
-    /// Passes on the sample in hand. `reaches_host` says whether a question over the link would.
+    /// Decides on the current sample. `reaches_host` says whether a question over the link would.
     #[inline(never)]
     fn decide(
         &mut self,
         is_raw: bool,
         reaches_host: bool,
-        parts: &mut Parts<'_>,
+        hardware: &mut Hardware<'_>,
     ) -> Refusable<Option<Decision>> {
-        self.leave_save(parts)?;
-        let can_ask = |panel: &Panel| panel.can_ask(parts.system.millis());
+        self.mark_save_used(hardware)?;
+        let can_ask = |panel: &Panel| panel.can_ask(hardware.system.millis());
         self.pipeline.set_attended(self.panel.as_ref().map_or(reaches_host, can_ask));
         let values = self.values.get(..self.width(is_raw)).unwrap_or_default();
         let decision = if is_raw {
@@ -222,9 +225,9 @@ impl<'a, 'm> Session<'a, 'm> {
         }
         .map_err(Refusal::Sample)?;
         if let Some(Decision::Ask(ticket)) = decision
-            && let (Some(panel), Some(controls)) = (&mut self.panel, &mut parts.controls)
+            && let (Some(panel), Some(controls)) = (&mut self.panel, &mut hardware.controls)
         {
-            panel.ask(ticket, *controls, parts.system.millis());
+            panel.ask(ticket, *controls, hardware.system.millis());
         }
         Ok(decision)
     }
@@ -234,9 +237,9 @@ impl<'a, 'm> Session<'a, 'm> {
         &mut self,
         ticket: Ticket,
         label: Option<Label>,
-        parts: &mut Parts<'_>,
+        hardware: &mut Hardware<'_>,
     ) -> Refusable<()> {
-        self.leave_save(parts)?;
+        self.mark_save_used(hardware)?;
         match label {
             Some(label) => self.pipeline.answer(ticket, label).map(|_| self.has_learnt = true),
             None => self.pipeline.decline(ticket),
@@ -245,36 +248,38 @@ impl<'a, 'm> Session<'a, 'm> {
     }
 
     #[inline(never)]
-    fn teach(&mut self, point: &[u8], label: Label, parts: &mut Parts<'_>) -> Refusable<()> {
-        self.leave_save(parts)?;
+    fn teach(&mut self, point: &[u8], label: Label, hardware: &mut Hardware<'_>) -> Refusable<()> {
+        self.mark_save_used(hardware)?;
         self.pipeline.teach_point(point, label).map_err(Refusal::Sample)?;
         self.has_learnt = true;
         Ok(())
     }
 
-    fn scan_buttons(&mut self, parts: &mut Parts<'_>, now: u64) {
-        let (Some(panel), Some(controls)) = (&mut self.panel, &mut parts.controls) else { return };
+    fn scan_buttons(&mut self, hardware: &mut Hardware<'_>, now: u64) {
+        let (Some(panel), Some(controls)) = (&mut self.panel, &mut hardware.controls) else {
+            return;
+        };
         let (ticket, label) = match panel.scan(*controls, now) {
             Some(Event::Answered(ticket, label)) => (ticket, Some(label)),
             Some(Event::TimedOut(ticket)) => (ticket, None),
             _ => return,
         };
         // A press that comes after its ticket has expired is no answer.
-        let event = match (self.settle(ticket, label, parts), label) {
+        let event = match (self.settle(ticket, label, hardware), label) {
             (Ok(()), Some(label)) => Event::Answered(ticket, label),
             _ => Event::TimedOut(ticket),
         };
         self.outbox.push(&event, now);
     }
 
-    fn read_sensor(&mut self, parts: &mut Parts<'_>, now: u64) {
+    fn read_sensor(&mut self, hardware: &mut Hardware<'_>, now: u64) {
         let Some(index) = self.sampler.as_mut().and_then(|sampler| sampler.take(now)) else {
             return;
         };
         let values = self.values.get_mut(..self.axes).unwrap_or_default();
         let reaches_host = self.outbox.can_deliver(self.axes, now);
-        if parts.sensor.as_mut().is_some_and(|sensor| sensor.read(values))
-            && let Ok(decision) = self.decide(true, reaches_host, parts)
+        if hardware.sensor.as_mut().is_some_and(|sensor| sensor.read(values))
+            && let Ok(decision) = self.decide(true, reaches_host, hardware)
         {
             let values = Values::new(self.values.get(..self.axes).unwrap_or_default());
             if reaches_host {
@@ -286,12 +291,12 @@ impl<'a, 'm> Session<'a, 'm> {
     }
 
     #[inline(never)]
-    fn save(&mut self, parts: &mut Parts<'_>) -> Refusable<()> {
-        let store = parts.store.as_mut().ok_or(Refusal::Flash)?;
+    fn save(&mut self, hardware: &mut Hardware<'_>) -> Refusable<()> {
+        let store = hardware.store.as_mut().ok_or(Refusal::Flash)?;
         if self.is_saved {
             return Ok(());
         }
-        self.saved_at = parts.system.millis();
+        self.saved_at = hardware.system.millis();
         let snapshot = Snapshot::new(self.pipeline);
         let saved = store.save(self.image, snapshot.size(), &|offset, bytes| {
             snapshot.read_at(offset, bytes);
@@ -303,7 +308,7 @@ impl<'a, 'm> Session<'a, 'm> {
     }
 
     #[inline(never)]
-    fn report(&self, replies: &mut Replies, parts: &Parts<'_>) {
+    fn report(&self, replies: &mut Replies, hardware: &Hardware<'_>) {
         replies.push(&Reply::Status(Status {
             setup: self.setup,
             origin: self.origin,
@@ -314,7 +319,7 @@ impl<'a, 'm> Session<'a, 'm> {
             kernel: self.pipeline.labeler().kernel() as u8,
             clipped: self.pipeline.clipped(),
             missed: self.sampler.as_ref().map_or(0, Sampler::missed),
-            saves: parts.store.as_ref().map_or(0, |store| store.saves()),
+            saves: hardware.store.as_ref().map_or(0, |store| store.saves()),
         }));
     }
 

@@ -8,6 +8,7 @@
 
 use core::ops::Range;
 
+use askless_core::wire::LoadError;
 use bytemuck::{Pod, Zeroable};
 use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use embedded_storage::nor_flash::NorFlash;
@@ -15,12 +16,15 @@ use embedded_storage::nor_flash::NorFlash;
 /// A constant, so that link-time optimisation shares its table with the wire's.
 const CRC: &Crc<u32> = &Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
-/// The last byte is the layout's version.
-const MAGIC: [u8; 4] = *b"ask\x01";
+const MAGIC: [u8; 3] = *b"ask";
+
+/// The record's own version. Every version keeps the header, the CRC and the mark as they are, so
+/// that any firmware can tell a sound record, and write a newer one after it.
+const VERSION: u8 = 1;
 
 /// Every access is a whole number of these, and none is written twice between erasures.
 const UNIT: u32 = 16;
-const MARK_AT: u32 = size_of::<Header>() as u32;
+const MARK_AT: u32 = size_of::<RecordHeader>() as u32;
 const PAYLOAD_AT: u32 = MARK_AT + UNIT;
 const ERASED: u8 = 0xFF;
 
@@ -74,40 +78,50 @@ impl<T: NorFlash> Flash for T {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Header {
-    facts: Facts,
-    /// Over the facts and the payload, padding included.
+struct RecordHeader {
+    descriptor: Descriptor,
+    /// Over the descriptor and the payload, padding included.
     crc: u32,
     reserved: [u8; 12],
 }
 
+/// Which record this is, and how long.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Facts {
-    magic: [u8; 4],
+struct Descriptor {
+    magic: [u8; 3],
+    version: u8,
     sequence: u32,
     image_bytes: u32,
     snapshot_bytes: u32,
+}
+
+impl Descriptor {
+    /// Whether a save wrote this, even if one of its first four bytes has changed since.
+    fn is_recognisable(&self) -> bool {
+        let found = self.magic.into_iter().chain([self.version]);
+        found.zip(MAGIC.into_iter().chain([VERSION])).filter(|(a, b)| a != b).count() <= 1
+    }
 }
 
 /// A record in flash.
 #[derive(Clone, Copy)]
 pub(crate) struct Record {
     at: u32,
-    facts: Facts,
+    descriptor: Descriptor,
 }
 
 impl Record {
     /// Where the image lies.
     pub(crate) fn image(&self) -> Range<u32> {
         let start = self.at + PAYLOAD_AT;
-        start..start.saturating_add(self.facts.image_bytes)
+        start..start.saturating_add(self.descriptor.image_bytes)
     }
 
     /// Where the snapshot lies.
     pub(crate) fn snapshot(&self) -> Range<u32> {
         let start = round_up(self.image().end, UNIT);
-        start..start.saturating_add(self.facts.snapshot_bytes)
+        start..start.saturating_add(self.descriptor.snapshot_bytes)
     }
 
     fn end(&self) -> u32 {
@@ -116,7 +130,7 @@ impl Record {
 
     fn digest(&self) -> Digest<'static, u32> {
         let mut digest = CRC.digest();
-        digest.update(bytemuck::bytes_of(&self.facts));
+        digest.update(bytemuck::bytes_of(&self.descriptor));
         digest
     }
 }
@@ -129,18 +143,21 @@ fn units(bytes: Range<u32>) -> impl Iterator<Item = u32> {
     bytes.step_by(UNIT as usize)
 }
 
-pub(crate) struct Store<'a> {
+/// The records in a board's flash.
+pub(crate) struct RecordStore<'a> {
     flash: &'a mut dyn Flash,
     newest: Option<Record>,
+    /// Whether a page began like a record, sound or not, when it was read.
+    has_headers: bool,
     /// Where to try the next record. It moves on even after a failure, past a worn page.
     next: u32,
 }
 
-impl<'a> Store<'a> {
+impl<'a> RecordStore<'a> {
     /// Finds the newest sound record. The flash may hold anything.
     #[inline(never)]
     pub(crate) fn open(flash: &'a mut dyn Flash) -> Self {
-        let mut store = Self { flash, newest: None, next: 0 };
+        let mut store = Self { flash, newest: None, has_headers: false, next: 0 };
         let page = store.flash.page();
         for at in (0..store.flash.size() / page.max(1)).map(|index| index * page) {
             if let Some(record) = store.newer_record(at) {
@@ -151,23 +168,29 @@ impl<'a> Store<'a> {
         store
     }
 
-    pub(crate) fn newest(&self) -> Option<Record> {
-        self.newest
+    /// Whether nothing shows that a save was ever made.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.newest.is_none() && !self.has_headers
     }
 
     /// How many saves there have ever been.
     pub(crate) fn saves(&self) -> u32 {
-        self.newest.map_or(0, |record| record.facts.sequence)
+        self.newest.map_or(0, |record| record.descriptor.sequence)
     }
 
-    /// Hands `take` the bytes in a part of a record, a few at a time.
+    /// Hands `take` the bytes in a part of the newest record, a few at a time.
     pub(crate) fn read(
         &mut self,
-        part: Range<u32>,
+        part: fn(&Record) -> Range<u32>,
         take: &mut dyn FnMut(&[u8]),
-    ) -> Result<(), FlashError> {
+    ) -> Result<(), LoadError<'static>> {
+        let record = self.newest.ok_or(LoadError::Damaged)?;
+        if record.descriptor.version != VERSION {
+            return Err(LoadError::RecordVersion(record.descriptor.version));
+        }
+        let part = part(&record);
         units(part.clone()).try_for_each(|at| {
-            let unit = self.flash.load(at)?;
+            let unit = self.flash.load(at).map_err(|_| LoadError::Damaged)?;
             take(unit.get(..(part.end - at) as usize).unwrap_or(&unit));
             Ok(())
         })
@@ -178,13 +201,13 @@ impl<'a> Store<'a> {
         self.newest.is_none_or(|record| self.flash.load(record.at + MARK_AT) != Ok([ERASED; _]))
     }
 
-    /// Sees to it that the newest record's ledger is never restored.
+    /// Ensures that the newest record's ledger is never restored.
     pub(crate) fn mark_used(&mut self) -> Result<(), FlashError> {
         let Some(Record { at, .. }) = self.newest else { return Ok(()) };
         if self.flash.load(at + MARK_AT)? == [ERASED; _] {
             self.flash.program(at + MARK_AT, &[0; _])?;
         }
-        // A mark that did not take would let the ledger be spent twice.
+        // A mark that was not written would let the ledger be spent twice.
         if self.flash.load(at + MARK_AT)? == [ERASED; _] { Err(FlashError) } else { Ok(()) }
     }
 
@@ -195,8 +218,9 @@ impl<'a> Store<'a> {
         snapshot_bytes: usize,
         snapshot: &dyn Fn(usize, &mut [u8]),
     ) -> Result<(), FlashError> {
-        let record = self.make_room(Facts {
+        let record = self.make_room(Descriptor {
             magic: MAGIC,
+            version: VERSION,
             sequence: self.saves().checked_add(1).ok_or(FlashError)?,
             image_bytes: image.len() as u32,
             snapshot_bytes: snapshot_bytes as u32,
@@ -215,36 +239,41 @@ impl<'a> Store<'a> {
         })?;
         write(record.snapshot(), snapshot)?;
 
-        // Should the new record ever rot, the old one comes back, and its ledger must not.
+        // If the new record is ever damaged, the old one is loaded, and its ledger must not be.
         self.mark_used()?;
-        let header = Header { facts: record.facts, crc: digest.finalize(), reserved: [ERASED; _] };
-        let [facts, crc]: [Unit; 2] = bytemuck::must_cast(header);
-        self.flash.program(record.at, &facts)?;
+        let header = RecordHeader {
+            descriptor: record.descriptor,
+            crc: digest.finalize(),
+            reserved: [ERASED; _],
+        };
+        let [descriptor, crc]: [Unit; 2] = bytemuck::must_cast(header);
+        self.flash.program(record.at, &descriptor)?;
         self.flash.program(record.at + UNIT, &crc)?;
         self.newest = Some(self.newer_record(record.at).ok_or(FlashError)?);
         Ok(())
     }
 
     /// Erases the pages for a record: the next ones that are clear of the newest.
-    fn make_room(&mut self, facts: Facts) -> Result<Record, FlashError> {
+    fn make_room(&mut self, descriptor: Descriptor) -> Result<Record, FlashError> {
         let page = self.flash.page();
-        let end = |at| round_up(Record { at, facts }.end(), page);
+        let end = |at| round_up(Record { at, descriptor }.end(), page);
         let kept = self.newest.map_or(0..0, |newest| newest.at..round_up(newest.end(), page));
         let fits =
             |&at: &u32| end(at) <= self.flash.size() && (end(at) <= kept.start || at >= kept.end);
         let at = [self.next, 0, kept.end].into_iter().find(fits).ok_or(FlashError)?;
         self.next = end(at);
         self.flash.wipe(at..self.next)?;
-        Ok(Record { at, facts })
+        Ok(Record { at, descriptor })
     }
 
     /// The record at `at`, if it is sound and newer than the newest so far.
     fn newer_record(&mut self, at: u32) -> Option<Record> {
         let header = [self.flash.load(at).ok()?, self.flash.load(at + UNIT).ok()?];
-        let Header { facts, crc, .. } = bytemuck::must_cast(header);
-        let record = Record { at, facts };
-        if facts.magic != MAGIC
-            || facts.sequence <= self.saves()
+        let RecordHeader { descriptor, crc, .. } = bytemuck::must_cast(header);
+        let record = Record { at, descriptor };
+        self.has_headers |= descriptor.is_recognisable();
+        if descriptor.magic != MAGIC
+            || descriptor.sequence <= self.saves()
             || record.end() > self.flash.size()
         {
             return None;

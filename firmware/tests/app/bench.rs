@@ -146,14 +146,14 @@ impl InputPin for Pin {
     }
 }
 
-struct Clockwork {
+struct SteppedSystem {
     shared: Shared,
-    seed: u64,
+    seed: Option<u64>,
     rests: Sender<()>,
     turns: Receiver<()>,
 }
 
-impl System for Clockwork {
+impl System for SteppedSystem {
     fn millis(&mut self) -> u64 {
         self.shared.world().millis
     }
@@ -171,7 +171,7 @@ impl System for Clockwork {
     }
 
     fn seed(&mut self) -> Option<u64> {
-        Some(self.seed)
+        self.seed
     }
 }
 
@@ -188,10 +188,15 @@ pub(crate) struct Bench {
 impl Bench {
     /// Powers a board up, with a generator that gives `seed`, and greets it.
     pub(crate) fn boot(flash: &MockFlash, seed: u64) -> Self {
+        Self::boot_with(flash, Some(seed), MEMORY_BYTES)
+    }
+
+    /// The same for a board that may have no generator, and has `memory` bytes for a profile.
+    pub(crate) fn boot_with(flash: &MockFlash, seed: Option<u64>, memory: usize) -> Self {
         flash.cells().cut = None;
         let ((rest, rests), (turns, turn)) = (mpsc::channel(), mpsc::channel());
         let shared = Shared::default();
-        let mut system = Clockwork { shared: shared.clone(), seed, rests: rest, turns: turn };
+        let mut system = SteppedSystem { shared: shared.clone(), seed, rests: rest, turns: turn };
         let (mut serial, mut sensor, mut own_flash) =
             (shared.clone(), shared.clone(), flash.clone());
         let mut pins =
@@ -203,7 +208,7 @@ impl Bench {
                 controls: Some(&mut pins),
                 ..Board::new("bench", &mut system, &mut serial, || 0)
             };
-            askless_firmware::run(board, &mut [0; MEMORY_BYTES / 8]);
+            askless_firmware::run(board, &mut vec![0; memory / 8]);
         });
         rests.recv().unwrap();
         let mut bench =

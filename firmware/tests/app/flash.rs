@@ -1,11 +1,30 @@
 //! NOR flash that can lose power in the middle of any word or page.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
+use askless_core::wire;
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
 pub(crate) const PAGE: usize = 256;
 const WORD: usize = 4;
+pub(crate) const PAYLOAD_AT: usize = 48;
+
+/// Where the snapshot of the record at the start of `bytes` begins, and where it ends.
+pub(crate) fn snapshot_range(bytes: &[u8]) -> Range<usize> {
+    let length = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize;
+    let start = PAYLOAD_AT + length(8).next_multiple_of(16);
+    start..start + length(12)
+}
+
+/// Corrects the CRC of the record at the start of `bytes`.
+pub(crate) fn reseal(bytes: &mut [u8]) {
+    let end = snapshot_range(bytes).end.next_multiple_of(16).min(bytes.len());
+    let crc = wire::checksum(&[&bytes[..16], &bytes[PAYLOAD_AT..end]].concat());
+    bytes[16..20].copy_from_slice(&crc.to_le_bytes());
+}
 
 /// Clones share their cells, as two boots of one board do.
 #[derive(Clone)]

@@ -4,6 +4,7 @@ mod bench;
 mod buttons;
 mod flash;
 mod link;
+mod load_errors;
 mod power;
 mod records;
 mod sensor;

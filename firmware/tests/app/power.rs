@@ -55,6 +55,7 @@ fn a_cut_at_any_write_of_a_save_leaves_the_old_state_or_the_new() {
             let operations = flash.cells().operations - start;
 
             let mut bench = Bench::boot(&flash, 2);
+            assert_eq!(bench.ask(Request::LoadError), Reply::LoadError(None), "{cut:?}");
             let status = bench.status();
             let is_new = (status.origin, status.state_checksum) == (Origin::Resumed, new);
             assert!(
@@ -98,7 +99,7 @@ fn brown_outs_never_spend_the_same_credit_twice() {
 }
 
 #[test]
-fn a_save_that_rots_gives_way_to_the_one_before_but_not_its_ledger() {
+fn after_a_damaged_save_the_one_before_is_loaded_with_a_new_ledger() {
     let flash = saved(32, 1);
     let first_pages = flash.cells().erasures.iter().sum::<u32>() as usize;
     let mut bench = Bench::running(&flash, HOURLY);

@@ -4,16 +4,14 @@ use std::fs;
 
 use askless_core::{
     Decision, Ticket,
-    wire::{self, Origin, Refusal, Reply, Request, Status},
+    wire::{Origin, Refusal, Reply, Request, Status},
 };
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{
     bench::{Bench, HOURLY, PROFILE, sample, saved},
-    flash::{MockFlash, PAGE},
+    flash::{MockFlash, PAGE, PAYLOAD_AT, reseal},
 };
-
-const PAYLOAD_AT: usize = 48;
 
 fn frozen(name: &str) -> Vec<u8> {
     fs::read(format!("{}/../tests/fixtures/flash/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -58,6 +56,8 @@ fn boot(bytes: Vec<u8>) -> Option<Status> {
         Reply::Refused(Refusal::Stopped) => None,
         other => panic!("{other:?}"),
     };
+    let is_silent = bench.ask(Request::LoadError) == Reply::LoadError(None);
+    assert_eq!(is_silent, status.is_some(), "a board that lost its save must say why");
     assert_eq!(bench.configure(PROFILE, HOURLY), Reply::Done);
     assert_eq!(bench.stream(0..2).len(), 2);
     status
@@ -94,16 +94,10 @@ fn a_fuzzed_record_with_a_sound_checksum_never_crashes_it() {
     let mut started = 0;
     for _ in 0..1000 {
         let mut bytes = sound.clone();
-        // The header's facts, the image and the start of the snapshot.
+        // The header's numbers, the image and the start of the snapshot.
         let at = [4..16, PAYLOAD_AT..PAYLOAD_AT + 96][random.random_range(0..2)].clone();
         bytes[random.random_range(at)] = random.random::<u8>() >> random.random_range(0..8);
-
-        let padded = |at: usize| {
-            (u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize).next_multiple_of(16)
-        };
-        let end = (PAYLOAD_AT + padded(8) + padded(12)).min(bytes.len());
-        let crc = wire::checksum(&[&bytes[..16], &bytes[PAYLOAD_AT..end]].concat());
-        bytes[16..20].copy_from_slice(&crc.to_le_bytes());
+        reseal(&mut bytes);
         started += usize::from(boot(bytes).is_some());
     }
     assert!((200..900).contains(&started), "{started} records started");
