@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Board, Facts};
+use super::{Board, BoardSpec};
 use crate::{Error, Result};
 
 /// The askless source tree that this program lies in, or else the one that it was built from.
@@ -29,7 +29,7 @@ fn is_for_the_host(variable: &OsStr) -> bool {
 impl Board {
     /// Builds the board's firmware with cargo, if it is not up to date, and returns the ELF file.
     pub fn build(self) -> Result<PathBuf> {
-        let Facts { name, target, .. } = self.facts();
+        let BoardSpec { name, target, .. } = self.spec();
         let flags = [
             "--release",
             "--bin",

@@ -3,11 +3,14 @@
 use askless_core::{
     Decision, Label, Ticket,
     pipeline::Profile,
-    wire::{self, Abilities, Footprint, Image, Refusal, Reply, Request, Setup, Status, Values},
+    wire::{
+        self, Abilities, Footprint, Image, KnownSettings, Refusal, Reply, Request, Setup, Status,
+        Values,
+    },
 };
 
 use super::{Port, link::Link};
-use crate::{Error, Result};
+use crate::{Error, Result, text::printable};
 
 /// About as many short replies as a board has room for; more requests would be sent twice.
 const REQUESTS_PER_FRAME: usize = 12;
@@ -61,6 +64,13 @@ impl Device {
         let image = Image { profile: *profile, setup };
         let bytes = encode(&image);
         image.check(bytes.len(), &self.abilities).map_err(|refusal| self.refused(refusal))?;
+        let mut missing = Vec::new();
+        self.known_settings()?.missing(image, |name| missing.push(name));
+        if !missing.is_empty() {
+            let names = missing.join(" or ");
+            let message = format!("its firmware is too old for {names}; update it, or do without");
+            return Err(self.link.port.fault(message));
+        }
         let seed = match seed {
             None if !self.abilities.random => {
                 Some(getrandom::u64().map_err(|error| self.link.port.fault(error))?)
@@ -73,10 +83,10 @@ impl Device {
             bytes.chunks(self.longest_body().saturating_sub(4).max(1)).map(Request::Upload),
         );
         requests.push(Request::Start { seed });
-        self.order(&requests)?;
+        self.execute(&requests)?;
         let warm: Vec<_> =
             profile.warm_points().map(|(point, label)| Request::Teach(point, label)).collect();
-        self.order(&warm)?;
+        self.execute(&warm)?;
         if setup.save_seconds.is_some() { self.save() } else { Ok(()) }
     }
 
@@ -93,6 +103,25 @@ impl Device {
         self.ask(Request::Status, |reply| match reply {
             Reply::Status(status) => Some(Some(status)),
             Reply::Refused(Refusal::Stopped) => Some(None),
+            _ => None,
+        })
+    }
+
+    /// Why the board did not go on from the save in its flash, if it did not and can say.
+    pub fn load_error(&mut self) -> Result<Option<String>> {
+        self.ask(Request::LoadError, |reply| match reply {
+            Reply::LoadError(error) => Some(error.map(|error| {
+                format!("the save in its flash cannot be opened: {}", printable(&error.to_string()))
+            })),
+            Reply::Refused(Refusal::Unknown) => Some(None),
+            _ => None,
+        })
+    }
+
+    fn known_settings(&mut self) -> Result<KnownSettings> {
+        self.ask(Request::KnownSettings, |reply| match reply {
+            Reply::KnownSettings(known) => Some(known),
+            Reply::Refused(Refusal::Unknown) => Some(KnownSettings::NONE),
             _ => None,
         })
     }
@@ -126,7 +155,7 @@ impl Device {
 
     /// Saves the labeler to flash. If it then sees no sample, a reset resumes it exactly.
     pub fn save(&mut self) -> Result<()> {
-        self.order(&[Request::Save])
+        self.execute(&[Request::Save])
     }
 
     /// The pair counters, as the file that `askless tune` reads.
@@ -170,7 +199,7 @@ impl Device {
     }
 
     /// Makes requests that have nothing to tell.
-    fn order(&mut self, requests: &[Request<'_>]) -> Result<()> {
+    fn execute(&mut self, requests: &[Request<'_>]) -> Result<()> {
         self.call(requests, |reply| (reply == Reply::Done).then_some(())).map(drop)
     }
 
@@ -230,7 +259,7 @@ impl Device {
             Refusal::Stopped => "; send one with `askless device configure`",
             _ => "",
         };
-        self.link.port.fault(format!("{}{advice}", crate::text::printable(&refusal.to_string())))
+        self.link.port.fault(format!("{}{advice}", printable(&refusal.to_string())))
     }
 }
 

@@ -49,12 +49,12 @@ impl Emulator {
 
     /// Starts QEMU. It ends when the port is dropped, or this process ends in any way.
     pub fn start(&self) -> Result<Port> {
-        let facts = self.board.facts();
+        let spec = self.board.spec();
         self.check_firmware()?;
         let complaints = tempfile::tempfile().map_err(Error::io("a temporary file"))?;
         let mut command = Command::new(self.board.qemu()?);
         command
-            .args(facts.machine)
+            .args(spec.machine)
             .args(["-display", "none", "-monitor", "none", "-nic", "none", "-serial", "stdio"])
             .args(if self.counts_instructions { &COUNTING[..] } else { &[] })
             .args(&self.arguments)
@@ -64,29 +64,29 @@ impl Emulator {
             .stdout(Stdio::piped())
             .stderr(complaints.try_clone().map_err(Error::io("a temporary file"))?);
         let watchdog = Watchdog::over(&mut command).map_err(Error::io("/bin/sh"))?;
-        let mut qemu = command.spawn().map_err(Error::io(facts.qemu))?;
+        let mut qemu = command.spawn().map_err(Error::io(spec.qemu))?;
 
         let output = read_apart(qemu.stdout.take().expect("it was piped"));
         Ok(Port {
             name: format!("the emulated {}", self.board),
             line: Box::new(Running { qemu, _watchdog: watchdog, output, complaints }),
             ticks_per_instruction: (self.counts_instructions)
-                .then_some(facts.ticks_per_second * SECONDS_PER_INSTRUCTION),
+                .then_some(spec.ticks_per_second * SECONDS_PER_INSTRUCTION),
         })
     }
 
     /// QEMU would take any file for raw code, and run it.
     fn check_firmware(&self) -> Result<()> {
-        let facts = self.board.facts();
+        let spec = self.board.spec();
         let bytes = fs::read(&self.firmware).map_err(Error::file(&self.firmware))?;
-        if object::File::parse(&*bytes).is_ok_and(|elf| elf.architecture() == facts.architecture) {
+        if object::File::parse(&*bytes).is_ok_and(|elf| elf.architecture() == spec.architecture) {
             return Ok(());
         }
         Err(Error::input(format!(
             "{}: not an ELF file for {}; build it for {}",
             self.firmware.display(),
             self.board,
-            facts.target
+            spec.target
         )))
     }
 }
@@ -95,7 +95,7 @@ impl Board {
     /// The QEMU that emulates it: on `PATH`, or else where the test command unpacks it.
     #[doc(hidden)]
     pub fn qemu(self) -> Result<PathBuf> {
-        find_qemu(self.facts().qemu)
+        find_qemu(self.spec().qemu)
     }
 }
 
@@ -114,7 +114,7 @@ fn find_qemu(name: &str) -> Result<PathBuf> {
 }
 
 /// A shell that kills its process group when its input ends, which not even `kill -9` of this
-/// process can prevent. Ctrl-C does not reach that group, so we can wind up with the board alive.
+/// process can prevent. Ctrl-C does not reach that group, so we can finish with the board still running.
 struct Watchdog(Option<Child>);
 
 impl Watchdog {

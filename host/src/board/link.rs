@@ -44,7 +44,7 @@ impl Link {
         let began = Instant::now();
         let mut wait = (4 * self.round_trip).clamp(SHORTEST_WAIT, LONGEST_WAIT);
         let mut heard = 0;
-        // Counting the waits, not the clock, forgives a host that was suspended.
+        // Counting the waits, not the clock, allows for a host that was suspended.
         let mut waited = Duration::ZERO;
         while waited < PATIENCE {
             self.port.send(&frame)?;

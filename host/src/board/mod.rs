@@ -33,7 +33,7 @@ pub enum Board {
 }
 
 /// How to build for a board and emulate it.
-struct Facts {
+struct BoardSpec {
     /// Of the board, and of its program and its feature in `firmware/`.
     name: &'static str,
     target: &'static str,
@@ -45,9 +45,9 @@ struct Facts {
 }
 
 impl Board {
-    fn facts(self) -> Facts {
+    fn spec(self) -> BoardSpec {
         match self {
-            Self::Microbit => Facts {
+            Self::Microbit => BoardSpec {
                 name: "microbit",
                 target: "thumbv6m-none-eabi",
                 architecture: object::Architecture::Arm,
@@ -55,7 +55,7 @@ impl Board {
                 machine: &["-machine", "microbit"],
                 ticks_per_second: 16e6,
             },
-            Self::Mps2 => Facts {
+            Self::Mps2 => BoardSpec {
                 name: "mps2",
                 target: "thumbv7em-none-eabihf",
                 architecture: object::Architecture::Arm,
@@ -68,7 +68,7 @@ impl Board {
                 ],
                 ticks_per_second: 25e6,
             },
-            Self::Sifive => Facts {
+            Self::Sifive => BoardSpec {
                 name: "sifive",
                 target: "riscv32imac-unknown-none-elf",
                 architecture: object::Architecture::Riscv32,
@@ -83,6 +83,6 @@ impl Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.facts().name)
+        f.write_str(self.spec().name)
     }
 }

@@ -1,6 +1,7 @@
 //! An emulated board on a pseudo-terminal, with QEMU's controls at hand.
 
 use std::{
+    convert::Infallible,
     io::{BufRead, BufReader, Read, Write},
     os::unix::net::UnixStream,
     path::Path,
@@ -13,11 +14,17 @@ use askless::{
     board::{Board, Device, Emulator, Port},
     profile::Profile,
 };
-use askless_core::pipeline::Range;
+use askless_core::{
+    pipeline::Range,
+    wire::{Decoder, Frame},
+};
 use serde_json::{Value, json};
 use serialport::{SerialPort, TTYPort};
 
 use crate::support::Scratch;
+
+/// Where the micro:bit's saves start.
+pub(super) const STORE: u32 = 0x2_0000;
 
 /// What the line does to a frame on its way to the board (`true`) or from it.
 pub(super) trait Fault: FnMut(Vec<u8>, bool) -> Vec<u8> + Send + 'static {}
@@ -38,10 +45,29 @@ impl Lab {
     }
 
     pub(super) fn with_fault(board: Board, fault: impl Fault) -> Self {
+        Self::start(board, fault, |_| Vec::new())
+    }
+
+    /// A board with the control `gdb` too.
+    pub(super) fn with_debugger(board: Board) -> Self {
+        Self::start(board, |frame, _| frame, |scratch| vec!["-gdb".into(), socket(scratch, "gdb")])
+    }
+
+    /// A micro:bit whose flash for saves starts with `bytes`.
+    pub(super) fn with_flash(bytes: &[u8]) -> Self {
+        let load = |scratch: &Scratch| {
+            let file = scratch.write("flash", bytes).path("flash");
+            vec!["-device".into(), format!("loader,file={},addr={STORE}", file.display())]
+        };
+        Self::start(Board::Microbit, |frame, _| frame, load)
+    }
+
+    fn start(board: Board, fault: impl Fault, more: impl Fn(&Scratch) -> Vec<String>) -> Self {
         let scratch = Scratch::new();
-        let socket = |name| format!("unix:{},server=on,wait=off", scratch.path(name).display());
+        let socket = |name| socket(&scratch, name);
         let board = Emulator::new(board, board.build().unwrap())
-            .arguments(["-qmp", &socket("qmp"), "-gdb", &socket("gdb")])
+            .arguments(["-qmp", &socket("qmp")])
+            .arguments(more(&scratch))
             .arguments(["-accel", "tcg", "-qtest", &socket("qtest"), "-qtest-log", "none"])
             .start()
             .unwrap();
@@ -95,6 +121,10 @@ impl Drop for Lab {
     }
 }
 
+fn socket(scratch: &Scratch, name: &str) -> String {
+    format!("unix:{},server=on,wait=off", scratch.path(name).display())
+}
+
 /// Carries whole frames each way, through `fault`.
 fn relay(mut cable: TTYPort, mut board: Port, mut fault: impl Fault, is_on: impl Fn() -> bool) {
     let (mut to_board, mut to_host) = (Vec::new(), Vec::new());
@@ -117,6 +147,25 @@ fn relay(mut cable: TTYPort, mut board: Port, mut fault: impl Fault, is_on: impl
             awaits_board = false;
         }
     }
+}
+
+/// The same frame, sound, with another body.
+pub(super) fn rewritten(
+    bytes: &[u8],
+    mut edit: impl FnMut(&mut &[u8], &mut [u8]) -> Option<usize>,
+) -> Vec<u8> {
+    let mut decoder = Decoder::new([0; 512]);
+    assert!(bytes.iter().any(|&byte| decoder.feed(byte)));
+    let Frame { number, body: mut old } = decoder.frame().unwrap();
+    let (mut body, mut length, mut bytes) = ([0; 512], 0, Vec::new());
+    while !old.is_empty() {
+        length += edit(&mut old, &mut body[length..]).unwrap();
+    }
+    let Ok(()) = Frame { number, body: &body[..length] }.encode(|byte| {
+        bytes.push(byte);
+        Ok::<_, Infallible>(())
+    });
+    bytes
 }
 
 fn take_frame(bytes: &mut Vec<u8>) -> Option<Vec<u8>> {

@@ -5,4 +5,5 @@ mod lab;
 mod minimal;
 mod mishaps;
 mod power;
+mod releases;
 mod verify;

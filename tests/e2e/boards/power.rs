@@ -9,9 +9,8 @@ use askless_core::{
 };
 use serde_json::json;
 
-use super::lab::{Control, Lab, temperatures, thermometer};
+use super::lab::{Control, Lab, STORE, temperatures, thermometer};
 
-const STORE: u32 = 0x2_0000;
 const PAGE: u32 = 1024;
 const PAYLOAD: u32 = 48;
 
@@ -48,7 +47,7 @@ fn stream(device: &mut Device, samples: usize) {
 
 #[test]
 fn a_cut_during_a_save_leaves_the_old_state_or_the_new() {
-    let lab = Lab::new(Board::Microbit);
+    let lab = Lab::with_debugger(Board::Microbit);
     let mut device = lab.device();
     let mut setup = Setup::TETHERED;
     setup.save_seconds = Some(3600);

@@ -1,11 +1,8 @@
 //! `askless verify`.
 
-use std::{
-    convert::Infallible,
-    sync::{
-        Arc,
-        atomic::{AtomicU32, Ordering},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
 };
 
 use askless::{
@@ -18,13 +15,13 @@ use askless_core::{
     Decision, Label,
     pairs::CounterSettings,
     pipeline::Range,
-    wire::{self, Decoder, Frame, Reply, Request},
+    wire::{self, Reply, Request},
 };
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
-use super::lab::Lab;
+use super::lab::{Lab, rewritten};
 use crate::support::{Scratch, watch};
 
 /// With these, PLAL fills a pool some way into [`shuffled`].
@@ -164,25 +161,6 @@ fn the_mps2_agrees_with_the_core() {
 #[test]
 fn the_sifive_agrees_with_the_core() {
     agrees_with_the_core(Board::Sifive);
-}
-
-/// The same frame, sound, with another body.
-fn rewritten(
-    bytes: &[u8],
-    mut edit: impl FnMut(&mut &[u8], &mut [u8]) -> Option<usize>,
-) -> Vec<u8> {
-    let mut decoder = Decoder::new([0; 512]);
-    assert!(bytes.iter().any(|&byte| decoder.feed(byte)));
-    let Frame { number, body: mut old } = decoder.frame().unwrap();
-    let (mut body, mut length, mut bytes) = ([0; 512], 0, Vec::new());
-    while !old.is_empty() {
-        length += edit(&mut old, &mut body[length..]).unwrap();
-    }
-    let Ok(()) = Frame { number, body: &body[..length] }.encode(|byte| {
-        bytes.push(byte);
-        Ok::<_, Infallible>(())
-    });
-    bytes
 }
 
 /// The verdict on a board that hears and says what these make of each request and reply.

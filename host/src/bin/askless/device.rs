@@ -85,7 +85,15 @@ struct SetupArgs {
 }
 
 impl SetupArgs {
+    /// Configures a board that has no labeler, unless it keeps a save that it could not open.
     fn configure(&self, device: &mut Device, profile: &Profile) -> Result<Setup> {
+        if device.load_error()?.is_some() {
+            return Err(Error::input("only `askless device configure` replaces the board's save"));
+        }
+        self.replace(device, profile)
+    }
+
+    fn replace(&self, device: &mut Device, profile: &Profile) -> Result<Setup> {
         let mut setup = Setup::TETHERED;
         if let Some(period_millis) = self.sensor {
             setup.source = Source::Sensor { period_millis };
@@ -105,23 +113,26 @@ impl SetupArgs {
 
 pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
     let connect = || board.connect(false)?.ok_or_else(BoardArgs::missing);
+    let open = || board.open(false)?.ok_or_else(BoardArgs::missing);
     match action {
         Action::Configure { profile, setup } => {
             let profile = Profile::load(profile)?;
             let mut device = connect()?;
-            setup.configure(&mut device, &profile)?;
+            setup.replace(&mut device, &profile)?;
             if board.is_emulated() {
                 terminal::note("the profile runs; the emulated board ends with this command");
             }
             terminal::print(describe(&mut device)?)?;
         }
-        Action::Status { json: false } => terminal::print(describe(&mut connect()?)?)?,
+        Action::Status { json: false } => terminal::print(describe(&mut open()?)?)?,
         Action::Status { json: true } => {
-            let mut device = connect()?;
+            let mut device = open()?;
             let (labeler, footprint) = (device.status()?, device.footprint()?);
+            let load_error = device.load_error()?;
             let (board, abilities) = (device.name(), device.abilities());
             terminal::print_json(&json!({
                 "board": board, "abilities": abilities, "footprint": footprint, "labeler": labeler,
+                "load_error": load_error,
             }))?;
         }
         Action::Run(args) => record::run(*args, connect)?,
@@ -153,6 +164,7 @@ fn describe(device: &mut Device) -> Result<String> {
         Some(status) => lines.extend(describe_labeler(&status)),
         None => lines.push(("labeler", "none; start one with `askless device configure`".into())),
     }
+    lines.extend(device.load_error()?.map(|error| ("stopped", error)));
     let lines: Vec<_> = lines.iter().map(|(name, text)| format!("{name:<10}{text}")).collect();
     Ok(lines.join("\n"))
 }

@@ -8,6 +8,8 @@ use askless::{
 };
 use indicatif::ProgressBar;
 
+use crate::terminal;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which board")]
 pub(crate) struct BoardArgs {
@@ -36,8 +38,17 @@ impl BoardArgs {
         self.board.is_some()
     }
 
-    /// The board that the flags name, if any. An emulator can count instructions or keep real time.
+    /// As [`open`](Self::open), with a warning if the board could not go on from its save.
     pub(crate) fn connect(&self, counts_instructions: bool) -> Result<Option<Device>> {
+        let Some(mut device) = self.open(counts_instructions)? else { return Ok(None) };
+        if let Some(error) = device.load_error()? {
+            terminal::warn(format!("the board is stopped, since {error}"));
+        }
+        Ok(Some(device))
+    }
+
+    /// The board that the flags name, if any. An emulator can count instructions or keep real time.
+    pub(super) fn open(&self, counts_instructions: bool) -> Result<Option<Device>> {
         // Checked here, since clap does not relate flags on both sides of a subcommand.
         let port = match (self.board, &self.port) {
             (Some(_), Some(_)) => return Err(Error::input("give --board or --port, not both")),
