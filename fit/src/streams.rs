@@ -84,8 +84,9 @@ impl Selection {
     fn read(&self, name: String, path: &Path) -> Result<Stream> {
         let (window, weight) = (last_for(&self.window, &name), last_for(&self.weight, &name));
         let mut log = Log::new(Source::open(&[path])?, ReadOptions::new(Labels::Required), window);
-        let (table, notes) = read_table(&mut log)
-            .with_context(|| format!("cannot use {name} (--skip {name} leaves it out)"))?;
+        let (table, notes) = read_table(&mut log).with_context(|| {
+            format!("mend {name} or give --skip {name}, since the fitter has no flags for reading")
+        })?;
         let (samples, features, classes) = (table.len(), table.width(), table.class_names().len());
         eprintln!("{name}: {samples} samples, {features} features, {classes} classes");
         notes.iter().for_each(|note| eprintln!("  {note}"));
