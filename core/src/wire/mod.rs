@@ -2,7 +2,7 @@
 //!
 //! The host sends a [`Frame`] of [`Request`]s and the board returns a frame of [`Reply`]s, one for
 //! each. A board never speaks first. Frames are numbered and a board remembers its last reply, so
-//! a host mends any damage by sending its frame again, and no request is carried out twice.
+//! a host recovers from damage by sending its frame again, and no request is carried out twice.
 //!
 //! ```
 //! use askless_core::wire::{self, Decoder, Frame, Request};

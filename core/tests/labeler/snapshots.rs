@@ -2,7 +2,7 @@
 
 use askless_core::{
     AnswerRate, Delta, Epsilon, Labeler, Method, Promise, Settings,
-    snapshot::{Restore, Snapshot, SnapshotError},
+    snapshot::{LayoutVersion, Persist, Restore, Snapshot, SnapshotError},
 };
 use rand::RngExt;
 
@@ -33,11 +33,16 @@ fn a_run_resumed_again_and_again_equals_an_unbroken_one() {
             let settings = any_settings(method, &mut random);
             let (mut unbroken, mut resumed) =
                 (with_kernels(&settings, seed), with_kernels(&settings, seed));
-            let (mut user, mut twin) = (User::new(&settings, seed), User::new(&settings, seed));
+            let (mut user, mut same_user) =
+                (User::new(&settings, seed), User::new(&settings, seed));
             for chunk in [1, 3, 16, 17, 64, 1000, 100_000] {
                 resumed = copy(&resumed, with_kernels(&settings, random.random()), chunk);
                 for _ in 0..random.random_range(1..400) {
-                    assert_eq!(twin.step(&mut resumed), user.step(&mut unbroken), "{settings:?}");
+                    assert_eq!(
+                        same_user.step(&mut resumed),
+                        user.step(&mut unbroken),
+                        "{settings:?}"
+                    );
                 }
             }
             assert!(saved(&resumed) == saved(&unbroken), "{settings:?}");
@@ -68,7 +73,8 @@ fn the_layout_is_as_documented() {
         let labeler = trained(&settings, 1);
         let (snapshot, bytes) = (Snapshot::new(&labeler), saved(&labeler));
         let (body, checksum) = bytes.split_last_chunk().unwrap();
-        assert_eq!(body[..8], *b"ASKS\x01\0\0\0");
+        let LayoutVersion { library, own } = labeler.layout_version();
+        assert_eq!(body[..8], [&b"ASKS"[..], &library.to_le_bytes(), &own.to_le_bytes()].concat());
         assert_eq!(body[12..HEADER], ((body.len() - HEADER) as u32).to_le_bytes());
         let crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(body);
         assert_eq!((u32::from_le_bytes(*checksum), snapshot.checksum()), (crc, crc));
