@@ -10,6 +10,8 @@ use atomic_write_file::AtomicWriteFile;
 
 use crate::{Error, Result};
 
+/// A draft's name is 8 bytes longer, and one of more than 255 would fail only at the commit.
+const MAX_FILE_NAME_BYTES: usize = 247;
 /// What an error calls standard output.
 pub const STDOUT: &str = "standard output";
 
@@ -113,6 +115,10 @@ impl Sink {
         }
         // A link stays a link, and its target is replaced.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        if target.file_name().is_some_and(|name| name.len() > MAX_FILE_NAME_BYTES) {
+            let limit = format!("the name is longer than {MAX_FILE_NAME_BYTES} bytes");
+            return Err(io::Error::new(io::ErrorKind::InvalidFilename, limit));
+        }
         let mut options = AtomicWriteFile::options();
         // Some mounts refuse a change of owner even to root, which would fail the whole write.
         #[cfg(unix)]
@@ -128,4 +134,12 @@ impl Sink {
             Self::Growing(file) => file.into_inner()?.sync_all(),
         }
     }
+}
+
+#[test]
+fn a_name_that_is_too_long_is_refused_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |length| folder.path().join("a".repeat(length));
+    AtomicFile::save(&path(MAX_FILE_NAME_BYTES), "text").unwrap();
+    assert!(AtomicFile::create(&path(MAX_FILE_NAME_BYTES + 1)).is_err());
 }
