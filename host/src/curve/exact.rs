@@ -14,7 +14,7 @@ use askless_core::kernel::Kernel;
 use rayon::prelude::*;
 
 use super::{
-    metric::{MetricTerm, PointDistances},
+    metric::{Distances, MetricTerm},
     vector::{self, Lane, Limit, STRIPE},
 };
 
@@ -52,7 +52,7 @@ pub(super) fn count_pairs(
 ) -> PairCounts {
     let mut task = task.to_vec();
     task.sort_by_key(|labelled| (labelled.class, labelled.time));
-    let metric = PointDistances::new(kernel, task.iter().map(|labelled| labelled.point));
+    let metric = Distances::new(kernel, task.iter().map(|labelled| labelled.point));
     let counter = StripeCounter {
         task: &task,
         scales,
@@ -97,7 +97,7 @@ fn pairs(task: &[Labelled<'_>], gap: u64) -> u64 {
 
 /// The keys between which single precision cannot tell whether a pair is within `scale`. A key is
 /// a lone term's weighted sum, or a mixture's squared distance.
-fn limit(metric: &PointDistances, scale: f64) -> Limit {
+fn limit(metric: &Distances, scale: f64) -> Limit {
     // Each axis rounds twice at most, and a few more roundings follow; this allows twice that.
     let axes = metric.parts.iter().map(|part| part.weights.len()).max().unwrap_or(0);
     let error = (2 * axes + 32) as f64 * f64::from(f32::EPSILON);
@@ -124,7 +124,7 @@ struct StripeCounter<'a> {
     task: &'a [Labelled<'a>],
     scales: &'a [f64],
     gap: u64,
-    metric: PointDistances,
+    metric: Distances,
     limits: Vec<Limit>,
     singles: Vec<Option<Vec<(f32, f32)>>>,
     /// For each point, the rank of its least key with a point of another class.

@@ -44,11 +44,11 @@ impl MetricTerm {
 }
 
 /// A kernel applied to a list of points.
-pub(crate) struct PointDistances {
+pub(crate) struct Distances {
     pub(super) parts: Vec<MetricTerm>,
 }
 
-impl PointDistances {
+impl Distances {
     pub(crate) fn new<'a>(
         kernel: &Kernel<'_>,
         points: impl Iterator<Item = &'a [f32]> + Clone,

@@ -31,7 +31,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use exact::{Labelled, PairCounts, count_pairs};
-pub(crate) use metric::PointDistances;
+pub(crate) use metric::Distances;
 
 use crate::{
     Error, Result,
@@ -240,7 +240,7 @@ fn scales_for(kernel: &Kernel<'_>, tasks: &[Vec<Labelled<'_>>], options: &Option
     }
     let diameter = match options.ranges {
         Some(_) => kernel.squared_diameter().sqrt(),
-        None => PointDistances::new(kernel, tasks.iter().flatten().map(|at| at.point)).diameter(),
+        None => Distances::new(kernel, tasks.iter().flatten().map(|at| at.point)).diameter(),
     };
     let top = if diameter > 0.0 { (2.0 * diameter.log2()).floor() as i32 + 1 } else { 0 };
     (top - SCALES + 1..=top).map(|power| 2f64.powi(power).sqrt()).collect()
@@ -253,17 +253,15 @@ fn covers(
     points: usize,
     scales: &[f64],
 ) -> Vec<f64> {
-    let tasks = &tasks[..tasks.len().min(COVERED_TASKS)];
-    let metric = |task: &Vec<Labelled<'_>>| {
-        PointDistances::new(kernel, task[..points].iter().map(|at| at.point))
-    };
-    let (metrics, indices): (Vec<PointDistances>, Vec<usize>) =
-        (tasks.iter().map(metric).collect(), (0..points).collect());
+    let tasks =
+        tasks.iter().take(COVERED_TASKS).map(|task| task[..points].iter().map(|at| at.point));
+    let tasks: Vec<Distances> = tasks.map(|task| Distances::new(kernel, task)).collect();
+    let indices: Vec<usize> = (0..points).collect();
     let mean = |&scale: &f64| {
-        let cover = |m: &PointDistances| {
-            lipschitz::cover_number(&indices, scale, |&a, &b| m.distance(a, b))
+        let cover = |task: &Distances| {
+            lipschitz::cover_number(&indices, scale, |&a, &b| task.distance(a, b))
         };
-        metrics.iter().map(cover).sum::<usize>() as f64 / tasks.len() as f64
+        tasks.iter().map(cover).sum::<usize>() as f64 / tasks.len() as f64
     };
     scales.par_iter().map(mean).collect()
 }

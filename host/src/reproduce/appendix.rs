@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use serde::Serialize;
 
 use super::{
-    Repetition, Rng, Study, Writeup,
+    Rng, Seeds, Study, Writeup,
     mixture::{Mixture, MixtureSample},
     statistics::{Estimate, series},
 };
@@ -121,12 +121,8 @@ fn share(facts: impl Iterator<Item = bool>) -> f64 {
 }
 
 impl DataSet {
-    fn measure(
-        repetition: Repetition,
-        (set, dense, sparse): (char, f64, f64),
-        dimensions: usize,
-    ) -> Self {
-        let trials = repetition.repeat(&format!("appendix {set} {dimensions}"), |rng| {
+    fn measure(seeds: Seeds, (set, dense, sparse): (char, f64, f64), dimensions: usize) -> Self {
+        let trials = seeds.repeat(&format!("appendix {set} {dimensions}"), |rng| {
             trial(&Mixture::new(dimensions, dense, sparse, rng), rng)
         });
         let [unary_pl, scaled_unary_pl] = [0, 1].map(|kind| {
@@ -215,9 +211,9 @@ impl Appendix {
 impl Study for Appendix {
     const NAME: &str = "appendix";
 
-    fn run(repetition: Repetition) -> Result<Self> {
+    fn run(seeds: Seeds) -> Result<Self> {
         let cases = SETS.into_iter().flat_map(|set| DIMENSIONS.map(|d| (set, d)));
-        Ok(Self(cases.map(|(set, d)| DataSet::measure(repetition, set, d)).collect()))
+        Ok(Self(cases.map(|(set, d)| DataSet::measure(seeds, set, d)).collect()))
     }
 
     fn writeup(&self) -> Writeup {

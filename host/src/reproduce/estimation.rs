@@ -7,7 +7,7 @@ use askless_core::{
 use serde::Serialize;
 
 use super::{
-    Repetition, Study, Writeup,
+    Seeds, Study, Writeup,
     examples::{Line, gap},
     statistics::{Estimate, exponent},
 };
@@ -48,8 +48,8 @@ struct Total {
     alpha: f64,
 }
 
-fn measure(repetition: Repetition, task_size: usize) -> TaskSplit {
-    let trials = repetition.times(10).repeat(&format!("estimation {task_size}"), |rng| {
+fn measure(seeds: Seeds, task_size: usize) -> TaskSplit {
+    let trials = seeds.times(10).repeat(&format!("estimation {task_size}"), |rng| {
         let lines = LINES.iter().cycle().take(TOTALS[TOTALS.len() - 1] / task_size);
         let tasks: Vec<_> = lines.map(|line| line.task(task_size, rng)).collect();
         TOTALS.map(|total| {
@@ -78,8 +78,8 @@ fn measure(repetition: Repetition, task_size: usize) -> TaskSplit {
 impl Study for Estimation {
     const NAME: &str = "estimation";
 
-    fn run(repetition: Repetition) -> Result<Self> {
-        Ok(Self(TASK_SIZES.into_iter().map(|size| measure(repetition, size)).collect()))
+    fn run(seeds: Seeds) -> Result<Self> {
+        Ok(Self(TASK_SIZES.into_iter().map(|size| measure(seeds, size)).collect()))
     }
 
     fn writeup(&self) -> Writeup {

@@ -4,7 +4,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{
-    Repetition, Rng, Study, Writeup,
+    Rng, Seeds, Study, Writeup,
     statistics::{Estimate, exponent},
 };
 use crate::{
@@ -119,8 +119,8 @@ struct Check {
 }
 
 impl Example {
-    fn measure(repetition: Repetition, line: Line) -> Self {
-        let tasks = repetition.times(TASKS).repeat(line.name(), |rng| {
+    fn measure(seeds: Seeds, line: Line) -> Self {
+        let tasks = seeds.times(TASKS).repeat(line.name(), |rng| {
             let task = line.task(POINTS, rng);
             LAMBDAS.map(|lambda| {
                 // The other class has mass arbitrarily near 0, which no sample could show.
@@ -195,9 +195,9 @@ impl Examples {
 impl Study for Examples {
     const NAME: &str = "examples";
 
-    fn run(repetition: Repetition) -> Result<Self> {
+    fn run(seeds: Seeds) -> Result<Self> {
         let lines = [Line::Peaked, Line::Lopsided, Line::Atoms];
-        Ok(Self(lines.into_iter().map(|line| Example::measure(repetition, line)).collect()))
+        Ok(Self(lines.into_iter().map(|line| Example::measure(seeds, line)).collect()))
     }
 
     fn writeup(&self) -> Writeup {

@@ -58,7 +58,7 @@ impl Experiment {
 #[derive(Clone, Debug, Serialize)]
 pub struct Reproduction {
     #[serde(flatten)]
-    repetition: Repetition,
+    seeds: Seeds,
     #[serde(flatten)]
     results: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
@@ -75,7 +75,7 @@ impl Reproduction {
             return Err(Error::input(format!("--repeats must be from 2 to {}", Self::MAX_REPEATS)));
         }
         Ok(Self {
-            repetition: Repetition { seed, repeats },
+            seeds: Seeds { seed, repeats },
             results: serde_json::Map::new(),
             writeups: Vec::new(),
         })
@@ -94,7 +94,7 @@ impl Reproduction {
 
     fn add<S: Study>(&mut self) -> Result<()> {
         if !self.results.contains_key(S::NAME) {
-            let study = S::run(self.repetition)?;
+            let study = S::run(self.seeds)?;
             self.results
                 .insert(S::NAME.into(), serde_json::to_value(&study).map_err(Error::input)?);
             self.writeups.push(study.writeup());
@@ -110,7 +110,7 @@ impl Reproduction {
              Multi-task Kernel Learning Based on Probabilistic Lipschitzness, by Pentina and \
              Ben-David. Probabilistic Lipschitzness (PL) is how often close points differ in class. \
              All data come from seed {}, with {} repeats. A band or a ± is one standard error.",
-            self.repetition.seed, self.repetition.repeats
+            self.seeds.seed, self.seeds.repeats
         ));
         self.writeups.iter().cloned().fold(page, |page, writeup| {
             let page = page.section(writeup.heading);
@@ -127,7 +127,7 @@ impl fmt::Display for Reproduction {
         write!(
             f,
             "Seed {}, {} repeats. A ± is one standard error.",
-            self.repetition.seed, self.repetition.repeats
+            self.seeds.seed, self.seeds.repeats
         )?;
         for Writeup { heading, outcome, tables, .. } in &self.writeups {
             write!(f, "\n\n{heading}\n{}\n{outcome}", "-".repeat(heading.chars().count()))?;
@@ -142,7 +142,7 @@ trait Study: Serialize + Sized {
     /// Its field in the serialised results.
     const NAME: &str;
 
-    fn run(repetition: Repetition) -> Result<Self>;
+    fn run(seeds: Seeds) -> Result<Self>;
 
     fn writeup(&self) -> Writeup;
 }
@@ -159,12 +159,12 @@ struct Writeup {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-struct Repetition {
+struct Seeds {
     seed: u64,
     repeats: usize,
 }
 
-impl Repetition {
+impl Seeds {
     /// The same seed with `factor` times the repeats, for what is cheap and noisy.
     fn times(self, factor: usize) -> Self {
         Self { repeats: self.repeats * factor, ..self }

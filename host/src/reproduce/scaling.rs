@@ -5,7 +5,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{
-    Repetition, Rng, Study, Writeup,
+    Rng, Seeds, Study, Writeup,
     statistics::{Estimate, exponent, series},
 };
 use crate::{
@@ -57,9 +57,9 @@ struct Size {
 }
 
 impl Case {
-    fn measure(repetition: Repetition, (dimensions, n): (u32, i32)) -> Self {
+    fn measure(seeds: Seeds, (dimensions, n): (u32, i32)) -> Self {
         let (epsilon, delta) = (Epsilon::DEFAULT, Delta::DEFAULT);
-        let trials = repetition.repeat(&format!("scaling {dimensions} {n}"), |rng| {
+        let trials = seeds.repeat(&format!("scaling {dimensions} {n}"), |rng| {
             let points: Vec<_> =
                 (0..SIZES[SIZES.len() - 1]).map(|_| draw(dimensions, n, rng)).collect();
             let class = |row: usize| points[row][0] > BORDER;
@@ -100,8 +100,8 @@ impl Case {
 impl Study for Scaling {
     const NAME: &str = "scaling";
 
-    fn run(repetition: Repetition) -> Result<Self> {
-        Ok(Self(CASES.into_iter().map(|case| Case::measure(repetition, case)).collect()))
+    fn run(seeds: Seeds) -> Result<Self> {
+        Ok(Self(CASES.into_iter().map(|case| Case::measure(seeds, case)).collect()))
     }
 
     fn writeup(&self) -> Writeup {

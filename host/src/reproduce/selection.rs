@@ -9,7 +9,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{
-    Repetition, Rng, Study, Writeup,
+    Rng, Seeds, Study, Writeup,
     statistics::{Estimate, series},
 };
 use crate::{
@@ -193,10 +193,10 @@ impl Selection {
 impl Study for Selection {
     const NAME: &str = "selection";
 
-    fn run(repetition: Repetition) -> Result<Self> {
+    fn run(seeds: Seeds) -> Result<Self> {
         let mut buffer = [0; 1024];
         let kernels = candidates(&mut buffer)?;
-        let trials = repetition.times(3).repeat(Self::NAME, |rng| trial(kernels, rng));
+        let trials = seeds.times(3).repeat(Self::NAME, |rng| trial(kernels, rng));
         let trials = trials.into_iter().collect::<Result<Vec<SelectionDraw>>>()?;
         let by_rule = |(index, (rule, _)): (usize, (&'static str, Rule))| {
             let after =

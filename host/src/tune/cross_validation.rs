@@ -4,7 +4,7 @@ use askless_core::{Method, pairs::Rule};
 use rayon::prelude::*;
 
 use super::{
-    TuningSetup,
+    Tuning,
     descent::Pairing,
     folds::Fold,
     learner::KernelLearner,
@@ -36,26 +36,26 @@ enum Round {
 }
 
 pub(super) struct CrossValidation<'a> {
-    setup: &'a TuningSetup<'a>,
+    tuning: &'a Tuning<'a>,
     folds: &'a [Fold],
     learners: Vec<KernelLearner<'a>>,
 }
 
 impl<'a> CrossValidation<'a> {
-    pub(super) fn new(setup: &'a TuningSetup<'a>, folds: &'a [Fold]) -> Result<Self> {
-        let learners = folds.par_iter().map(|fold| KernelLearner::new(setup, &fold.training));
-        Ok(Self { setup, folds, learners: learners.collect::<Result<_>>()? })
+    pub(super) fn new(tuning: &'a Tuning<'a>, folds: &'a [Fold]) -> Result<Self> {
+        let learners = folds.par_iter().map(|fold| KernelLearner::new(tuning, &fold.training));
+        Ok(Self { tuning, folds, learners: learners.collect::<Result<_>>()? })
     }
 
     /// The best recipe, and every trial on the way to it.
     pub(super) fn run(&self, progress: &dyn Fn(f64)) -> Result<(Recipe, Vec<Trial>)> {
-        let TuningSetup { options, base, .. } = self.setup;
+        let Tuning { options, base, .. } = self.tuning;
         let mut recipes = Vec::new();
         for source in self.sources()? {
-            let recipe = Recipe::new(self.setup, source);
+            let recipe = Recipe::new(self.tuning, source);
             match source {
                 KernelSource::Projection => recipes.push(Recipe { adapt: false, ..recipe }),
-                _ if options.adapt_weights.is_some() || !self.setup.is_nearest() => {
+                _ if options.adapt_weights.is_some() || !self.tuning.is_nearest() => {
                     recipes.push(recipe)
                 }
                 _ => recipes.extend([true, false].map(|adapt| Recipe { adapt, ..recipe })),
@@ -68,7 +68,7 @@ impl<'a> CrossValidation<'a> {
         let mut recipes: Vec<Recipe> = first.iter().take(FINALISTS).map(|tried| tried.0).collect();
         for recipe in recipes.clone() {
             let narrow = Recipe { narrow: true, ..recipe };
-            if self.setup.may_narrow() && self.drops_columns(narrow)? {
+            if self.tuning.may_narrow() && self.drops_columns(narrow)? {
                 recipes.push(narrow);
             }
         }
@@ -86,8 +86,8 @@ impl<'a> CrossValidation<'a> {
     pub(super) fn evaluate(&self, winner: Recipe) -> Result<(Trial, Trial)> {
         let defaults = || {
             let untuned = |fold: &Fold| FoldInput {
-                profile: self.setup.untuned(&fold.held_out),
-                streams: fold.streams(self.setup.options.per_task, None),
+                profile: self.tuning.untuned(&fold.held_out),
+                streams: fold.streams(self.tuning.options.per_task, None),
             };
             let inputs: Vec<FoldInput> = self.folds.iter().map(untuned).collect();
             self.replay("defaults".into(), &inputs, Round::Defaults)
@@ -98,10 +98,10 @@ impl<'a> CrossValidation<'a> {
 
     /// The kernels that are worth replaying.
     fn sources(&self) -> Result<Vec<KernelSource>> {
-        let options = self.setup.options;
+        let options = self.tuning.options;
         if options.wants_projection() {
             Ok(vec![KernelSource::Projection])
-        } else if !self.setup.has_kernels() {
+        } else if !self.tuning.has_kernels() {
             self.learnt_sources()
         } else if options.rule != Rule::EqualShare || self.cross_check_agrees()? {
             Ok(vec![KernelSource::ByRule])
@@ -111,27 +111,26 @@ impl<'a> CrossValidation<'a> {
     }
 
     fn cross_check_agrees(&self) -> Result<bool> {
+        use KernelSource::{ByNeighbours, ByRule};
         self.learners.iter().try_fold(true, |agrees, learner| {
-            Ok(agrees
-                && learner.kernel(KernelSource::ByRule)?
-                    == learner.kernel(KernelSource::ByNeighbours)?)
+            Ok(agrees && learner.kernel(ByRule)? == learner.kernel(ByNeighbours)?)
         })
     }
 
     fn learnt_sources(&self) -> Result<Vec<KernelSource>> {
         let mut weights =
             vec![KernelSource::EqualShare, KernelSource::Neighbours(Pairing::WithinTasks)];
-        weights.push(KernelSource::Neighbours(self.setup.pairing()));
+        weights.push(KernelSource::Neighbours(self.tuning.pairing()));
         weights.dedup();
         let shares = weights.par_iter().map(|&source| self.disagreement(source));
         let shares: Vec<f64> = shares.collect::<Result<_>>()?;
         let least = shares.iter().copied().fold(f64::INFINITY, f64::min);
         // Neighbours say little of what suits a tree.
         let is_close =
-            |share: f64| share <= DISAGREEMENT_MARGIN * least || !self.setup.is_nearest();
+            |share: f64| share <= DISAGREEMENT_MARGIN * least || !self.tuning.is_nearest();
         let mut sources = vec![KernelSource::Plain];
         sources.extend(weights.iter().zip(shares).filter(|it| is_close(it.1)).map(|it| *it.0));
-        let may_project = self.setup.is_nearest() && self.setup.options.rank.is_none();
+        let may_project = self.tuning.is_nearest() && self.tuning.options.rank.is_none();
         if may_project && self.disagreement(KernelSource::Projection)? < PROJECTION_GAIN * least {
             sources.push(KernelSource::Projection);
         }
@@ -142,7 +141,7 @@ impl<'a> CrossValidation<'a> {
     fn disagreement(&self, source: KernelSource) -> Result<f64> {
         let of_fold = |(fold, learner): (&Fold, &KernelLearner<'_>)| {
             let kernel = Candidates::new([learner.kernel(source)?], fold.held_out.width())?;
-            let TuningSetup { gap, options, .. } = self.setup;
+            let Tuning { gap, options, .. } = self.tuning;
             let held_out = Training::new(&fold.held_out, &learner.ranges, *gap, options.seed)?;
             Ok(rank::by_neighbours(&held_out, kernel.core())[0].unwrap_or(0.0))
         };
@@ -168,11 +167,11 @@ impl<'a> CrossValidation<'a> {
     fn trial(&self, recipe: Recipe, round: Round) -> Result<Trial> {
         let input = |(fold, learner): (&Fold, &KernelLearner<'_>)| {
             let streams =
-                fold.streams(self.setup.options.per_task, Some(&learner.columns(recipe)?));
+                fold.streams(self.tuning.options.per_task, Some(&learner.columns(recipe)?));
             Ok(FoldInput { profile: learner.profile(recipe)?, streams })
         };
         let inputs = self.folds.par_iter().zip(&self.learners).map(input);
-        self.replay(recipe.name(self.setup), &inputs.collect::<Result<Vec<_>>>()?, round)
+        self.replay(recipe.name(self.tuning), &inputs.collect::<Result<Vec<_>>>()?, round)
     }
 
     fn replay(&self, name: String, inputs: &[FoldInput], round: Round) -> Result<Trial> {
@@ -181,6 +180,6 @@ impl<'a> CrossValidation<'a> {
         let is_quick = inputs[0].profile.kernels.core().iter().all(|it| it.is_weighted_euclidean());
         let times = if is_quick { (ROUND / samples).clamp(2, 24) } else { 1 };
         let effort = if matches!(round, Round::Kernels | Round::Extras) { 1 } else { 3 };
-        Trial::run(name, inputs, self.setup.options.seed ^ ((round as u64) << 60), effort * times)
+        Trial::run(name, inputs, self.tuning.options.seed ^ ((round as u64) << 60), effort * times)
     }
 }

@@ -21,7 +21,7 @@ pub(super) const ROWS: usize = 6;
 /// Limits the gradient of a point whose neighbours all disagree, as its label may be wrong.
 const LABEL_NOISE: f32 = 0.1;
 /// The squared step that rounding to a coordinate hides along each axis.
-const ROUNDING_NOISE: f32 = 0.5;
+const ROUNDING: f32 = 0.5;
 
 type Column = [f32; BATCH];
 
@@ -138,12 +138,12 @@ pub(super) fn weights(training: &Training, pairing: Pairing) -> Vec<f32> {
     for batch in batches(training, pairing) {
         let stretch = |(column, root): (&Column, &f32)| column.map(|at| at * root);
         let mapped: Vec<Column> = batch.columns.iter().zip(&roots).map(stretch).collect();
-        let rounding = ROUNDING_NOISE * roots.iter().map(|root| root * root).sum::<f32>();
+        let rounding = ROUNDING * roots.iter().map(|root| root * root).sum::<f32>();
         let (slopes, rounding_slope) = gradient(&mapped, rounding, &batch.partners);
         // Steps are taken in the logarithm, as good weights span orders of magnitude.
         let slope = |axis: usize| {
             dot(&slopes[axis], &mapped[axis])
-                + rounding_slope * 2.0 * ROUNDING_NOISE * roots[axis].powi(2)
+                + rounding_slope * 2.0 * ROUNDING * roots[axis].powi(2)
         };
         let moves = adam.moves((0..roots.len()).map(slope));
         roots.iter_mut().zip(moves).for_each(|(root, step)| *root *= 1.0 + step.clamp(-0.5, 0.5));
@@ -211,11 +211,11 @@ fn descend(training: &Training, mut entries: Vec<f32>, units: &[f32]) -> Vec<f32
             mapped
         };
         let mapped: Vec<Column> = entries.chunks(width).map(project).collect();
-        let rounding = ROUNDING_NOISE * entries.iter().map(|entry| entry * entry).sum::<f32>();
+        let rounding = ROUNDING * entries.iter().map(|entry| entry * entry).sum::<f32>();
         let (slopes, rounding_slope) = gradient(&mapped, rounding, &batch.partners);
         let slope = |at: usize| {
             dot(&slopes[at / width], &batch.columns[at % width])
-                + rounding_slope * 2.0 * ROUNDING_NOISE * entries[at]
+                + rounding_slope * 2.0 * ROUNDING * entries[at]
         };
         let moves = adam.moves((0..entries.len()).map(slope));
         for ((entry, step), unit) in entries.iter_mut().zip(moves).zip(units.iter().cycle()) {

@@ -9,7 +9,7 @@ use askless_core::{
 };
 
 use super::{
-    TuningSetup,
+    Tuning,
     descent::{self, Pairing},
     folds, rank,
     recipe::{KernelSource, Recipe},
@@ -30,7 +30,7 @@ const MOST_WARM: usize = 256;
 
 /// Training data, and what has been learnt from it so far.
 pub(super) struct KernelLearner<'a> {
-    setup: &'a TuningSetup<'a>,
+    tuning: &'a Tuning<'a>,
     pub(super) ranges: Vec<Range>,
     pub(super) training: Training,
     equal_share: OnceLock<Vec<f32>>,
@@ -43,20 +43,20 @@ pub(super) struct KernelLearner<'a> {
 }
 
 impl<'a> KernelLearner<'a> {
-    pub(super) fn new(setup: &'a TuningSetup<'a>, table: &Table) -> Result<Self> {
-        let keep = setup.options.keep_ranges;
-        let ranges = if keep { setup.base.ranges.clone() } else { folds::ranges(table) };
-        let training = Training::new(table, &ranges, setup.gap, setup.options.seed)?;
+    pub(super) fn new(tuning: &'a Tuning<'a>, table: &Table) -> Result<Self> {
+        let keep = tuning.options.keep_ranges;
+        let ranges = if keep { tuning.base.ranges.clone() } else { folds::ranges(table) };
+        let training = Training::new(table, &ranges, tuning.gap, tuning.options.seed)?;
         let (mut by_rule, mut by_neighbours) = (None, None);
-        if setup.has_kernels() {
-            let given = setup.base.kernels.core();
-            by_rule = rank::by_counters(&training, given, setup.options.rule)?.chosen;
+        if tuning.has_kernels() {
+            let given = tuning.base.kernels.core();
+            by_rule = rank::by_counters(&training, given, tuning.options.rule)?.chosen;
             let shares = rank::by_neighbours(&training, given).into_iter().enumerate();
             let shares = shares.filter_map(|(index, share)| Some((index, share?)));
             by_neighbours = shares.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
         }
         Ok(Self {
-            setup,
+            tuning,
             ranges,
             training,
             equal_share: OnceLock::new(),
@@ -71,7 +71,7 @@ impl<'a> KernelLearner<'a> {
     /// The kernel from `source`.
     pub(super) fn kernel(&self, source: KernelSource) -> Result<Candidate> {
         let given = |index: Option<usize>| {
-            let kernel = index.map(|index| self.setup.base.kernels.as_slice()[index].clone());
+            let kernel = index.map(|index| self.tuning.base.kernels.as_slice()[index].clone());
             kernel.ok_or(Error::input(
                 "no kernel passes the rule at any scale; try the default rule, or a smaller --gap",
             ))
@@ -101,8 +101,8 @@ impl<'a> KernelLearner<'a> {
 
     fn projection(&self) -> &[f32] {
         self.projection.get_or_init(|| {
-            let rows = self.setup.options.rank.unwrap_or(descent::ROWS);
-            descent::projection(&self.training, self.weights(self.setup.pairing()), rows)
+            let rows = self.tuning.options.rank.unwrap_or(descent::ROWS);
+            descent::projection(&self.training, self.weights(self.tuning.pairing()), rows)
         })
     }
 
@@ -124,9 +124,9 @@ impl<'a> KernelLearner<'a> {
     }
 
     pub(super) fn profile(&self, recipe: Recipe) -> Result<Profile> {
-        let (options, width) = (self.setup.options, self.training.width());
+        let (options, width) = (self.tuning.options, self.training.width());
         let (kernel, columns) = (self.kernel(recipe.source)?, self.columns(recipe)?);
-        let mut profile = self.setup.base.clone();
+        let mut profile = self.tuning.base.clone();
         profile.ranges = pick(&self.ranges, &columns);
         if recipe.narrow {
             profile.features = pick(&profile.features, &columns);
@@ -145,7 +145,7 @@ impl<'a> KernelLearner<'a> {
             let wanted = options.warm.map_or_else(|| room(&profile), Ok)?;
             let whole = Candidates::new([kernel], width)?;
             for (class, point) in warm::points(&self.training, whole.core(), wanted) {
-                profile.warm.push(self.setup.classes[usize::from(class)]);
+                profile.warm.push(self.tuning.classes[usize::from(class)]);
                 profile.warm.extend(pick(&point, &columns));
             }
         }
@@ -154,12 +154,12 @@ impl<'a> KernelLearner<'a> {
 
     /// The chosen kernel, and after it those that a device may switch to.
     fn candidates(&self, chosen: &Candidate) -> Result<Vec<Candidate>> {
-        let mut list = self.setup.base.kernels.as_slice().to_vec();
+        let mut list = self.tuning.base.kernels.as_slice().to_vec();
         if list.is_empty() {
             for source in [
                 KernelSource::Plain,
                 KernelSource::EqualShare,
-                KernelSource::Neighbours(self.setup.pairing()),
+                KernelSource::Neighbours(self.tuning.pairing()),
             ] {
                 list.push(self.kernel(source)?);
             }
@@ -170,7 +170,7 @@ impl<'a> KernelLearner<'a> {
     }
 
     fn counters(&self) -> CounterSettings {
-        let TuningSetup { base, options, gap, .. } = self.setup;
+        let Tuning { base, options, gap, .. } = self.tuning;
         let mut settings = base.counters.unwrap_or_else(|| {
             let mut settings = CounterSettings::new();
             // A device counts samples, and `gap` rows. Beyond a part of the store, a gap would

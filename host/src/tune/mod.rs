@@ -23,10 +23,10 @@ mod learner;
 mod rank;
 mod recipe;
 mod search;
-mod setup;
 pub(crate) mod show;
 mod training;
 mod trial;
+mod tuning;
 mod warm;
 
 use askless_core::pairs::Rule;
@@ -36,8 +36,8 @@ use serde::Serialize;
 pub use devices::is_counters_file;
 pub use devices::{Choice, from_counters};
 pub use rank::Standing;
-pub use setup::Options;
 pub use trial::Trial;
+pub use tuning::Options;
 
 use crate::{
     Result,
@@ -47,7 +47,7 @@ use crate::{
 use cross_validation::CrossValidation;
 use learner::KernelLearner;
 use recipe::{KernelSource, Recipe};
-use setup::TuningSetup;
+use tuning::Tuning;
 
 /// A smaller saving than this is not worth leaving the defaults for.
 const LEAST_SAVING: f64 = 0.03;
@@ -103,9 +103,9 @@ pub fn tune(
     progress: &dyn Fn(f64),
 ) -> Result<Tuned> {
     let table = table.labelled();
-    let setup = TuningSetup::new(&table, base, options)?;
+    let tuning = Tuning::new(&table, base, options)?;
     let folds = folds::split(&table);
-    let validation = CrossValidation::new(&setup, &folds)?;
+    let validation = CrossValidation::new(&tuning, &folds)?;
     let (winner, trials) = validation.run(progress)?;
     let (defaults, best) = validation.evaluate(winner)?;
     progress(0.95);
@@ -119,18 +119,18 @@ pub fn tune(
         && by_fold.all(|(best, defaults)| *best <= defaults * (1.0 + MOST_LOSS));
     // What the caller asked for by name is done whatever it gains.
     let kept_defaults = !gained && options.rule == Rule::EqualShare && !options.wants_projection();
-    let recipe = if kept_defaults { Recipe::new(&setup, KernelSource::Plain) } else { winner };
+    let recipe = if kept_defaults { Recipe::new(&tuning, KernelSource::Plain) } else { winner };
 
-    let learner = KernelLearner::new(&setup, &folds::thinned(&table, (0..table.len()).collect()))?;
+    let learner = KernelLearner::new(&tuning, &folds::thinned(&table, (0..table.len()).collect()))?;
     let profile = learner.profile(recipe)?;
-    let chosen = setup.has_kernels().then(|| learner.kernel(KernelSource::ByRule)).transpose()?;
+    let chosen = tuning.has_kernels().then(|| learner.kernel(KernelSource::ByRule)).transpose()?;
     let dropped = base.features.iter().filter(|name| !profile.features.contains(name));
     Ok(Tuned {
         samples: table.len(),
-        tasks: setup.tasks,
-        held_out_tasks: setup.tasks > 1,
+        tasks: tuning.tasks,
+        held_out_tasks: tuning.tasks > 1,
         held_out_samples: folds.iter().map(|fold| fold.held_out.len()).sum(),
-        gap: setup.gap,
+        gap: tuning.gap,
         seed: options.seed,
         kept_defaults,
         saved,
@@ -138,7 +138,7 @@ pub fn tune(
         defaults,
         best,
         trials,
-        kernels: standings(&setup, &learner, winner)?,
+        kernels: standings(&tuning, &learner, winner)?,
         chosen: chosen.map(|kernel| kernel.name),
         dropped: dropped.cloned().collect(),
         profile,
@@ -146,16 +146,16 @@ pub fn tune(
 }
 
 fn standings(
-    setup: &TuningSetup<'_>,
+    tuning: &Tuning<'_>,
     learner: &KernelLearner<'_>,
     winner: Recipe,
 ) -> Result<Vec<Standing>> {
-    let mut list = setup.base.kernels.as_slice().to_vec();
+    let mut list = tuning.base.kernels.as_slice().to_vec();
     if list.is_empty() {
         list = vec![Candidate::euclidean(), learner.kernel(winner.source)?];
         list.dedup();
     }
-    let kernels = Candidates::new(list, setup.base.ranges.len())?;
+    let kernels = Candidates::new(list, tuning.base.ranges.len())?;
     let counted = rank::by_counters(&learner.training, kernels.core(), Rule::EqualShare)?;
     let neighbours = rank::by_neighbours(&learner.training, kernels.core());
     let standing = |(index, kernel): (usize, &Candidate)| Standing {

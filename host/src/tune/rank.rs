@@ -8,7 +8,7 @@ use askless_core::{
 use rayon::prelude::*;
 
 use super::training::Training;
-use crate::{Result, curve::PointDistances};
+use crate::{Result, curve::Distances};
 
 /// The most pairs that are looked at for each kernel.
 const PAIRS: usize = 200_000;
@@ -81,8 +81,7 @@ pub(super) fn by_neighbours(training: &Training, kernels: Kernels<'_>) -> Vec<Op
 }
 
 fn disagreement(training: &Training, kernel: &Kernel<'_>, task: &[usize]) -> Option<f64> {
-    let metric =
-        PointDistances::new(kernel, task.iter().map(|&index| training.in_unit_cube(index)));
+    let metric = Distances::new(kernel, task.iter().map(|&index| training.in_unit_cube(index)));
     let (mut different, mut all) = (0, 0);
     for (at, &index) in task.iter().enumerate() {
         let others = task.iter().enumerate().filter(|&(_, &other)| training.apart(index, other));

@@ -1,6 +1,6 @@
 //! The ways to make a profile from training data, among which held-out data decides.
 
-use super::{TuningSetup, descent::Pairing};
+use super::{Tuning, descent::Pairing};
 
 /// Where the kernel comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +40,9 @@ pub(super) struct Recipe {
 
 impl Recipe {
     /// The kernel from `source`, and nothing else that the caller did not ask for.
-    pub(super) fn new(setup: &TuningSetup<'_>, source: KernelSource) -> Self {
-        let adapt = setup.options.adapt_weights.unwrap_or(setup.base.settings.adapt_weights);
-        Self { source, adapt, warm: setup.options.wants_warm(), narrow: false }
+    pub(super) fn new(tuning: &Tuning<'_>, source: KernelSource) -> Self {
+        let adapt = tuning.options.adapt_weights.unwrap_or(tuning.base.settings.adapt_weights);
+        Self { source, adapt, warm: tuning.options.wants_warm(), narrow: false }
     }
 
     /// What its questions are multiplied by when recipes are compared. What is slow to recover if
@@ -57,10 +57,10 @@ impl Recipe {
         1.0 + risks.iter().filter(|risk| risk.0).map(|risk| risk.1).sum::<f64>()
     }
 
-    pub(super) fn name(self, setup: &TuningSetup<'_>) -> String {
+    pub(super) fn name(self, tuning: &Tuning<'_>) -> String {
         let parts = [
             Some(self.source.name()),
-            (self.adapt && setup.is_nearest()).then_some("adapting"),
+            (self.adapt && tuning.is_nearest()).then_some("adapting"),
             self.narrow.then_some("fewer columns"),
             self.warm.then_some("warm"),
         ];

@@ -3,7 +3,12 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Result, profile::Profile, replay, samples::Table};
+use crate::{
+    Result,
+    profile::Profile,
+    replay::{Score, simulate},
+    samples::Table,
+};
 
 /// How one way of making the profile did on held-out data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,35 +32,20 @@ pub(super) struct FoldInput {
     pub(super) streams: Vec<Table>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct ReplayCounts {
-    samples: f64,
-    asked: f64,
-    wrong: f64,
-}
-
-fn total(counts: impl IntoIterator<Item = ReplayCounts>) -> ReplayCounts {
-    counts.into_iter().fold(ReplayCounts::default(), |sum, more| ReplayCounts {
+/// The sum of the counts that a trial reports.
+fn total<'a>(scores: impl IntoIterator<Item = &'a Score>) -> Score {
+    scores.into_iter().fold(Score::default(), |sum, more| Score {
         samples: sum.samples + more.samples,
         asked: sum.asked + more.asked,
         wrong: sum.wrong + more.wrong,
+        ..sum
     })
 }
 
-fn share_asked(counts: impl IntoIterator<Item = ReplayCounts>) -> f64 {
-    let total = total(counts);
-    total.asked / total.samples
-}
-
 impl FoldInput {
-    fn replay(&self, seed: u64) -> Result<ReplayCounts> {
-        let replay = |(stream, number): (&Table, u64)| {
-            let score = replay::simulate(&self.profile, stream, seed ^ (number << 20))?;
-            let [samples, asked, wrong] =
-                [score.samples, score.asked, score.wrong].map(|n| n as f64);
-            Ok(ReplayCounts { samples, asked, wrong })
-        };
-        Ok(total(self.streams.iter().zip(0..).map(replay).collect::<Result<Vec<_>>>()?))
+    fn replay(&self, seed: u64) -> Result<Score> {
+        let replay = |(stream, n): (&Table, u64)| simulate(&self.profile, stream, seed ^ (n << 20));
+        Ok(total(&self.streams.iter().zip(0..).map(replay).collect::<Result<Vec<_>>>()?))
     }
 }
 
@@ -64,18 +54,18 @@ impl Trial {
     pub(super) fn run(name: String, inputs: &[FoldInput], seed: u64, times: usize) -> Result<Self> {
         let folds = inputs.len();
         let replay = |job: usize| inputs[job % folds].replay(seed ^ job as u64);
-        let jobs: Vec<ReplayCounts> =
+        let jobs: Vec<Score> =
             (0..times * folds).into_par_iter().map(replay).collect::<Result<_>>()?;
-        let all = total(jobs.iter().copied());
-        let asked = all.asked / all.samples;
-        let by_seed = jobs.chunks(folds).map(|jobs| share_asked(jobs.iter().copied()));
+        let all = total(&jobs);
+        let asked = all.share_asked();
+        let by_seed = jobs.chunks(folds).map(|jobs| total(jobs).share_asked());
         let squares: f64 = by_seed.map(|share| (share - asked).powi(2)).sum();
-        let in_fold = |fold| share_asked(jobs.iter().copied().skip(fold).step_by(folds));
+        let in_fold = |fold| total(jobs.iter().skip(fold).step_by(folds)).share_asked();
         Ok(Self {
             name,
             asked,
             asked_error: (squares / (times * (times - 1)).max(1) as f64).sqrt(),
-            wrong: all.wrong / all.samples,
+            wrong: all.wrong as f64 / all.samples as f64,
             folds: (0..folds).map(in_fold).collect(),
         })
     }

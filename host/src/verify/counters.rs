@@ -48,9 +48,8 @@ pub(super) fn check(profile: &Profile<'_>, samples: &[LabelledPoint]) -> Result<
     let kernels = if profile.kernels.is_empty() { stock.core() } else { profile.kernels };
 
     let room = usize::from(settings.points);
-    let every = |exchange| {
-        (1..).zip(samples).step_by(exchange).take(room).collect::<Vec<NumberedPoint<'_>>>()
-    };
+    let every =
+        |step| (1..).zip(samples).step_by(step).take(room).collect::<Vec<NumberedPoint<'_>>>();
     // A log in time order starts with one class, which leaves half of the counts at zero.
     let (first, spread) = (every(1), every((samples.len() / room).max(1)));
     let mut findings = Findings::default();
@@ -130,7 +129,7 @@ fn differences(
 
 /// Straight from a kernel's coefficients, with none of the core's arithmetic.
 fn squared_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
-    let exchanges: Vec<f64> =
+    let steps: Vec<f64> =
         a.iter().zip(b).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / 256.0).collect();
     // 2 − 2 exp(−t) rounds to 2 but never reaches it. The counters know that of a lone term.
     let most = if kernel.terms().count() == 1 { 2f64.next_down() } else { 2.0 };
@@ -139,19 +138,13 @@ fn squared_distance(kernel: &Kernel<'_>, a: &[u8], b: &[u8]) -> f64 {
     for term in kernel.terms() {
         let coefficients: Vec<f64> = term.coefficients().collect();
         let sum = |row: &[f64], of: fn(f64) -> f64| -> f64 {
-            row.iter()
-                .zip(&exchanges)
-                .map(|(coefficient, &exchange)| coefficient * of(exchange))
-                .sum()
+            row.iter().zip(&steps).map(|(coefficient, &step)| coefficient * of(step)).sum()
         };
         let own = match term.family() {
-            Family::Linear => sum(&coefficients, |exchange| exchange * exchange),
-            Family::Gaussian => saturated(sum(&coefficients, |exchange| exchange * exchange)),
+            Family::Linear => sum(&coefficients, |step| step * step),
+            Family::Gaussian => saturated(sum(&coefficients, |step| step * step)),
             Family::Laplacian => saturated(sum(&coefficients, f64::abs)),
-            _ => coefficients
-                .chunks(exchanges.len())
-                .map(|row| sum(row, |exchange| exchange).powi(2))
-                .sum(),
+            _ => coefficients.chunks(steps.len()).map(|row| sum(row, |step| step).powi(2)).sum(),
         };
         squared += term.share() * own;
     }

@@ -30,10 +30,7 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(super) fn new(trial: &Trial<'a>, purpose: &'static str) -> Result<Self> {
-        let mut classes = Names::classes();
-        for name in &trial.profile.classes {
-            classes.class(name).map_err(Error::input)?;
-        }
+        let classes = trial.profile.class_names()?;
         let (reader, progress) = (trial.log.reader()?, trial.progress);
         let (values, class) = (Vec::new(), ClassId::new(0));
         Ok(Self { reader, classes, values, class, number: 0, purpose, progress })

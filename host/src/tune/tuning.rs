@@ -5,7 +5,6 @@ use askless_core::{Method, pairs::Rule};
 use super::descent::Pairing;
 use crate::{
     Error, Result, curve,
-    log::Names,
     profile::{Candidates, Profile},
     samples::Table,
 };
@@ -69,7 +68,7 @@ impl Options {
 }
 
 /// What every part of a search needs to know.
-pub(super) struct TuningSetup<'a> {
+pub(super) struct Tuning<'a> {
     /// The caller's profile, with the log's classes after its own and no warm points.
     pub(super) base: Profile,
     pub(super) options: &'a Options,
@@ -80,13 +79,12 @@ pub(super) struct TuningSetup<'a> {
     pub(super) gap: u64,
 }
 
-impl<'a> TuningSetup<'a> {
+impl<'a> Tuning<'a> {
     /// Every sample of `table` must have a label.
     pub(super) fn new(table: &Table, base: &Profile, options: &'a Options) -> Result<Self> {
         check(table, base, options)?;
-        let mut names = Names::classes();
-        let mut number = |name: &String| Ok(names.class(name).map_err(Error::input)?.get());
-        base.classes.iter().try_for_each(|name| number(name).map(drop))?;
+        let mut names = base.class_names()?;
+        let number = |name: &String| Ok(names.class(name).map_err(Error::input)?.get());
         let classes = table.class_names().iter().map(number).collect::<Result<_>>()?;
         let window = base.window.map_or(0, |shape| shape.length.into());
         Ok(Self {
