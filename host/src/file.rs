@@ -8,7 +8,7 @@ use std::{
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::{Error, Result};
+use crate::{Error, Result, text::path_name};
 
 /// A draft's name is 8 bytes longer, and one of more than 255 would fail only at the commit.
 const MAX_FILE_NAME_BYTES: usize = 247;
@@ -44,14 +44,14 @@ impl AtomicFile {
             let sink = Sink::Direct(BufWriter::new(Box::new(io::stdout())));
             return Ok(Self { name: STDOUT.into(), sink });
         }
-        let name = crate::text::printable(&path.to_string_lossy()).into_owned();
+        let name = path_name(path);
         Ok(Self { sink: Sink::open(path).map_err(Error::io(&name))?, name })
     }
 
     /// Starts a file that has its name at once and grows with each flush, for what cannot be made
     /// again. So it must be new.
     pub(crate) fn growing(path: &Path) -> Result<Self> {
-        let name = crate::text::printable(&path.to_string_lossy()).into_owned();
+        let name = path_name(path);
         let file = File::create_new(path).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => {
                 Error::input(format!("{name} exists already; record to a new file"))

@@ -54,6 +54,7 @@ pub mod run;
 pub mod samples;
 mod text;
 pub mod tune;
+mod vectors;
 #[cfg(feature = "board")]
 pub mod verify;
 

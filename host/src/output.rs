@@ -4,5 +4,5 @@ pub use crate::{
     file::{AtomicFile, STDOUT, is_stdout},
     log::Origin,
     outcome::LabelledWriter,
-    text::{Table, excerpt, printable},
+    text::{Table, excerpt, path_name, printable},
 };

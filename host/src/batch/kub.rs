@@ -6,7 +6,7 @@ use askless_core::Label;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Batch, Metric, partition::Partition, sheet::Sheet};
+use super::{Batch, Metric, partition::Partition, rows::RowOutcomes};
 use crate::{Result, samples::Points};
 
 /// Labels the open rows, and gives the partition's growth rate (κ).
@@ -14,11 +14,11 @@ pub(super) fn label(
     batch: &Batch<'_>,
     points: &Points,
     metric: Metric<'_>,
-    sheet: &mut Sheet<'_>,
+    known: &mut RowOutcomes<'_>,
 ) -> Result<f64> {
     let epsilon = batch.epsilon.get();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(batch.seed);
-    let rows = sheet.open_rows();
+    let rows = known.open_rows();
     let total = rows.len() as f64;
     let partition = Partition::new(points, metric, &rows);
 
@@ -30,13 +30,13 @@ pub(super) fn label(
         let mut mixed = Vec::new();
         for cell in active {
             if (cell.len() as f64) < epsilon * total {
-                sheet.ask_all(&cell)?;
-            } else if let Some(label) = majority(&cell, draws, epsilon, sheet, &mut rng)? {
-                sheet.infer(&cell, label);
+                known.ask_all(&cell)?;
+            } else if let Some(label) = majority(&cell, draws, epsilon, known, &mut rng)? {
+                known.infer(&cell, label);
             } else if partition.is_atom(&cell) {
-                sheet.ask_all(&cell)?;
+                known.ask_all(&cell)?;
             }
-            let is_done = !cell.iter().any(|&row| sheet.is_open(row));
+            let is_done = !cell.iter().any(|&row| known.is_open(row));
             if is_done { finished.push(cell) } else { mixed.push(cell) }
         }
 
@@ -69,19 +69,19 @@ fn majority(
     cell: &[usize],
     draws: usize,
     epsilon: f64,
-    sheet: &mut Sheet<'_>,
+    known: &mut RowOutcomes<'_>,
     rng: &mut impl Rng,
 ) -> Result<Option<Label>> {
     let allowed = (draws as f64 * epsilon / 3.0) as usize;
-    let mut open = cell.iter().filter(|&&row| sheet.is_open(row)).count();
+    let mut open = cell.iter().filter(|&&row| known.is_open(row)).count();
     let (mut votes, mut leader, mut most) = ([0; Label::COUNT], None, 0);
     for drawn in 1..=draws {
         if open == 0 {
             return Ok(None);
         }
         let row = cell[rng.random_range(0..cell.len())];
-        open -= usize::from(sheet.is_open(row));
-        if let Some(label) = sheet.ask(row)? {
+        open -= usize::from(known.is_open(row));
+        if let Some(label) = known.ask(row)? {
             votes[label.index()] += 1;
             if votes[label.index()] > most {
                 (leader, most) = (Some(label), most + 1);

@@ -23,7 +23,7 @@ mod kub;
 mod metric;
 mod partition;
 mod plal;
-mod sheet;
+mod rows;
 mod tree;
 
 use std::{fmt, str::FromStr};
@@ -31,9 +31,9 @@ use std::{fmt, str::FromStr};
 use askless_core::{Delta, Epsilon, Label, kernel::Kernel};
 
 pub(crate) use metric::Metric;
-use sheet::Sheet;
+use rows::RowOutcomes;
 pub(crate) use tree::Cells;
-use tree::Rule;
+use tree::CutRule;
 
 use crate::{Error, Result, samples::Points};
 
@@ -121,23 +121,23 @@ impl<'k> Batch<'k> {
         mut oracle: impl FnMut(Question) -> Result<Option<Label>>,
     ) -> Result<Labeling> {
         let metric = Metric::new(self.kernel, points.width())?;
-        let mut sheet = Sheet::new(points.len(), given, &mut oracle)?;
+        let mut known = RowOutcomes::new(points.len(), given, &mut oracle)?;
         let rule = match self.procedure {
-            Procedure::Dyadic => Rule::Dyadic,
-            Procedure::KdTree => Rule::KdTree,
-            Procedure::RandomProjection => Rule::RandomProjection,
-            Procedure::Pca => Rule::Pca,
+            Procedure::Dyadic => CutRule::Dyadic,
+            Procedure::KdTree => CutRule::KdTree,
+            Procedure::RandomProjection => CutRule::RandomProjection,
+            Procedure::Pca => CutRule::Pca,
             Procedure::Kub => {
-                let growth = kub::label(self, points, metric, &mut sheet)?;
+                let growth = kub::label(self, points, metric, &mut known)?;
                 return Ok(Labeling {
-                    outcomes: sheet.finish(),
+                    outcomes: known.finish(),
                     cells: None,
                     growth: Some(growth),
                 });
             }
         };
-        let cells = plal::label(self, &tree::Cutter::new(rule, points, metric), &mut sheet)?;
-        Ok(Labeling { outcomes: sheet.finish(), cells: Some(cells), growth: None })
+        let cells = plal::label(self, &tree::Cutter::new(rule, points, metric), &mut known)?;
+        Ok(Labeling { outcomes: known.finish(), cells: Some(cells), growth: None })
     }
 }
 

@@ -8,13 +8,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{
     Batch,
-    sheet::Sheet,
+    rows::RowOutcomes,
     tree::{Cells, Cutter},
 };
 use crate::Result;
 
 /// A cell that has yet to be examined.
-struct Active {
+struct OpenCell {
     /// In the order of the shuffle.
     rows: Vec<usize>,
     level: usize,
@@ -27,31 +27,31 @@ struct Active {
 pub(super) fn label(
     batch: &Batch<'_>,
     cutter: &Cutter<'_>,
-    sheet: &mut Sheet<'_>,
+    known: &mut RowOutcomes<'_>,
 ) -> Result<Cells> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(batch.seed);
     let seed = rng.next_u64();
-    let mut rows = sheet.open_rows();
+    let mut rows = known.open_rows();
     rows.shuffle(&mut rng);
 
     let mut cells = Cells::default();
-    let mut stack = vec![Active { rows, level: 0, seed, above_cut_of: None }];
-    while let Some(Active { rows, level, seed, above_cut_of }) = stack.pop() {
+    let mut stack = vec![OpenCell { rows, level: 0, seed, above_cut_of: None }];
+    while let Some(OpenCell { rows, level, seed, above_cut_of }) = stack.pop() {
         let cell = cells.push(above_cut_of);
-        let test = Test::new(level, batch.epsilon.get(), batch.delta.get());
+        let test = PurityTest::new(level, batch.epsilon.get(), batch.delta.get());
         if rows.len() <= test.quota {
-            sheet.ask_all(&rows)?;
-        } else if let Some(label) = test.run(&rows, sheet)? {
-            sheet.infer(&rows, label);
+            known.ask_all(&rows)?;
+        } else if let Some(label) = test.run(&rows, known)? {
+            known.infer(&rows, label);
         } else {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
             let Some(cut) = cutter.cut(&rows, level, &mut rng) else {
-                sheet.ask_all(&rows)?;
+                known.ask_all(&rows)?;
                 continue;
             };
             let (upper, lower) = cutter.halves(&cut, &rows);
             for (rows, above_cut_of) in [(upper, Some(cell)), (lower, None)] {
-                stack.push(Active { rows, level: level + 1, seed: rng.next_u64(), above_cut_of });
+                stack.push(OpenCell { rows, level: level + 1, seed: rng.next_u64(), above_cut_of });
             }
             cells.cut(cell, cut);
         }
@@ -62,7 +62,7 @@ pub(super) fn label(
 /// Decides whether all but a share ε of a cell are of one class.
 ///
 /// Level k has at most 2^k cells, so each may be closed wrongly with chance δ / (2 · 4^k).
-struct Test {
+struct PurityTest {
     epsilon: f64,
     /// The agreeing answers that close a cell when none is missing (q_k).
     quota: usize,
@@ -70,7 +70,7 @@ struct Test {
     log_spare: f64,
 }
 
-impl Test {
+impl PurityTest {
     fn new(level: usize, epsilon: f64, delta: f64) -> Self {
         let log_chance = delta.ln() - (2 * level + 1) as f64 * LN_2;
         let quota = (-log_chance / epsilon).ceil();
@@ -81,10 +81,10 @@ impl Test {
     }
 
     /// Asks `rows` in order until they show the cell's class, or that it had better be split.
-    fn run(&self, rows: &[usize], sheet: &mut Sheet<'_>) -> Result<Option<Label>> {
+    fn run(&self, rows: &[usize], known: &mut RowOutcomes<'_>) -> Result<Option<Label>> {
         let (mut class, mut missing) = (None, 0);
         for (asked, &row) in (1..).zip(rows) {
-            match sheet.ask(row)? {
+            match known.ask(row)? {
                 Some(answer) if *class.get_or_insert(answer) != answer => return Ok(None),
                 Some(_) => {}
                 None => missing += 1,
@@ -119,7 +119,7 @@ mod tests {
     use super::*;
 
     /// The exact chance of closing a cell in which the rows of another class, a share ε, are silent.
-    fn chance_of_closing(test: &Test) -> f64 {
+    fn chance_of_closing(test: &PurityTest) -> f64 {
         let (mut open, mut closed) = (vec![1.0], 0.0);
         for asked in 1..=20 * test.quota {
             open.push(0.0);
@@ -140,7 +140,7 @@ mod tests {
             [(0, 0.05, 0.05), (2, 0.1, 0.2), (0, 0.3, 0.5), (9, 0.5, 0.01)]
         {
             let allowed = delta / 2.0 / 4f64.powi(level as i32);
-            let chance = chance_of_closing(&Test::new(level, epsilon, delta));
+            let chance = chance_of_closing(&PurityTest::new(level, epsilon, delta));
             assert!(chance > 0.0 && chance <= allowed, "{chance} > {allowed}");
         }
     }

@@ -8,13 +8,13 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use super::Metric;
-use crate::{reference::power, samples::Points};
+use crate::{samples::Points, vectors};
 
 /// Enough to find a direction of nearly the most variance, which is all that a cut needs.
 const POWER_ITERATIONS: usize = 12;
 
 #[derive(Clone, Copy)]
-pub(super) enum Rule {
+pub(super) enum CutRule {
     Dyadic,
     KdTree,
     RandomProjection,
@@ -51,7 +51,7 @@ impl Cut {
 
 /// Cuts the cells of one file by one rule.
 pub(super) struct Cutter<'a> {
-    rule: Rule,
+    rule: CutRule,
     points: &'a Points,
     /// How far a step along each axis counts.
     stretch: Vec<f64>,
@@ -60,7 +60,7 @@ pub(super) struct Cutter<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    pub(super) fn new(rule: Rule, points: &'a Points, metric: Metric<'_>) -> Self {
+    pub(super) fn new(rule: CutRule, points: &'a Points, metric: Metric<'_>) -> Self {
         let stretch: Vec<f64> = (0..points.width()).map(|a| metric.weight(a).sqrt()).collect();
         let mut order: Vec<usize> = (0..points.width()).collect();
         order.sort_by(|&a, &b| stretch[b].total_cmp(&stretch[a]));
@@ -70,10 +70,10 @@ impl<'a> Cutter<'a> {
     /// The cut of a cell at `level` that holds `rows`, unless no cut can part them.
     pub(super) fn cut(&self, rows: &[usize], level: usize, rng: &mut impl Rng) -> Option<Cut> {
         let normal = match self.rule {
-            Rule::Dyadic => return self.dyadic_cut(*rows.first()?, level),
-            Rule::KdTree => Normal::Axis(self.widest_axis(rows)?),
-            Rule::RandomProjection => self.stretched(self.random_direction(rng)),
-            Rule::Pca => self.stretched(self.principal_direction(rows, rng)),
+            CutRule::Dyadic => return self.dyadic_cut(*rows.first()?, level),
+            CutRule::KdTree => Normal::Axis(self.widest_axis(rows)?),
+            CutRule::RandomProjection => self.stretched(self.random_direction(rng)),
+            CutRule::Pca => self.stretched(self.principal_direction(rows, rng)),
         };
         let mut heights: Vec<f64> =
             rows.iter().map(|&r| normal.height(self.points.get(r))).collect();
@@ -123,7 +123,7 @@ impl<'a> Cutter<'a> {
                 *x = (f64::from(point[axis]) - mean[axis]) * self.stretch[axis];
             }
         };
-        power::principal_direction(
+        vectors::principal_direction(
             self.random_direction(rng),
             POWER_ITERATIONS,
             rows.len(),

@@ -14,7 +14,7 @@ use std::{
 
 use object::Object;
 
-use super::{Board, Port, build::checkout, port::Line};
+use super::{Board, Port, build::checkout, port::Transport};
 use crate::{Error, Result};
 
 /// With `-icount shift=10` an instruction takes 2¹⁰ emulated nanoseconds, so a timer counts them.
@@ -69,7 +69,7 @@ impl Emulator {
         let output = read_apart(qemu.stdout.take().expect("it was piped"));
         Ok(Port {
             name: format!("the emulated {}", self.board),
-            line: Box::new(Running { qemu, _watchdog: watchdog, output, complaints }),
+            line: Box::new(RunningQemu { qemu, _watchdog: watchdog, output, complaints }),
             ticks_per_instruction: (self.counts_instructions)
                 .then_some(spec.ticks_per_second * SECONDS_PER_INSTRUCTION),
         })
@@ -157,14 +157,14 @@ fn read_apart(mut pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
     receiver
 }
 
-struct Running {
+struct RunningQemu {
     qemu: Child,
     _watchdog: Watchdog,
     output: Receiver<Vec<u8>>,
     complaints: File,
 }
 
-impl Running {
+impl RunningQemu {
     fn last_words(&mut self) -> io::Error {
         let mut text = String::new();
         // The error is worth giving even without QEMU's reason.
@@ -174,7 +174,7 @@ impl Running {
     }
 }
 
-impl Line for Running {
+impl Transport for RunningQemu {
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         let input = self.qemu.stdin.as_mut().expect("it was piped");
         input.write_all(bytes).map_err(|_| self.last_words())
@@ -189,7 +189,7 @@ impl Line for Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for RunningQemu {
     fn drop(&mut self) {
         let _ = self.qemu.kill().and_then(|()| self.qemu.wait());
     }

@@ -72,8 +72,7 @@ impl<'a> Labelling<'a> {
         path: &'a Path,
         limit: u64,
     ) -> Result<Self> {
-        let mut outcomes = Outcomes::new(Classes::new(), Recorder::total_only());
-        outcomes.classes.adopt(&profile)?;
+        let outcomes = Outcomes::new(Classes::of(&profile, &[])?, Recorder::total_only());
         Ok(Self { device, person, profile, path, limit, outcomes })
     }
 

@@ -11,7 +11,7 @@ use serialport::SerialPort;
 use crate::{Error, Result};
 
 /// Bytes both ways.
-pub(super) trait Line: Send {
+pub(super) trait Transport: Send {
     fn send(&mut self, bytes: &[u8]) -> io::Result<()>;
 
     /// Whatever arrives first; nothing if `timeout` passes. The end of the line is an error.
@@ -21,7 +21,7 @@ pub(super) trait Line: Send {
 /// A line to a board: a serial device, or a running [`Emulator`](super::Emulator).
 pub struct Port {
     pub(super) name: String,
-    pub(super) line: Box<dyn Line>,
+    pub(super) line: Box<dyn Transport>,
     /// Known only where an emulator counts instructions.
     pub(super) ticks_per_instruction: Option<f64>,
 }
@@ -60,7 +60,7 @@ impl Port {
     }
 }
 
-impl Line for Box<dyn SerialPort> {
+impl Transport for Box<dyn SerialPort> {
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.set_timeout(Duration::from_secs(1))?;
         match self.write_all(bytes) {

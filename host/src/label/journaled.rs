@@ -7,7 +7,6 @@ use super::{
 };
 use crate::{
     Error, Result,
-    log::ClassId,
     outcome::{Classes, Outcome},
 };
 
@@ -25,23 +24,12 @@ impl<E: Into<Error>> From<E> for Stop {
     }
 }
 
-/// What the journal holds about a sample.
-#[derive(Clone, Copy)]
-pub(super) enum Known {
-    Nothing,
-    /// It was asked, and no answer came.
-    Skipped,
-    Answer(ClassId),
-}
-
-impl Known {
-    /// For a sample that was not asked: an answer in the journal beats whatever the labeler says.
-    ///
-    /// The labeler must not learn that answer. Which rows have one depends on the coins, which
-    /// it may not know in advance. So it runs as it would with no journal, and its promise holds.
-    pub(super) fn or(self, unasked: Outcome) -> Outcome {
-        if let Self::Answer(class) = self { Outcome::Kept(class) } else { unasked }
-    }
+/// The outcome of a sample that was not asked: an answer in the journal beats what the labeler says.
+///
+/// The labeler must not learn that answer. Which rows have one depends on the coins, which it may
+/// not know in advance. So it runs as it would with no journal, and its promise holds.
+pub(super) fn unasked(recalled: Option<Outcome>, decided: Outcome) -> Outcome {
+    recalled.and_then(Outcome::class).map_or(decided, Outcome::Kept)
 }
 
 /// An oracle behind its journal, for one pass over the log.
@@ -54,7 +42,6 @@ pub(super) struct JournaledOracle<'a> {
     is_final: bool,
     /// Whether the journal's last answer is to a question of this pass, and so can be taken back.
     reached_last: bool,
-    ran_out: bool,
 }
 
 impl<'a> JournaledOracle<'a> {
@@ -66,15 +53,7 @@ impl<'a> JournaledOracle<'a> {
         withdrawn: Option<Entry>,
     ) -> Self {
         let forecast = Forecast::new(total);
-        Self {
-            journal,
-            oracle,
-            forecast,
-            withdrawn,
-            is_final: false,
-            reached_last: false,
-            ran_out: false,
-        }
+        Self { journal, oracle, forecast, withdrawn, is_final: false, reached_last: false }
     }
 
     /// Says that the pass cannot be done again, so that no answer can be taken back.
@@ -82,38 +61,32 @@ impl<'a> JournaledOracle<'a> {
         self.is_final = true;
     }
 
-    /// To be called for each sample without a label, in order. `log` gives the digest up to its row.
+    /// The journal's reply about a sample. To be called for each one without a label, in order.
+    /// `log` gives the digest up to its row.
     pub(super) fn recall(
         &mut self,
         row: u64,
         classes: &mut Classes,
         log: impl FnOnce() -> String,
-    ) -> Result<Known> {
-        Ok(match self.journal.recall(row, log)?.map(|entry| entry.label) {
-            None => Known::Nothing,
-            Some(None) => Known::Skipped,
-            Some(Some(label)) => Known::Answer(classes.class_of_row(&label, row)?),
-        })
+    ) -> Result<Option<Outcome>> {
+        let entry = self.journal.recall(row, log)?;
+        entry.map(|entry| outcome(entry.label.as_deref(), row, classes)).transpose()
     }
 
-    /// The class of `row`, or `None` if no answer comes. `settled` counts the samples dealt with,
-    /// and `describe` gives the row and the digest up to it.
+    /// The reply about `row`, or [`Outcome::Unlabeled`] if there is nobody to ask. `settled` counts
+    /// the samples dealt with, and `describe` gives the row and the digest up to it.
     pub(super) fn ask(
         &mut self,
         row: u64,
-        known: Known,
+        recalled: Option<Outcome>,
         settled: u64,
         classes: &mut Classes,
         describe: impl FnOnce() -> Result<(RowFields, String)>,
-    ) -> Result<Option<ClassId>, Stop> {
-        let class = match (known, &mut self.oracle) {
-            (Known::Answer(class), _) => Some(class),
-            (Known::Skipped, _) => None,
-            (Known::Nothing, None) => {
-                self.ran_out = true;
-                None
-            }
-            (Known::Nothing, Some(oracle)) => {
+    ) -> Result<Outcome, Stop> {
+        let reply = match (recalled, &mut self.oracle) {
+            (Some(reply), _) => reply,
+            (None, None) => Outcome::Unlabeled,
+            (None, Some(oracle)) => {
                 self.journal.admit(row)?;
                 let (fields, log) = describe()?;
                 let withdrawn =
@@ -127,20 +100,14 @@ impl<'a> JournaledOracle<'a> {
                 };
                 let label = put(*oracle, &question)?;
                 // An answer that cannot be used must not reach the journal, or no run would get past it.
-                let class =
-                    label.as_ref().map(|label| classes.class_of_row(label, row)).transpose()?;
+                let reply = outcome(label.as_deref(), row, classes)?;
                 self.journal.append(&Entry { row, label, log })?;
-                class
+                reply
             }
         };
         self.reached_last |= self.journal.last_row() == Some(row);
         self.forecast.count_question(settled);
-        Ok(class)
-    }
-
-    /// Whether a question has come that neither the journal nor an oracle was there to answer.
-    pub(super) fn ran_out(&self) -> bool {
-        self.ran_out
+        Ok(reply)
     }
 
     /// Lets the oracle hear how far the pass is.
@@ -154,6 +121,11 @@ impl<'a> JournaledOracle<'a> {
     pub(super) fn end(&self) -> Result<()> {
         self.journal.expect_end()
     }
+}
+
+fn outcome(label: Option<&str>, row: u64, classes: &mut Classes) -> Result<Outcome> {
+    let Some(label) = label else { return Ok(Outcome::Unanswered) };
+    Ok(Outcome::Answered { class: classes.class_of_row(label, row)?, guess: None })
 }
 
 fn put(oracle: &mut dyn Oracle, question: &Question) -> Result<Option<String>, Stop> {

@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(5);
 pub struct Program {
     command: String,
     tell: Box<dyn FnMut(Note)>,
-    running: Option<Running>,
+    running: Option<RunningOracle>,
 }
 
 impl Program {
@@ -40,8 +40,9 @@ impl Oracle for Program {
         let is_first = self.running.is_none();
         let running = match &mut self.running {
             Some(running) => running,
-            none => none
-                .insert(Running::start(&self.command).map_err(Error::io("starting the oracle"))?),
+            none => none.insert(
+                RunningOracle::start(&self.command).map_err(Error::io("starting the oracle"))?,
+            ),
         };
         let mut warn = |text: &str| (self.tell)(Note::warning(text.into()));
         let early = running.lines.try_recv().ok();
@@ -92,13 +93,13 @@ fn reply(line: &[u8]) -> Reply {
 
 /// A thread serves each pipe, so that neither side can block the other. The fields drop in this
 /// order: the pipes close, and then the process is waited for.
-struct Running {
+struct RunningOracle {
     questions: SyncSender<Vec<u8>>,
     lines: Receiver<Vec<u8>>,
     process: Process,
 }
 
-impl Running {
+impl RunningOracle {
     fn start(command: &str) -> io::Result<Self> {
         let ((their_input, mut input), (output, their_output)) = (io::pipe()?, io::pipe()?);
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };

@@ -122,14 +122,10 @@ impl Session {
     /// Where a pass starts. The oracle is offered the classes in the order in which they are met.
     fn no_outcomes(&self) -> Result<Outcomes> {
         let Plan { profile, classes: offered, test, .. } = &self.plan;
-        let mut classes = Classes::new();
-        let given = self.survey.iter().flat_map(|survey| &survey.classes);
-        for name in offered.iter().chain(&profile.classes).chain(given) {
-            if !name.trim().is_empty() {
-                classes.class(name)?;
-            }
+        let mut classes = Classes::of(profile, offered)?;
+        for name in self.survey.iter().flat_map(|survey| &survey.classes) {
+            classes.class(name)?;
         }
-        classes.adopt(profile)?;
         let mut outcomes = Outcomes::new(classes, Recorder::new(profile.settings.epsilon));
         if test.is_some() {
             outcomes.keep_labels();

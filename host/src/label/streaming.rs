@@ -7,7 +7,7 @@ use askless_core::Decision;
 use super::{
     Plan,
     digest::Digest,
-    journaled::{JournaledOracle, Stop},
+    journaled::{JournaledOracle, Stop, unasked},
     oracle::Legend,
 };
 use crate::{
@@ -89,22 +89,20 @@ impl Pass<'_, '_> {
             return Ok(Outcome::Given(class));
         }
         let row = sample.row.number();
-        let known = oracle.recall(row, &mut outcomes.classes, || digest.value())?;
-        let decision = if oracle.ran_out() {
-            Decision::Unlabeled { guess: None }
-        } else {
-            labelers.observe(sample.features, sample.task)?
+        let recalled = oracle.recall(row, &mut outcomes.classes, || digest.value())?;
+        // The labeler stops at the first question that nobody was there to answer.
+        let decision = match outcomes.recorder.total.unlabeled {
+            0 => labelers.observe(sample.features, sample.task)?,
+            _ => Decision::Unlabeled { guess: None },
         };
         let outcome = if let Decision::Ask(ticket) = decision {
             let describe = || Ok((legend.describe(sample), digest.value()));
-            let answer = oracle.ask(row, known, *settled, &mut outcomes.classes, describe)?;
-            if oracle.ran_out() {
-                Outcome::Unlabeled
-            } else {
-                outcomes.replied(labelers, sample.task, ticket, answer)?
+            match oracle.ask(row, recalled, *settled, &mut outcomes.classes, describe)? {
+                Outcome::Unlabeled => Outcome::Unlabeled,
+                reply => outcomes.replied(labelers, sample.task, ticket, reply.class())?,
             }
         } else {
-            known.or(outcomes.decided(decision)?)
+            unasked(recalled, outcomes.decided(decision)?)
         };
         *settled += 1;
         if settled.is_multiple_of(REPORT_EVERY) {

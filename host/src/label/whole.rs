@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     Plan,
     digest::Digest,
-    journaled::{JournaledOracle, Known, Stop},
+    journaled::{JournaledOracle, Stop, unasked},
     oracle::Legend,
 };
 use crate::{
@@ -17,13 +17,13 @@ use crate::{
 };
 
 /// What is kept of a sample, in case it is asked about.
-struct Candidate {
+struct HeldSample {
     row: u64,
-    known: Known,
+    /// The journal's reply, and once it has been asked the outcome of that.
+    reply: Option<Outcome>,
     /// Its fields as JSON, which takes a tenth of their memory.
     fields: String,
     digest: String,
-    was_unreached: bool,
 }
 
 /// Gives the procedure's result, and the reader's notes.
@@ -45,20 +45,19 @@ pub(super) fn pass(
     while let Some(sample) = digest.next(&mut samples, Some(out))? {
         let (row, digest) = (sample.row.number(), digest.value());
         given.push(sample.row.class_name().map(|it| classes.class_of_row(it, row)).transpose()?);
-        let known = oracle.recall(row, classes, || digest.clone())?;
+        let reply = oracle.recall(row, classes, || digest.clone())?;
         let fields = serde_json::to_string(&legend.describe(&sample)).map_err(Error::input)?;
-        rows.push(Candidate { row, known, fields, digest, was_unreached: false });
+        rows.push(HeldSample { row, reply, fields, digest });
     }
     oracle.end()?;
 
     let (givens, mut stop) = (given.iter().flatten().count(), None);
     let ask = |question: Question, classes: &mut Classes| {
-        let Candidate { row, known, fields, digest, was_unreached } = &mut rows[question.row];
+        let HeldSample { row, reply, fields, digest } = &mut rows[question.row];
         let settled = question.settled.saturating_sub(givens) as u64;
         let describe = || Ok((serde_json::from_str(fields).map_err(Error::input)?, digest.clone()));
-        let class = oracle.ask(*row, *known, settled, classes, describe);
-        *was_unreached = oracle.ran_out() && matches!(known, Known::Nothing);
-        class.map_err(|reason| {
+        let asked = oracle.ask(*row, *reply, settled, classes, describe);
+        asked.map(|asked| reply.insert(asked).class()).map_err(|reason| {
             stop = Some(reason);
             Error::input("stopped")
         })
@@ -68,8 +67,8 @@ pub(super) fn pass(
 
     for (index, row) in rows.into_iter().enumerate() {
         let outcome = match whole.outcome(index, &mut outcomes.classes)? {
-            Outcome::Unanswered if row.was_unreached => Outcome::Unlabeled,
-            inferred @ Outcome::Inferred(_) => row.known.or(inferred),
+            Outcome::Unanswered if row.reply == Some(Outcome::Unlabeled) => Outcome::Unlabeled,
+            inferred @ Outcome::Inferred(_) => unasked(row.reply, inferred),
             outcome => outcome,
         };
         outcomes.record(outcome, None)?;

@@ -19,7 +19,7 @@ mod statistical;
 
 use std::{fmt, str::FromStr};
 
-use askless_core::{InputError, Label, kernel::Kernel, pipeline::Range};
+use askless_core::{InputError, Label, kernel::Kernel};
 use rayon::prelude::*;
 
 use minimiser::DyadicClassifier;
@@ -30,7 +30,7 @@ pub use statistical::StatisticalOracle;
 use crate::{
     Error, Result,
     batch::{Cells, Labeling, Metric},
-    samples::{Points, Table},
+    samples::Points,
 };
 
 /// The deepest dyadic tree that a risk minimiser considers.
@@ -192,23 +192,6 @@ impl Model<'_> {
         let is_wrong = |(row, &class)| Ok(usize::from(self.predict(points.get(row))? != class));
         let wrong = truth.par_iter().enumerate().map(is_wrong).sum::<Result<usize>>()?;
         Ok(Score { samples: truth.len(), wrong })
-    }
-
-    /// Counts its mistakes on the labelled samples of `test`, whose classes go by name.
-    pub(crate) fn score_by_name(
-        &self,
-        test: &Table,
-        ranges: &[Range],
-        label_of: impl Fn(&str) -> Option<Label>,
-    ) -> Result<Score> {
-        let test = test.labelled();
-        let labels: Vec<_> = test.class_names().iter().map(|name| label_of(name)).collect();
-        // A class that no example has cannot be predicted, so its samples are wrong untried.
-        let (known, truth): (Vec<_>, Vec<_>) = (0..test.len())
-            .filter_map(|index| Some((index, labels[test.class(index)?.index()]?)))
-            .unzip();
-        let tried = self.score(&test.subset(known).points(ranges)?, &truth)?;
-        Ok(Score { samples: test.len(), wrong: tried.wrong + test.len() - tried.samples })
     }
 
     /// The number of leaves, if it came from a risk minimiser.

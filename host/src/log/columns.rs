@@ -23,9 +23,9 @@ pub(super) struct Columns {
     pub(super) label: Option<usize>,
     pub(super) task: Option<usize>,
     /// The `assigned` and `source` columns of a file that askless wrote.
-    pub(super) verdict: Option<[usize; 2]>,
+    pub(super) added: Option<[usize; 2]>,
     /// Whether `assigned` stands in where a row has no label.
-    pub(super) uses_verdict: bool,
+    pub(super) uses_assigned: bool,
     pub(super) class_from_name: bool,
     /// Columns left out that may yet turn out to be sensors.
     pub(super) dormant: Vec<usize>,
@@ -96,23 +96,23 @@ impl Resolver<'_> {
                 "the labels and the tasks cannot be one column; change --label or --task".into()
             );
         }
-        let verdict = self.verdict()?;
-        let uses_verdict = verdict.is_some_and(|[assigned, _]| {
+        let added = self.added()?;
+        let uses_assigned = added.is_some_and(|[assigned, _]| {
             label == Some(assigned) || self.options.label.is_none() && !ignored.contains(&assigned)
         });
-        label = label.filter(|&label| verdict.is_none_or(|[assigned, _]| label != assigned));
+        label = label.filter(|&label| added.is_none_or(|[assigned, _]| label != assigned));
 
         let taken: Vec<usize> = [label, task, self.find("label")?, self.find("task")?]
             .into_iter()
             .flatten()
-            .chain(verdict.into_iter().flatten())
+            .chain(added.into_iter().flatten())
             .chain(ignored)
             .collect();
         let mut kinds = self.kinds(&taken);
         let mut class_from_name = self.options.label_from_name;
         if class_from_name && self.context.stem.is_none() {
             return Err("--label-from-name needs a file, and this is a pipe".into());
-        } else if label.is_none() && !uses_verdict && !class_from_name {
+        } else if label.is_none() && !uses_assigned && !class_from_name {
             (label, class_from_name) = self.find_labels(&kinds)?;
             kinds.retain(|&(column, _)| Some(column) != label);
         }
@@ -128,8 +128,8 @@ impl Resolver<'_> {
             names: self.names,
             label: label.filter(|_| !class_from_name),
             task,
-            verdict,
-            uses_verdict: uses_verdict && !class_from_name,
+            added,
+            uses_assigned: uses_assigned && !class_from_name,
             class_from_name,
             dormant,
             first_line: self.table.rows.first().map_or(0, |row| row.line as usize),
@@ -180,7 +180,7 @@ impl Resolver<'_> {
         columns.filter(|column| column.is_ok() || self.context.first.is_none()).collect()
     }
 
-    fn verdict(&self) -> Result<Option<[usize; 2]>> {
+    fn added(&self) -> Result<Option<[usize; 2]>> {
         let pair = self.find("assigned")?.zip(self.find("source")?).map(<[usize; 2]>::from);
         let first = self.table.rows.first();
         Ok(pair.filter(|&[_, source]| {

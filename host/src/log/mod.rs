@@ -49,7 +49,6 @@ pub use row::Row;
 pub use source::Source;
 
 pub use crate::text::number::Decimal;
-pub(crate) use crate::text::several as count;
 
 /// The longest line, in bytes.
 pub const MAX_LINE_BYTES: usize = 1 << 20;

@@ -173,13 +173,13 @@ impl Part {
         const ABSENT: [&str; 8] = ["", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "?"];
         let columns = &self.columns;
         let own = columns.label.filter(|&column| !ABSENT.contains(&record.get(column)));
-        match (own, columns.verdict) {
+        match (own, columns.added) {
             _ if columns.class_from_name => (None, Some(&self.stem)),
             (Some(column), _) if self.separator == Separator::Space => {
                 (own, Some(record.get(column)))
             }
             (Some(column), _) => (own, Some(record.padded(column))),
-            (None, Some([assigned, source])) if columns.uses_verdict => {
+            (None, Some([assigned, source])) if columns.uses_assigned => {
                 let is_inferred = Origin::parse(record.get(source)) == Some(Origin::Inferred);
                 let counts = !(is_inferred && self.need == Labels::Given);
                 (
@@ -193,8 +193,8 @@ impl Part {
 
     /// Whether askless wrote the row, and said that it has no label.
     pub(super) fn was_left_unlabeled(&self, record: &Record) -> bool {
-        let verdict = self.columns.verdict.filter(|_| self.columns.uses_verdict);
-        verdict
+        let added = self.columns.added.filter(|_| self.columns.uses_assigned);
+        added
             .is_some_and(|[_, source]| Origin::parse(record.get(source)) == Some(Origin::Unlabeled))
     }
 

@@ -131,7 +131,7 @@ impl Reader {
         Ok(self.advance()?.map(|row| self.row(row)))
     }
 
-    pub(crate) fn advance(&mut self) -> Result<Option<Step>> {
+    pub(crate) fn advance(&mut self) -> Result<Option<RowState>> {
         let usable = loop {
             if !self.part.read(&mut self.record)? {
                 if self.open_next()? {
@@ -165,17 +165,17 @@ impl Reader {
         let stretch = Some((self.part.index, self.task));
         let starts_stretch = usable && std::mem::replace(&mut self.stretch, stretch) != stretch;
         self.watch_dormant()?;
-        Ok(Some(Step { usable, starts_stretch }))
+        Ok(Some(RowState { usable, starts_stretch }))
     }
 
-    /// The row that `step` came with.
-    pub(crate) fn row(&self, step: Step) -> Row<'_> {
+    /// The row that `state` came with.
+    pub(crate) fn row(&self, state: RowState) -> Row<'_> {
         Row {
             number: self.rows,
-            values: step.usable.then_some(&self.values),
+            values: state.usable.then_some(&self.values),
             class: self.class.map(|class| (class, self.classes()[class.index()].as_str())),
             task: self.task,
-            starts_stretch: step.starts_stretch,
+            starts_stretch: state.starts_stretch,
             record: &self.record,
             part: &self.part,
             shown: &self.shown,
@@ -273,10 +273,10 @@ impl Reader {
             None if self.first.class_from_name => {
                 text += "; labels: each file's name up to its first dot"
             }
-            None if self.first.uses_verdict => text += "; labels: assigned",
+            None if self.first.uses_assigned => text += "; labels: assigned",
             None => {}
         }
-        if self.first.label.is_some() && self.first.uses_verdict {
+        if self.first.label.is_some() && self.first.uses_assigned {
             text += ", or else assigned";
         }
         if let Some(column) = self.first.task {
@@ -288,7 +288,7 @@ impl Reader {
 
 /// What a [`Row`] holds besides what it borrows.
 #[derive(Clone, Copy)]
-pub(crate) struct Step {
+pub(crate) struct RowState {
     usable: bool,
     starts_stretch: bool,
 }
@@ -312,8 +312,8 @@ fn next_part(
 
 /// The added columns are named so that the output, read again, has the same labels and tasks.
 fn shown_columns(first: &Columns, several: bool) -> Vec<(Shown, String)> {
-    let is_verdict = |column| first.verdict.is_some_and(|pair| pair.contains(&column));
-    let own = first.names.iter().enumerate().filter(|&(column, _)| !is_verdict(column));
+    let is_added = |column| first.added.is_some_and(|pair| pair.contains(&column));
+    let own = first.names.iter().enumerate().filter(|&(column, _)| !is_added(column));
     let mut shown: Vec<_> =
         own.map(|(column, name)| (Shown::Column(column), name.clone())).collect();
     let file = if first.task.is_none() && !first.class_from_name { "task" } else { "file" };

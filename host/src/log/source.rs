@@ -9,7 +9,10 @@ use std::{
 };
 
 use super::spool::{Bytes, Spool, SpoolReader, lock};
-use crate::{Error, Result, text::printable};
+use crate::{
+    Error, Result,
+    text::{path_name, printable},
+};
 
 const STDIN: &str = "standard input";
 /// What a log's name ends in, before any `.gz`, for it to be taken from a folder.
@@ -179,7 +182,7 @@ impl SourceFile {
 }
 
 fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { STDIN.into() } else { printable(&path.to_string_lossy()).into() }
+    if path == Path::new("-") { STDIN.into() } else { path_name(path) }
 }
 
 /// The logs in a folder, by name. A folder that holds none stands for the folders in it, as

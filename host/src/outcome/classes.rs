@@ -25,12 +25,16 @@ impl Classes {
         Self { names: Names::classes(), labels: Vec::new(), in_log: [None; _] }
     }
 
-    /// Gives the profile's classes the labels that they have there. No other may have one yet.
-    pub(crate) fn adopt(&mut self, profile: &Profile) -> Result<()> {
-        let names = profile.class_names()?;
-        self.labels =
-            names.as_slice().iter().map(|name| self.class(name)).collect::<Result<_>>()?;
-        Ok(())
+    /// The classes for a labeler with this profile. Those that come `first` get no label yet.
+    pub(crate) fn of(profile: &Profile, first: &[String]) -> Result<Self> {
+        let mut classes = Self::new();
+        for name in first.iter().filter(|name| !name.trim().is_empty()) {
+            classes.class(name)?;
+        }
+        for name in profile.class_names()?.as_slice() {
+            classes.class(name).map(|class| classes.label(class))?;
+        }
+        Ok(classes)
     }
 
     /// The class of this name in any spelling, which may be new.
@@ -84,25 +88,23 @@ impl Classes {
 mod tests {
     use super::*;
 
-    fn adopting(names: &[&str], mut classes: Classes) -> Classes {
-        let mut profile = Profile::new(Vec::new(), Vec::new());
-        profile.classes = names.iter().map(|&name| name.into()).collect();
-        classes.adopt(&profile).unwrap();
-        classes
+    fn classes(of_profile: &[&str], first: &[&str]) -> Classes {
+        let owned = |names: &[&str]| names.iter().map(|&name| name.into()).collect::<Vec<_>>();
+        let profile = Profile { classes: owned(of_profile), ..Profile::new(vec![], vec![]) };
+        Classes::of(&profile, &owned(first)).unwrap()
     }
 
     #[test]
     fn another_spelling_is_no_new_class() {
-        let classes = adopting(&["sit down", "1", "caf\u{e9}"], Classes::new());
+        let classes = classes(&["sit down", "1", "caf\u{e9}"], &[]);
         let found = ["Sit  Down", "1.0", "cafe\u{301}", "sit"].map(|name| classes.find(name));
         assert_eq!(found.map(|class| class.map(ClassId::get)), [Some(0), Some(1), Some(2), None]);
     }
 
     #[test]
     fn labels_follow_the_profile_and_the_answers_whatever_else_was_met() {
-        let mut classes = Classes::new();
-        let [run, unasked, sit] = ["run", "unasked", "sit"].map(|it| classes.class(it).unwrap());
-        let mut classes = adopting(&["Sit"], classes);
+        let mut classes = classes(&["Sit"], &["run", "unasked", "sit"]);
+        let [run, unasked, sit] = [0, 1, 2].map(ClassId::new);
         assert_eq!([run, sit, run].map(|class| classes.label(class).get()), [1, 0, 1]);
         assert_eq!(
             (classes.find("unasked"), classes.find_labelled("unasked")),

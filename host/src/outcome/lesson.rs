@@ -48,9 +48,13 @@ impl<'a> Lesson<'a> {
         let examples = Examples::new(&points, outcomes.assigned.iter().flatten().copied())?
             .in_cells_of(engine.whole_file().map(|whole| &whole.labeling));
         let model = self.learner.fit(examples, profile.core()?.kernels.get(0))?;
-        let label_of = |name: &str| Some(Label::new(outcomes.classes.find(name)?.get()));
-        let score = model.score_by_name(self.test, &profile.ranges, label_of)?;
-        let (samples, wrong) = (score.samples as u64, score.wrong as u64);
-        Ok(Tested { learner: self.learner.to_string(), samples, wrong })
+        let (test, names) = (self.test.labelled(), self.test.class_names());
+        let classes: Vec<_> = names.iter().map(|name| outcomes.classes.find(name)).collect();
+        // A class that the run never met cannot be predicted, so its samples are wrong untried.
+        let label = |index| Some((index, Label::new(classes[test.class(index)?.index()]?.get())));
+        let (known, truth): (Vec<_>, Vec<_>) = (0..test.len()).filter_map(label).unzip();
+        let tried = model.score(&test.subset(known).points(&profile.ranges)?, &truth)?;
+        let [samples, right] = [test.len(), tried.samples - tried.wrong].map(|count| count as u64);
+        Ok(Tested { learner: self.learner.to_string(), samples, wrong: samples - right })
     }
 }

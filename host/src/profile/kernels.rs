@@ -4,21 +4,11 @@ use std::str::FromStr;
 
 use askless_core::kernel::{Family, KernelWriter, Kernels, Part};
 
+use super::names::FAMILIES;
 use crate::{Error, Result};
 
-const FAMILIES: [(Family, &str); 4] = [
-    (Family::Linear, "linear"),
-    (Family::Projection, "projection"),
-    (Family::Gaussian, "gaussian"),
-    (Family::Laplacian, "laplacian"),
-];
-
-pub(super) fn family_name(family: Family) -> &'static str {
-    FAMILIES.iter().find(|entry| entry.0 == family).map_or("unknown", |entry| entry.1)
-}
-
 pub(super) fn family_named(name: &str) -> Result<Family> {
-    FAMILIES.iter().find(|entry| entry.1 == name).map(|entry| entry.0).ok_or_else(|| {
+    FAMILIES.iter().find(|entry| entry.0 == name).map(|entry| entry.1).ok_or_else(|| {
         Error::input(format!(
             "{name:?} is not a kind of kernel; use linear, projection, gaussian or laplacian"
         ))

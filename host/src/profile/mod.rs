@@ -98,7 +98,7 @@ impl Profile {
 
     /// Rust source that declares the profile as `pub const PROFILE`, for firmware.
     pub fn to_rust(&self) -> String {
-        rust::Source(self).to_string()
+        rust::Rust(self).to_string()
     }
 
     /// The profile as the core takes it.

@@ -5,7 +5,7 @@ use std::{collections::HashSet, fmt::Display, ops};
 use askless_core::{
     AnswerRate, ConfigError, Delta, Epsilon, Label, Settings,
     kernel::Family,
-    pairs::{CounterSettings, Sampling},
+    pairs::CounterSettings,
     pipeline::{Range, WindowShape},
 };
 use serde::{Deserialize, de::DeserializeOwned};
@@ -14,12 +14,9 @@ use toml::Spanned;
 use super::{
     Candidate, Candidates, Profile, VERSION,
     kernels::{TermSpec, family_named},
-    names::{METHODS, PROMISES},
+    names::{METHODS, PROMISES, SAMPLINGS},
 };
 use crate::{Error, Result, log};
-
-pub(super) const SAMPLINGS: [(&str, Sampling); 2] =
-    [("window", Sampling::Window), ("reservoir", Sampling::Reservoir)];
 
 /// Read first and alone, since a later version may have keys that this one does not know.
 #[derive(Deserialize)]
@@ -301,7 +298,7 @@ impl Text<'_> {
         let (table, mut settings) = (spanned.get_ref(), CounterSettings::new());
         settings.points = table.points.unwrap_or(settings.points);
         settings.scales = table.scales.unwrap_or(settings.scales);
-        settings.sampling = self.word(&table.sampling, &SAMPLINGS)?.unwrap_or(settings.sampling);
+        settings.sampling = self.word(&table.sampling, SAMPLINGS)?.unwrap_or(settings.sampling);
         settings.gap = table.gap.unwrap_or(settings.gap);
         settings.across_tasks = table.across_tasks.unwrap_or(settings.across_tasks);
         let epsilon = self.share(&table.epsilon, Epsilon::new)?.unwrap_or(of.epsilon);

@@ -6,9 +6,9 @@ use askless_core::pairs::{CounterSettings, Rule};
 
 use super::Profile;
 
-pub(super) struct Source<'a>(pub(super) &'a Profile);
+pub(super) struct Rust<'a>(pub(super) &'a Profile);
 
-impl Display for Source<'_> {
+impl Display for Rust<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Profile { features, classes, ranges, window, settings, kernels, counters, warm } =
             self.0;

@@ -9,9 +9,8 @@ use askless_core::{
 
 use super::{
     Candidate, Profile, VERSION,
-    kernels::{TermSpec, family_name},
-    names::{METHODS, PROMISES, name_in},
-    read::SAMPLINGS,
+    kernels::TermSpec,
+    names::{FAMILIES, METHODS, PROMISES, SAMPLINGS, name_in},
 };
 
 pub(super) struct Toml<'a>(pub(super) &'a Profile);
@@ -61,10 +60,7 @@ impl Display for Toml<'_> {
         writeln!(f, "features = {}\n", list(profile.features.iter().map(|name| Quoted(name))))?;
         writeln!(f, "# The classes by number, from 0. Others are added as they turn up.")?;
         writeln!(f, "classes = {}\n", list(profile.classes.iter().map(|name| Quoted(name))))?;
-        writeln!(
-            f,
-            "# The values of each feature that become 0 and 255; those beyond are clipped."
-        )?;
+        writeln!(f, "# Each feature's values that become 0 and 255. Those beyond are clipped.")?;
         writeln!(f, "ranges = [")?;
         for (index, range) in profile.ranges.iter().enumerate() {
             let name = Quoted(names.get(index).map_or("", String::as_str));
@@ -136,7 +132,7 @@ fn kernel(f: &mut Formatter<'_>, candidate: &Candidate, names: &[String]) -> fmt
         if candidate.terms.len() > 1 || *share != 1.0 {
             writeln!(f, "share = {share:?}")?;
         }
-        writeln!(f, "family = {}", Quoted(family_name(*family)))?;
+        writeln!(f, "family = {}", Quoted(name_in(FAMILIES, *family)))?;
         let numbers = |row: &[f64]| list(row.iter().map(|number| format!("{number:?}")));
         if *family == Family::Projection {
             writeln!(f, "rows = [")?;
@@ -165,7 +161,7 @@ fn counters(f: &mut Formatter<'_>, settings: &CounterSettings) -> fmt::Result {
     writeln!(f, "[counters]")?;
     key(f, "points", settings.points, "answers stored; the counts are exact up to here")?;
     key(f, "scales", settings.scales, "four to each halving of the distance")?;
-    key(f, "sampling", Quoted(name_in(&SAMPLINGS, settings.sampling)), "window or reservoir")?;
+    key(f, "sampling", Quoted(name_in(SAMPLINGS, settings.sampling)), "window or reservoir")?;
     key(f, "gap", settings.gap, "pairs fewer samples apart are left out")?;
     key(f, "across_tasks", settings.across_tasks, "whether to keep sums over earlier tasks")?;
     let (name, epsilon, delta, dimension, exponent) = match settings.rule {

@@ -4,4 +4,3 @@
 
 pub mod lipschitz;
 pub mod plal;
-pub(crate) mod power;

@@ -13,11 +13,11 @@ const BLOCKS: i32 = 32;
 /// One number for each point of a block.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([i32; LANES]);
+struct Lanes([i32; LANES]);
 
 pub(super) struct NeighbourIndex {
     /// For each block, the keys where `q` is 0, and then the factors of each coordinate of `q`.
-    rows: Vec<Row>,
+    rows: Vec<Lanes>,
 }
 
 impl NeighbourIndex {
@@ -32,8 +32,8 @@ impl NeighbourIndex {
         let (block, lane) = (slot / LANES, slot % LANES);
         let first = block * (point.len() + 1);
         while self.rows.len() <= first {
-            self.rows.push(Row([i32::MAX; LANES]));
-            self.rows.resize(self.rows.len() + point.len(), Row([0; LANES]));
+            self.rows.push(Lanes([i32::MAX; LANES]));
+            self.rows.resize(self.rows.len() + point.len(), Lanes([0; LANES]));
         }
         let square: i32 = point.iter().map(|&value| i32::from(value).pow(2)).sum();
         self.rows[first].0[lane] = square * BLOCKS + block as i32;
@@ -49,11 +49,11 @@ impl NeighbourIndex {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
-fn nearest(rows: &[Row], point: &[u8]) -> usize {
+fn nearest(rows: &[Lanes], point: &[u8]) -> usize {
     let mut lanes = [i32::MAX; LANES];
     for rows in rows.chunks_exact(point.len() + 1) {
-        let Row(mut keys) = rows[0];
-        for (Row(factors), &value) in rows[1..].iter().zip(point) {
+        let Lanes(mut keys) = rows[0];
+        for (Lanes(factors), &value) in rows[1..].iter().zip(point) {
             for (key, factor) in keys.iter_mut().zip(factors) {
                 *key = key.wrapping_add(factor.wrapping_mul(value.into()));
             }
@@ -82,18 +82,18 @@ mod tests {
                 let mirror = if random.random() { u8::MAX } else { 0 };
                 (0..features).map(|_| random.random_range(values.clone()) ^ mirror).collect()
             };
-            let (mut shelf, mut points) = (NeighbourIndex::new(), Vec::new());
+            let (mut index, mut points) = (NeighbourIndex::new(), Vec::new());
             let slots = if features == 1 { NeighbourIndex::SLOTS } else { 150 };
             for slot in (0..slots).chain(0..100) {
                 points.resize(points.len().max(slot + 1), Vec::new());
                 points[slot] = draw();
-                shelf.put(slot, &points[slot]);
+                index.put(slot, &points[slot]);
                 let query = draw();
                 let distance = |&slot: &usize| -> u32 {
                     let gaps = points[slot].iter().zip(&query).map(|(a, &b)| a.abs_diff(b));
                     gaps.map(|gap| u32::from(gap).pow(2)).sum()
                 };
-                assert_eq!(Some(shelf.nearest(&query)), (0..points.len()).min_by_key(distance));
+                assert_eq!(Some(index.nearest(&query)), (0..points.len()).min_by_key(distance));
             }
         }
     }

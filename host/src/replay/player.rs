@@ -57,7 +57,7 @@ impl Player {
                 });
             Engine::WholeFile(whole?)
         } else {
-            classes.adopt(profile)?;
+            classes = Classes::of(profile, &[])?;
             Engine::Streaming(Labelers::new(profile, *seed, plan.per_task)?)
         };
         Ok(Self {

@@ -6,7 +6,7 @@ use askless_core::{Decision, Label, Method, Promise, StaleTicket, Ticket, pipeli
 use self_cell::{MutBorrow, self_cell};
 use serde::Serialize;
 
-use super::order::{Steps, out_of_order};
+use super::order::{Smoothness, out_of_order};
 use crate::{Error, Result, log::Note, profile::Profile, samples::clipping, text::count};
 
 /// The most kernel switches that are listed. All are counted.
@@ -14,14 +14,14 @@ const LISTED_SWITCHES: usize = 1000;
 
 self_cell! {
     /// A pipeline together with all that it borrows.
-    struct Owned {
+    struct OwnedPipeline {
         owner: (Arc<Profile>, MutBorrow<Vec<u64>>),
         #[covariant]
         dependent: Pipeline,
     }
 }
 
-impl Owned {
+impl OwnedPipeline {
     fn start(profile: &Arc<Profile>, seed: u64) -> Result<Self> {
         let memory = MutBorrow::new(vec![0; profile.core()?.words()]);
         Self::try_new((Arc::clone(profile), memory), |(profile, memory)| {
@@ -46,19 +46,19 @@ pub(crate) struct Labelers {
     seed: u64,
     per_task: bool,
     /// By task, or only number 0.
-    labelers: BTreeMap<usize, Owned>,
+    labelers: BTreeMap<usize, OwnedPipeline>,
     task: usize,
     samples: u64,
     switches: Vec<Switch>,
-    steps: Steps,
+    smoothness: Smoothness,
 }
 
 impl Labelers {
     pub(crate) fn new(profile: &Profile, seed: u64, per_task: bool) -> Result<Self> {
         let profile = Arc::new(profile.clone());
         Ok(Self {
-            labelers: BTreeMap::from([(0, Owned::start(&profile, seed)?)]),
-            steps: Steps::new(profile.ranges.len()),
+            labelers: BTreeMap::from([(0, OwnedPipeline::start(&profile, seed)?)]),
+            smoothness: Smoothness::new(profile.ranges.len()),
             profile,
             seed,
             per_task,
@@ -73,7 +73,7 @@ impl Labelers {
         let decision = self.with(task, |pipeline| pipeline.observe(features))?;
         self.samples += 1;
         if self.profile.settings.method == Method::Plal {
-            self.steps.add(self.labelers[&self.serving(task)].borrow_dependent().point());
+            self.smoothness.add(self.labelers[&self.serving(task)].borrow_dependent().point());
         }
         Ok(decision)
     }
@@ -111,7 +111,7 @@ impl Labelers {
         } else if is_another && !self.labelers.contains_key(&task) {
             // An odd factor gives each task another seed, and no two nearby seeds share one.
             let seed = self.seed ^ (task as u64).wrapping_mul(0xd134_2543_de82_ef95);
-            self.labelers.insert(task, Owned::start(&self.profile, seed)?);
+            self.labelers.insert(task, OwnedPipeline::start(&self.profile, seed)?);
         }
         Ok(())
     }
@@ -140,7 +140,7 @@ impl Labelers {
     }
 
     fn pipelines(&self) -> impl Iterator<Item = &Pipeline<'_>> {
-        self.labelers.values().map(Owned::borrow_dependent)
+        self.labelers.values().map(OwnedPipeline::borrow_dependent)
     }
 
     pub(crate) fn pipeline(&self) -> &Pipeline<'_> {
@@ -190,7 +190,7 @@ impl Labelers {
             format!("{samples} samples passed unlabeled while all {tickets} tickets were in use; raise --tickets")
         });
         let clipped = clipping(self.clipped(), self.samples, self.profile.ranges.len());
-        let order = self.steps.are_short().then(out_of_order);
+        let order = self.smoothness.are_short().then(out_of_order);
         silence.into_iter().chain(queue).map(Note::warning).chain(clipped).chain(order).collect()
     }
 }

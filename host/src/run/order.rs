@@ -16,7 +16,7 @@ pub(crate) fn out_of_order() -> Note {
 }
 
 /// Compares each coordinate's steps from sample to sample with its spread (von Neumann's ratio).
-pub(super) struct Steps {
+pub(super) struct Smoothness {
     samples: u64,
     coordinates: Vec<Sums>,
 }
@@ -29,7 +29,7 @@ struct Sums {
     squared_steps: u64,
 }
 
-impl Steps {
+impl Smoothness {
     pub(super) fn new(features: usize) -> Self {
         Self { samples: 0, coordinates: vec![Sums::default(); features] }
     }

@@ -2,7 +2,7 @@
 
 use askless_core::pipeline::{Range, WindowShape};
 
-use super::{RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY, table::Draft};
+use super::{RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY};
 use crate::{
     Error, Result,
     log::{MAX_FEATURES, Note, ReadOptions, Reader, Source},
@@ -10,12 +10,6 @@ use crate::{
 
 /// A log whose samples take more than this is read anew for each pass.
 const KEPT_BYTES: usize = 8 << 20;
-
-/// All that a finished pass has found.
-struct Kept {
-    table: Table,
-    notes: Vec<Note>,
-}
 
 /// A log and the way to read it. Each call of [`samples`](Self::samples) is one pass.
 pub struct Log {
@@ -26,7 +20,8 @@ pub struct Log {
     memory: Vec<u64>,
     /// The reader for the next pass. Opening one takes as long as reading thousands of rows.
     opened: Option<Reader>,
-    kept: Option<Kept>,
+    /// The samples of a short log and the reader's notes, once a pass has been through it.
+    kept: Option<(Table, Vec<Note>)>,
 }
 
 impl Clone for Log {
@@ -112,7 +107,7 @@ impl Log {
     /// Every sample, in memory.
     pub(crate) fn table(&mut self) -> Result<Table> {
         match &self.kept {
-            Some(kept) => Ok(kept.table.clone()),
+            Some((table, _)) => Ok(table.clone()),
             None => self.samples()?.table(),
         }
     }
@@ -123,7 +118,7 @@ impl Log {
         progress: &dyn Fn(f64),
         mut visit: impl FnMut(SampleView) -> Result<()>,
     ) -> Result<Vec<Note>> {
-        if let Some(Kept { table, notes }) = &self.kept {
+        if let Some((table, notes)) = &self.kept {
             for index in 0..table.len() {
                 visit(table.view(index))?;
                 if index.is_multiple_of(PROGRESS_EVERY) {
@@ -132,19 +127,18 @@ impl Log {
             }
             return Ok(notes.clone());
         }
-        let (mut samples, mut draft) = (self.samples()?, Some(Draft::default()));
+        let mut samples = self.samples()?;
+        let mut table = Some(Table::empty(samples.feature_names()));
         while let Some(sample) = samples.next_sample()? {
             let sample = SampleView::from(sample);
             visit(sample)?;
-            draft.iter_mut().for_each(|draft| draft.push(sample));
-            draft.take_if(|draft| draft.bytes() > KEPT_BYTES);
+            table.iter_mut().for_each(|table| table.push(sample));
+            table.take_if(|table| table.bytes() > KEPT_BYTES);
             samples.report(progress);
         }
-        let notes = samples.notes();
-        self.kept = draft.map(|draft| Kept {
-            table: draft.finish(samples.feature_names(), samples.reader()),
-            notes: notes.clone(),
-        });
+        let (notes, reader) = (samples.notes(), samples.reader());
+        let table = table.map(|table| table.with_names(reader.classes(), reader.tasks()));
+        self.kept = table.zip(Some(notes.clone()));
         Ok(notes)
     }
 }

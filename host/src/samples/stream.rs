@@ -2,10 +2,11 @@
 
 use askless_core::pipeline::{Range, Window, WindowShape};
 
-use super::{RangeFinder, SampleView, Table, table::Draft};
+use super::{RangeFinder, SampleView, Table};
 use crate::{
     Error, Result,
-    log::{ClassId, Labels, Note, Reader, Row, Source, count},
+    log::{ClassId, Labels, Note, Reader, Row, Source},
+    text::several,
 };
 
 /// The samples from one report of progress to the next.
@@ -101,7 +102,7 @@ impl<'a> Samples<'a> {
     /// All that the reader has to tell so far.
     pub fn notes(&self) -> Vec<Note> {
         let unlabeled = (self.unlabeled > 0).then(|| {
-            let samples = count(self.unlabeled, "sample");
+            let samples = several(self.unlabeled, "sample");
             Note::warning(format!("left out {samples} that an earlier run left unlabeled"))
         });
         self.reader.notes().into_iter().chain(unlabeled).collect()
@@ -128,9 +129,9 @@ impl<'a> Samples<'a> {
         &mut self,
         mut see: impl FnMut(&Row, Place) -> Result<()>,
     ) -> Result<Option<Sample<'_>>> {
-        let step = loop {
-            let Some(step) = self.reader.advance()? else { return self.end() };
-            let row = self.reader.row(step);
+        let state = loop {
+            let Some(state) = self.reader.advance()? else { return self.end() };
+            let row = self.reader.row(state);
             let mut place = match (row.values(), &mut self.window) {
                 (None, _) => Place::Outside,
                 (Some(_), None) => Place::Ends,
@@ -150,11 +151,11 @@ impl<'a> Samples<'a> {
             }
             see(&row, place)?;
             if place == Place::Ends {
-                break step;
+                break state;
             }
         };
         self.taken += 1;
-        let row = self.reader.row(step);
+        let row = self.reader.row(state);
         let features = row.values().filter(|_| self.window.is_none()).unwrap_or(&self.features);
         Ok(Some(Sample { features, class: row.class(), task: row.task(), row }))
     }
@@ -168,7 +169,7 @@ impl<'a> Samples<'a> {
             Some(shape) if self.taken == 0 => Err(Error::input(format!(
                 "{}: no file or task has the {} that one window needs; give a smaller --window",
                 self.source.name(),
-                count(shape.length.into(), "row")
+                several(shape.length.into(), "row")
             ))),
             _ => Ok(None),
         }
@@ -185,11 +186,11 @@ impl<'a> Samples<'a> {
 
     /// Reads to the end, keeping every sample.
     pub fn table(&mut self) -> Result<Table> {
-        let mut draft = Draft::default();
+        let mut table = Table::empty(&self.names);
         while let Some(sample) = self.next_sample()? {
-            draft.push(sample.into());
+            table.push(sample.into());
         }
-        Ok(draft.finish(&self.names, &self.reader))
+        Ok(table.with_names(self.reader.classes(), self.reader.tasks()))
     }
 }
 

@@ -5,7 +5,7 @@ use askless_core::pipeline::{Range, Scaler};
 use super::RangeFinder;
 use crate::{
     Error, Result,
-    log::{ClassId, MAX_FEATURES, Reader},
+    log::{ClassId, MAX_FEATURES},
 };
 
 /// A sample without the text of its row.
@@ -25,42 +25,14 @@ pub struct Table {
     class_names: Vec<String>,
     task_names: Vec<String>,
     values: Vec<f32>,
-    entries: Vec<Entry>,
+    entries: Vec<SampleInfo>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Entry {
+struct SampleInfo {
     row: u64,
     task: u32,
     class: Option<ClassId>,
-}
-
-/// A table's samples while they are being read.
-#[derive(Default)]
-pub(super) struct Draft {
-    values: Vec<f32>,
-    entries: Vec<Entry>,
-}
-
-impl Draft {
-    pub(super) fn push(&mut self, SampleView { features, class, task, row }: SampleView) {
-        self.values.extend_from_slice(features);
-        self.entries.push(Entry { row, task: task as u32, class: class.map(|(class, _)| class) });
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        size_of_val(&*self.values) + size_of_val(&*self.entries)
-    }
-
-    pub(super) fn finish(self, feature_names: &[String], reader: &Reader) -> Table {
-        Table {
-            feature_names: feature_names.to_vec(),
-            class_names: reader.classes().to_vec(),
-            task_names: reader.tasks().to_vec(),
-            values: self.values,
-            entries: self.entries,
-        }
-    }
 }
 
 impl Table {
@@ -95,7 +67,7 @@ impl Table {
                     return Err(Error::input(format!("sample {row} needs {width} finite values")));
                 }
                 values.extend_from_slice(features);
-                entries.push(Entry { row, task, class: Some(ClassId::new(class)) });
+                entries.push(SampleInfo { row, task, class: Some(ClassId::new(class)) });
                 classes = classes.max(usize::from(class) + 1);
             }
         }
@@ -107,8 +79,31 @@ impl Table {
         Ok(Self { feature_names, class_names, task_names, values, entries })
     }
 
+    /// No samples yet. Once they have been pushed, it needs the [names](Self::with_names).
+    pub(super) fn empty(feature_names: &[String]) -> Self {
+        let (class_names, task_names, values, entries) = Default::default();
+        Self { feature_names: feature_names.to_vec(), class_names, task_names, values, entries }
+    }
+
+    pub(super) fn push(&mut self, SampleView { features, class, task, row }: SampleView) {
+        self.values.extend_from_slice(features);
+        self.entries.push(SampleInfo {
+            row,
+            task: task as u32,
+            class: class.map(|(class, _)| class),
+        });
+    }
+
+    pub(super) fn with_names(self, classes: &[String], tasks: &[String]) -> Self {
+        Self { class_names: classes.to_vec(), task_names: tasks.to_vec(), ..self }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&*self.values) + size_of_val(&*self.entries)
+    }
+
     pub(crate) fn view(&self, index: usize) -> SampleView<'_> {
-        let Entry { row, task, class } = self.entries[index];
+        let SampleInfo { row, task, class } = self.entries[index];
         let class = class.map(|class| (class, self.class_names[class.index()].as_str()));
         SampleView { features: self.features(index), class, task: task as usize, row }
     }
@@ -170,18 +165,9 @@ impl Table {
 
     /// The samples at these indices, in this order. Classes and tasks keep their numbers.
     pub fn subset(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let (mut values, mut entries) = (Vec::new(), Vec::new());
-        for index in indices {
-            values.extend_from_slice(self.features(index));
-            entries.push(self.entries[index]);
-        }
-        Self {
-            feature_names: self.feature_names.clone(),
-            class_names: self.class_names.clone(),
-            task_names: self.task_names.clone(),
-            values,
-            entries,
-        }
+        let mut subset = Self::empty(&self.feature_names);
+        indices.into_iter().for_each(|index| subset.push(self.view(index)));
+        subset.with_names(&self.class_names, &self.task_names)
     }
 
     /// The same samples with only these features, in this order.
@@ -191,16 +177,9 @@ impl Table {
     pub fn select(&self, features: &[usize]) -> Self {
         assert!(!features.is_empty(), "a table needs a feature");
         let chosen = self.iter().flat_map(|(all, _)| features.iter().map(|&feature| all[feature]));
-        Self {
-            feature_names: features
-                .iter()
-                .map(|&feature| self.feature_names[feature].clone())
-                .collect(),
-            class_names: self.class_names.clone(),
-            task_names: self.task_names.clone(),
-            values: chosen.collect(),
-            entries: self.entries.clone(),
-        }
+        let names: Vec<_> = features.iter().map(|&it| self.feature_names[it].clone()).collect();
+        Self { values: chosen.collect(), entries: self.entries.clone(), ..Self::empty(&names) }
+            .with_names(&self.class_names, &self.task_names)
     }
 
     /// The samples that have a label.

@@ -1,6 +1,6 @@
 //! Text from a log stays text, on a terminal and in a spreadsheet.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, path::Path};
 
 use super::number::is_number;
 
@@ -23,6 +23,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         if steers(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
     }
     escaped.into()
+}
+
+/// A path for a message.
+pub fn path_name(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
 }
 
 /// The start of the text, [`printable`] and short enough for a message.

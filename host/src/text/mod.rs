@@ -6,6 +6,6 @@ pub(crate) mod number;
 pub(crate) mod table;
 
 pub(crate) use escape::{csv_cell, unguarded};
-pub use escape::{excerpt, printable};
+pub use escape::{excerpt, path_name, printable};
 pub(crate) use format::{bytes, count, percent, rounded, several, share};
 pub use table::Table;

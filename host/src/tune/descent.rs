@@ -8,7 +8,7 @@ use multiversion::multiversion;
 use rand::RngExt;
 
 use super::training::Training;
-use crate::reference::power::{add_multiple, inner, principal_direction};
+use crate::vectors::{add_multiple, inner, principal_direction};
 
 /// The points in a batch, about as many as a labeler holds of the classes at hand.
 const BATCH: usize = 192;

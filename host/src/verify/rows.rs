@@ -4,8 +4,9 @@ use askless_core::Label;
 
 use super::Trial;
 use crate::{
-    Error, Result,
-    log::{ClassId, Names, Reader},
+    Result,
+    log::{ClassId, Reader},
+    outcome::Classes,
 };
 
 const PROGRESS_EVERY: u64 = 256;
@@ -19,8 +20,7 @@ pub(super) struct LabelledPoint {
 /// One pass over a trial's log.
 pub(super) struct Rows<'a> {
     reader: Reader,
-    /// The profile's classes, and then the others in the order of their first answers.
-    classes: Names,
+    classes: Classes,
     values: Vec<f32>,
     class: ClassId,
     number: u64,
@@ -30,7 +30,7 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(super) fn new(trial: &Trial<'a>, purpose: &'static str) -> Result<Self> {
-        let classes = trial.profile.class_names()?;
+        let classes = Classes::of(trial.profile, &[])?;
         let (reader, progress) = (trial.log.reader()?, trial.progress);
         let (values, class) = (Vec::new(), ClassId::new(0));
         Ok(Self { reader, classes, values, class, number: 0, purpose, progress })
@@ -55,6 +55,6 @@ impl<'a> Rows<'a> {
     /// The label of the latest reading.
     pub(super) fn label(&mut self) -> Result<Label> {
         let name = &self.reader.classes()[self.class.index()];
-        Ok(Label::new(self.classes.class(name).map_err(Error::input)?.get()))
+        self.classes.class(name).map(|class| self.classes.label(class))
     }
 }

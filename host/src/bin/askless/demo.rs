@@ -22,7 +22,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
-    options: replay::Options,
+    options: replay::ReplayArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {

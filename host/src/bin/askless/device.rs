@@ -3,6 +3,7 @@
 mod connect;
 mod person;
 mod record;
+mod setup;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -12,14 +13,12 @@ use askless::{
     output::{AtomicFile, printable},
     profile::Profile,
 };
-use askless_core::wire::{Abilities, Oracle, Origin, Setup, Source, Status};
+use askless_core::wire::{Abilities, Oracle, Origin, Source, Status};
 pub(crate) use connect::BoardArgs;
 use serde_json::json;
+use setup::SetupArgs;
 
 use crate::terminal;
-
-/// A quarter of an hour: see the write rate in `docs/firmware.md`.
-const SAVE_SECONDS: u32 = 900;
 
 /// Configure a board, answer its questions, and read its status and counters
 #[derive(clap::Args)]
@@ -64,53 +63,6 @@ enum Action {
     Save,
 }
 
-#[derive(clap::Args, Default, PartialEq)]
-#[command(next_help_heading = "What the board does")]
-struct SetupArgs {
-    /// Read the board's sensor every MS milliseconds [default: samples come from the host]
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
-    sensor: Option<u32>,
-    /// Ask with the LED and the buttons, and wait so many seconds [default: ask the host]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
-    buttons: Option<u32>,
-    /// Save to flash at most this often [default: 900, on a board with flash]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
-    save_every: Option<u32>,
-    /// Keep the labeler in RAM only, and leave the flash as it is
-    #[arg(long, conflicts_with = "save_every")]
-    no_save: bool,
-    /// Seed the labeler's coin [default: a fresh seed]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-}
-
-impl SetupArgs {
-    /// Configures a board that has no labeler, unless it keeps a save that it could not open.
-    fn configure(&self, device: &mut Device, profile: &Profile) -> Result<Setup> {
-        if device.load_error()?.is_some() {
-            return Err(Error::input("only `askless device configure` replaces the board's save"));
-        }
-        self.replace(device, profile)
-    }
-
-    fn replace(&self, device: &mut Device, profile: &Profile) -> Result<Setup> {
-        let mut setup = Setup::TETHERED;
-        if let Some(period_millis) = self.sensor {
-            setup.source = Source::Sensor { period_millis };
-        }
-        if let Some(seconds) = self.buttons {
-            setup.oracle = Oracle::Buttons { timeout_millis: seconds * 1000 };
-        }
-        let can_save = device.abilities().flash && !self.no_save;
-        setup.save_seconds = self.save_every.or(can_save.then_some(SAVE_SECONDS));
-        device.configure(&profile.core()?, setup, self.seed)?;
-        if self.save_every.is_some_and(|seconds| seconds < SAVE_SECONDS / 10) {
-            terminal::warn("saves this frequent can wear the flash out within months");
-        }
-        Ok(setup)
-    }
-}
-
 pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
     let connect = || board.connect(false)?.ok_or_else(BoardArgs::missing);
     let open = || board.open(false)?.ok_or_else(BoardArgs::missing);
@@ -118,7 +70,7 @@ pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
         Action::Configure { profile, setup } => {
             let profile = Profile::load(profile)?;
             let mut device = connect()?;
-            setup.replace(&mut device, &profile)?;
+            setup.configure(&mut device, &profile)?;
             if board.is_emulated() {
                 terminal::note("the profile runs; the emulated board ends with this command");
             }

@@ -1,25 +1,21 @@
 //! `askless label`.
 
 mod keys;
-mod machine;
+mod program;
 mod prompt;
 mod view;
 
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use askless::{
     Error, Result,
     label::{Oracle, Plan, Question, Reply, Session},
     log::{Labels, Source},
-    output::{AtomicFile, STDOUT, is_stdout, printable},
+    output::{AtomicFile, STDOUT, is_stdout, path_name},
     samples::Log,
 };
 
-use self::{machine::Machine, prompt::Prompt};
+use self::{program::ProgramWithBar, prompt::Prompt};
 use crate::{
     input::{self, InputArgs},
     labeler::LabelerArgs,
@@ -93,7 +89,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let mut oracle = args.oracle(&log, &plan)?;
     let mut session = terminal::while_showing("checking", || Session::open(log, plan, &journal))?;
     input::tell(session.notes().iter().cloned());
-    let journal = shown(&journal);
+    let journal = path_name(&journal);
     args.resume.begin(&mut session, &journal)?;
 
     let result = session.run((!args.resume.partial).then_some(&mut *oracle), &args.out);
@@ -112,7 +108,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     };
     input::tell(summary.notes.iter().cloned());
     report.map(|file| summary.page()?.save_to(file)).transpose()?;
-    let out = if is_stdout(&args.out) { STDOUT.into() } else { shown(&args.out) };
+    let out = if is_stdout(&args.out) { STDOUT.into() } else { path_name(&args.out) };
     printer.print(format!("{summary}\n\nwrote {out}"), &summary)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -156,7 +152,7 @@ impl Args {
             (Some(command), _) => {
                 // Only a person looks at earlier rows, or takes an answer back.
                 log.source().stop_recording();
-                Box::new(Machine::new(command, !is_stdout(&self.out)))
+                Box::new(ProgramWithBar::new(command, !is_stdout(&self.out)))
             }
             (None, Some(term)) => Box::new(Prompt::new(term, log, &plan.profile.ranges)?),
             (None, None) => Box::new(Nobody),
@@ -181,10 +177,6 @@ impl ResumeArgs {
         });
         Ok(())
     }
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
 }
 
 /// Stands in where there is neither a program nor a terminal: a finished journal needs no more.

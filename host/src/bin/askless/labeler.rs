@@ -16,7 +16,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::input::InputArgs;
 
 #[derive(Clone, Copy)]
-enum Choice {
+enum MethodChoice {
     Streaming(Method),
     Whole(Procedure),
 }
@@ -26,7 +26,7 @@ enum Choice {
 pub(crate) struct LabelerArgs {
     /// How labels are inferred: the first three stream, the others take a whole file [default: nearest]
     #[arg(long, value_parser = one_of(choices()))]
-    method: Option<Choice>,
+    method: Option<MethodChoice>,
     /// Keep within ε in all but a share δ of runs, or only on average [default: sure]
     #[arg(long, value_parser = one_of(PROMISES.to_vec()))]
     promise: Option<Promise>,
@@ -82,7 +82,7 @@ impl LabelerArgs {
 
     /// Overrides the settings for which a flag was given.
     pub(crate) fn apply(&self, settings: &mut Settings) -> Result<()> {
-        if let Some(Choice::Streaming(method)) = self.method {
+        if let Some(MethodChoice::Streaming(method)) = self.method {
             settings.method = method;
         }
         if settings.method == Method::Plal || self.procedure().is_some() {
@@ -113,15 +113,15 @@ impl LabelerArgs {
     /// The whole-file procedure, if one was chosen.
     pub(crate) fn procedure(&self) -> Option<Procedure> {
         match self.method? {
-            Choice::Whole(procedure) => Some(procedure),
-            Choice::Streaming(_) => None,
+            MethodChoice::Whole(procedure) => Some(procedure),
+            MethodChoice::Streaming(_) => None,
         }
     }
 }
 
-fn choices() -> Vec<(&'static str, Choice)> {
-    let streaming = METHODS.iter().map(|&(name, method)| (name, Choice::Streaming(method)));
-    streaming.chain(Procedure::ALL.iter().map(|&it| (it.name(), Choice::Whole(it)))).collect()
+fn choices() -> Vec<(&'static str, MethodChoice)> {
+    let streaming = METHODS.iter().map(|&(name, method)| (name, MethodChoice::Streaming(method)));
+    streaming.chain(Procedure::ALL.iter().map(|&it| (it.name(), MethodChoice::Whole(it)))).collect()
 }
 
 fn one_of<T: Copy + Send + Sync + 'static>(

@@ -32,11 +32,11 @@ pub(crate) struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    options: Options,
+    options: ReplayArgs,
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Options {
+pub(crate) struct ReplayArgs {
     /// Write the rows with the columns "assigned" and "source" added
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -61,8 +61,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     replay(Source::open(&args.files)?, &args.options)
 }
 
-pub(crate) fn replay(source: Source, options: &Options) -> Result<ExitCode> {
-    let Options { out, run, labeler, input, .. } = options;
+pub(crate) fn replay(source: Source, options: &ReplayArgs) -> Result<ExitCode> {
+    let ReplayArgs { out, run, labeler, input, .. } = options;
     let (written, read) = (out.iter().chain(&run.report), labeler.profile.iter().chain(&run.test));
     let printer = outputs::check(written, Some(&source), read, run.json)?;
     let report = run.report.as_deref().map(AtomicFile::create).transpose()?;

@@ -58,9 +58,9 @@ pub(crate) fn with_progress<T>(
 }
 
 /// Does work of unknown length, with a spinner on a terminal.
-pub(crate) fn while_showing<T>(what: &'static str, work: impl FnOnce() -> T) -> T {
-    let spinner =
-        ProgressBar::new_spinner().with_message(what).with_finish(ProgressFinish::AndClear);
+pub(crate) fn while_showing<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    spinner.set_message(what.to_string());
     spinner.enable_steady_tick(Duration::from_millis(120));
     work()
 }

@@ -52,7 +52,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
     let (mut log, profile) = labeler.open(&input, Source::open(&files)?, Labels::Required)?;
     input::check(&mut log)?;
     let mut device = board.connect(true)?;
-    let farewell = device.as_mut().map(fate_of_its_labeler).transpose()?.flatten();
+    let notice = device.as_mut().map(notice_for_its_owner).transpose()?.flatten();
 
     let bar = terminal::progress("", log.source().size());
     let progress = |purpose, bytes| {
@@ -63,7 +63,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
     let verdict = trial.run(device.as_mut())?;
     drop(bar);
 
-    farewell.into_iter().for_each(terminal::note);
+    notice.into_iter().for_each(terminal::note);
     let printed = if json { terminal::print_json(&verdict) } else { terminal::print(&verdict) };
     // A closed pipe must not turn a failure into a success.
     match verdict.findings.mismatches {
@@ -73,7 +73,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
 }
 
 /// What to tell the owner of a board that was running a labeler.
-fn fate_of_its_labeler(device: &mut Device) -> Result<Option<&'static str>> {
+fn notice_for_its_owner(device: &mut Device) -> Result<Option<&'static str>> {
     Ok(device.status()?.map(|status| match status.setup.save_seconds {
         Some(_) => "the board's own labeler is saved; reset the board to bring it back",
         None => "the labeler that the board was running kept no saves, and has been replaced",

@@ -24,8 +24,7 @@ use reading::{ByRow, Contents};
 
 use crate::{
     Error, Result,
-    log::count,
-    text::{excerpt, printable},
+    text::{excerpt, path_name, several},
 };
 
 /// The settings that say what a sample is. Under others, an answer would be about something else.
@@ -60,7 +59,7 @@ pub(super) struct Journal {
 impl Journal {
     /// Opens the journal, or starts one if the file has no answers to lose.
     pub(super) fn open(path: &Path, subject: Subject) -> Result<Self> {
-        let failed = || Error::io(name(path));
+        let failed = || Error::io(path_name(path));
         let file =
             OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed())?;
         if !file.metadata().map_err(failed())?.is_file() {
@@ -70,7 +69,7 @@ impl Journal {
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(Error::input(format!(
                 "{}: another run is using this journal; let it end, or choose another --out",
-                name(path)
+                path_name(path)
             )));
         }
         let Contents { header, entries, end, .. } =
@@ -149,7 +148,7 @@ impl Journal {
     /// Adds an answer. When this returns, it is on the disk.
     pub(super) fn append(&mut self, entry: &Entry) -> Result<()> {
         let write = || (&self.file).write_all(&encode(entry)?).and_then(|()| self.file.sync_data());
-        write().map_err(Error::io(name(&self.path)))?;
+        write().map_err(Error::io(path_name(&self.path)))?;
         self.entries += 1;
         self.last_row = Some(entry.row);
         Ok(())
@@ -159,7 +158,7 @@ impl Journal {
     pub(super) fn withdraw(&mut self) -> Result<Option<Entry>> {
         let Some((start, entry)) = self.contents()?.last else { return Ok(None) };
         let cut = self.file.set_len(start).and_then(|()| self.file.sync_data());
-        cut.map_err(Error::io(name(&self.path)))?;
+        cut.map_err(Error::io(path_name(&self.path)))?;
         self.entries -= 1;
         Ok(Some(entry))
     }
@@ -244,15 +243,15 @@ impl Difference {
         Error::input(format!(
             "{}: this journal holds {} given {}. To resume, repeat the earlier command; {keep}\
              to start afresh, choose another --out or --journal, or delete this file",
-            name(path),
-            count(entries, "answer"),
+            path_name(path),
+            several(entries, "answer"),
             self.text
         ))
     }
 }
 
 fn explain(path: &Path, fault: Fault) -> Error {
-    let name = name(path);
+    let name = path_name(path);
     Error::input(match fault {
         Fault::Io(source) => return Error::Io { what: name, source },
         Fault::NotAJournal => {
@@ -266,8 +265,4 @@ fn explain(path: &Path, fault: Fault) -> Error {
              answers, or choose another --journal"
         ),
     })
-}
-
-fn name(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
 }

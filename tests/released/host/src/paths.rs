@@ -1,4 +1,4 @@
-//! Every public path of the release, and the hidden ones that the command still needs.
+//! Every public path of the release, and the hidden ones that are still there.
 
 pub mod root {
     pub use askless::{Error, Result};

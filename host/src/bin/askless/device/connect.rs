@@ -1,12 +1,11 @@
 //! The flags that say which board to talk to.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
 
 use askless::{
     Error, Result,
     board::{Board, Device, Emulator, Port},
 };
-use indicatif::ProgressBar;
 
 use crate::terminal;
 
@@ -72,9 +71,5 @@ impl BoardArgs {
 fn build(board: Board) -> Result<PathBuf> {
     // A first build takes a minute, which is too long to wait for the news that QEMU is missing.
     board.qemu()?;
-    let spinner = ProgressBar::new_spinner().with_message(format!("building the {board} firmware"));
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    let firmware = board.build();
-    spinner.finish_and_clear();
-    firmware
+    terminal::while_showing(format!("building the {board} firmware"), || board.build())
 }

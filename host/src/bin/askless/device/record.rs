@@ -12,7 +12,7 @@ use askless::{
 };
 use askless_core::wire::{Oracle, Setup, Source};
 
-use super::{SetupArgs, person::AtTerminal};
+use super::{person::AtTerminal, setup::SetupArgs};
 use crate::{
     input::{self, InputArgs},
     outputs, terminal,
@@ -100,6 +100,9 @@ fn prepare(device: &mut Device, profile: &Profile, args: &Args) -> Result<Setup>
         _ => Ok(()),
     };
     if device.status()?.is_none() {
+        if device.load_error()?.is_some() {
+            return Err(Error::input("only `askless device configure` replaces the board's save"));
+        }
         check(args.setup.sensor.is_some(), args.setup.buttons.is_some())?;
         return args.setup.configure(device, profile);
     }

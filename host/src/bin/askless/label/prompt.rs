@@ -152,11 +152,11 @@ fn heading(question: &Question) -> String {
         Some(reply) => format!("Row {} again (was: {})", question.row.number, describe(reply)),
         None => format!("Row {}", question.row.number),
     };
-    format!("{row} · question {}{}", question.progress.asked + 1, outlook(&question.progress))
+    format!("{row} · question {}{}", question.progress.asked + 1, progress_text(&question.progress))
 }
 
 /// " · 12% done · about 340 questions left", as far as that is known.
-fn outlook(progress: &Progress) -> String {
+fn progress_text(progress: &Progress) -> String {
     let (Some(total), Some(left)) = (progress.total, progress.questions_left) else {
         return String::new();
     };

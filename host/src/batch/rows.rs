@@ -7,13 +7,13 @@ use crate::{Error, Result};
 
 type Oracle<'o> = &'o mut dyn FnMut(Question) -> Result<Option<Label>>;
 
-pub(super) struct Sheet<'o> {
+pub(super) struct RowOutcomes<'o> {
     outcomes: Vec<Option<Outcome>>,
     settled: usize,
     oracle: Oracle<'o>,
 }
 
-impl<'o> Sheet<'o> {
+impl<'o> RowOutcomes<'o> {
     pub(super) fn new(rows: usize, given: &[Option<Label>], oracle: Oracle<'o>) -> Result<Self> {
         if !given.is_empty() && given.len() != rows {
             return Err(Error::input(format!("{} given labels for {rows} rows", given.len())));

@@ -1,4 +1,4 @@
-//! Power iteration.
+//! Inner products, and power iteration.
 
 use std::iter::Sum;
 

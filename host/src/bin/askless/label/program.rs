@@ -8,12 +8,12 @@ use indicatif::ProgressBar;
 
 use crate::{input, terminal};
 
-pub(super) struct Machine {
+pub(super) struct ProgramWithBar {
     program: Program,
     bar: ProgressBar,
 }
 
-impl Machine {
+impl ProgramWithBar {
     /// `shows_progress` is false where a bar would get among the rows.
     pub(super) fn new(command: &str, shows_progress: bool) -> Self {
         let bar =
@@ -26,7 +26,7 @@ impl Machine {
     }
 }
 
-impl Oracle for Machine {
+impl Oracle for ProgramWithBar {
     fn ask(&mut self, question: &Question) -> Result<Reply> {
         self.hear(&question.progress);
         self.program.ask(question)
