@@ -114,7 +114,6 @@ impl App<'_, '_> {
             pipeline.reopen(seed);
         }
         pipeline.set_stopwatch(self.hardware.stopwatch);
-        self.hardware.load_error = None;
         log!(info, "started: {}", origin);
         self.serve(&mut map, pipeline, origin)
     }

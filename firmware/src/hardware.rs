@@ -20,7 +20,7 @@ pub(crate) struct Hardware<'a> {
     pub(crate) store: Option<RecordStore<'a>>,
     pub(crate) sensor: Option<&'a mut dyn Sensor>,
     pub(crate) controls: Option<&'a mut dyn Controls>,
-    /// Why the save in flash did not start, until another image does.
+    /// Why the save in flash did not start, until another save supersedes it.
     pub(crate) load_error: Option<LoadError<'static>>,
 }
 

@@ -304,6 +304,7 @@ impl<'a, 'm> Session<'a, 'm> {
         log!(info, "saved: {=bool}", saved.is_ok());
         saved.map_err(|_| Refusal::Flash)?;
         (self.is_saved, self.has_learnt) = (true, false);
+        hardware.load_error = None;
         Ok(())
     }
 

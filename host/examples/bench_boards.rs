@@ -9,15 +9,13 @@ use askless::{
     board::{Board, Device, Emulator},
     log::{Labels, ReadOptions, Source},
     profile::Profile,
+    run::{METHODS, PROMISES},
     samples::Log,
     verify::{BoardCheck, Trial},
 };
-use askless_core::{Method, Promise};
 
 const BOARDS: [(&str, Board); 3] =
     [("microbit", Board::Microbit), ("mps2", Board::Mps2), ("sifive", Board::Sifive)];
-const METHODS: [(&str, Method); 3] =
-    [("nearest", Method::Nearest), ("dyadic", Method::Dyadic), ("plal", Method::Plal)];
 
 /// The choices that `words` name, which are taken out of it; all of them if it names none.
 fn choose<T: Copy>(words: &mut Vec<String>, all: &[(&'static str, T)]) -> Vec<(&'static str, T)> {
@@ -29,9 +27,8 @@ fn choose<T: Copy>(words: &mut Vec<String>, all: &[(&'static str, T)]) -> Vec<(&
 
 fn run() -> Result<()> {
     let mut words: Vec<_> = env::args().skip(1).collect();
-    let (boards, methods) = (choose(&mut words, &BOARDS), choose(&mut words, &METHODS));
-    let promise =
-        choose(&mut words, &[("sure", Promise::Sure), ("average", Promise::Average)])[0].1;
+    let (boards, methods) = (choose(&mut words, &BOARDS), choose(&mut words, METHODS));
+    let promise = choose(&mut words, PROMISES)[0].1;
     println!(
         "| file | board | method | mismatches | mean instructions | worst | flash | RAM | stack | seconds |"
     );

@@ -86,7 +86,7 @@ pub enum Reply<'a> {
     Bytes(&'a [u8]),
     /// The later settings that the board can run.
     KnownSettings(KnownSettings),
-    /// Why the save in flash did not start, if there is one and no image has started since.
+    /// Why the save in flash did not start, if there is one and no later save has superseded it.
     LoadError(#[serde(borrow)] Option<LoadError<'a>>),
 }
 

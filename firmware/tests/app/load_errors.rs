@@ -48,12 +48,13 @@ fn assert_kept_until_configured(bytes: Vec<u8>, expected: LoadError<'_>) {
 
     let flash = MockFlash::holding(bytes);
     let mut bench = Bench::running(&flash, Setup::TETHERED);
-    assert_eq!(bench.ask(Request::LoadError), Reply::LoadError(None));
+    assert_eq!(bench.ask(Request::LoadError), Reply::LoadError(Some(expected)));
     bench.stream(0..5);
     assert_eq!(bench.configure(PROFILE, HOURLY), Reply::Done);
     assert_eq!(flash.cells().operations, 0);
     bench.stream(0..7);
     assert_eq!(bench.ask(Request::Save), Reply::Done);
+    assert_eq!(bench.ask(Request::LoadError), Reply::LoadError(None));
 
     let mut bench = Bench::boot(&flash, 2);
     assert_eq!(bench.ask(Request::LoadError), Reply::LoadError(None));

@@ -6,18 +6,18 @@
 mod build;
 mod device;
 mod emulator;
-mod labelling;
 mod link;
 mod port;
 mod record;
+mod run;
 
 use std::fmt;
 
 pub use device::Device;
 pub use emulator::Emulator;
-#[doc(hidden)]
-pub use labelling::{Labelling, Person, Recorded};
 pub use port::Port;
+#[doc(hidden)]
+pub use run::{BoardRun, Person, Recorded};
 
 /// A board that the stock firmware runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::{
     metric::{Distances, MetricTerm},
-    vector::{self, Lane, Limit, STRIPE},
+    vector::{self, Floats, Limit, STRIPE},
 };
 
 /// One labelled point of a task.
@@ -135,12 +135,12 @@ impl StripeCounter<'_> {
     /// The close pairs of a stripe's points with all earlier points: those that agree in label,
     /// and those that differ.
     fn stripe(&self, stripe: Range<usize>) -> [Vec<u64>; 2] {
-        let columns: Vec<Vec<Lane>> = (self.metric.parts.iter())
+        let columns: Vec<Vec<Floats>> = (self.metric.parts.iter())
             .map(|part| (0..part.weights.len()).map(|axis| column(part, axis, &stripe)).collect())
             .collect();
         let members = &self.task[stripe.clone()];
         let mut counts = [vec![0; self.scales.len()], vec![0; self.scales.len()]];
-        let (mut keys, mut doubts, mut nearest) = (Lane::EMPTY, Vec::new(), [i32::MAX; STRIPE]);
+        let (mut keys, mut doubts, mut nearest) = (Floats::EMPTY, Vec::new(), [i32::MAX; STRIPE]);
         for (row, labelled) in self.task[..stripe.end].iter().enumerate() {
             self.keys(row, &stripe, &columns, &mut keys);
             keys.0[..(row + 1).saturating_sub(stripe.start)].fill(f32::NAN);
@@ -184,8 +184,8 @@ impl StripeCounter<'_> {
         self.metric.distance(a, b) < self.scales[scale]
     }
 
-    fn keys(&self, row: usize, stripe: &Range<usize>, columns: &[Vec<Lane>], keys: &mut Lane) {
-        let sums = |term: usize, out: &mut Lane| {
+    fn keys(&self, row: usize, stripe: &Range<usize>, columns: &[Vec<Floats>], keys: &mut Floats) {
+        let sums = |term: usize, out: &mut Floats| {
             let part = &self.metric.parts[term];
             let Some(singles) = &self.singles[term] else {
                 for (out, other) in out.0.iter_mut().zip(stripe.clone()) {
@@ -199,7 +199,7 @@ impl StripeCounter<'_> {
         if self.metric.parts.len() == 1 {
             return sums(0, keys);
         }
-        let mut term_sums = Lane::EMPTY;
+        let mut term_sums = Floats::EMPTY;
         keys.0.fill(0.0);
         for (term, part) in self.metric.parts.iter().enumerate() {
             sums(term, &mut term_sums);
@@ -225,8 +225,8 @@ impl StripeCounter<'_> {
     }
 }
 
-fn column(part: &MetricTerm, axis: usize, stripe: &Range<usize>) -> Lane {
-    let mut lane = Lane::EMPTY;
+fn column(part: &MetricTerm, axis: usize, stripe: &Range<usize>) -> Floats {
+    let mut lane = Floats::EMPTY;
     for (slot, index) in lane.0.iter_mut().zip(stripe.clone()) {
         *slot = part.point(index)[axis] as f32;
     }

@@ -12,9 +12,9 @@ pub(super) const STRIPE: usize = 4 * BLOCK;
 /// One number for each point of a stripe. NaN stands where there is no pair to count.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(super) struct Lane(pub(super) [f32; STRIPE]);
+pub(super) struct Floats(pub(super) [f32; STRIPE]);
 
-impl Lane {
+impl Floats {
     pub(super) const EMPTY: Self = Self([f32::NAN; STRIPE]);
 }
 
@@ -28,9 +28,9 @@ pub(super) enum Norm {
 
 #[inline(always)]
 fn accumulate(
-    columns: &[Lane],
+    columns: &[Floats],
     point: &[(f32, f32)],
-    out: &mut Lane,
+    out: &mut Floats,
     add: impl Fn(f32, f32, f32) -> f32,
 ) {
     for (block, out) in out.0.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
@@ -47,7 +47,7 @@ fn accumulate(
 
 /// The weighted sums from `point`, given as (coordinate, weight), to each point of a stripe.
 #[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
-pub(super) fn sums(norm: Norm, columns: &[Lane], point: &[(f32, f32)], out: &mut Lane) {
+pub(super) fn sums(norm: Norm, columns: &[Floats], point: &[(f32, f32)], out: &mut Floats) {
     // Where it is not an instruction, a fused multiply-add is a slow library call.
     const FUSED: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     let fused = |a: f32, b: f32, sum: f32| if FUSED { a.mul_add(b, sum) } else { a * b + sum };
@@ -77,7 +77,7 @@ pub(super) fn rank(key: f32) -> i32 {
 /// doubtful key, and gives the least key.
 #[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
 pub(super) fn tally(
-    keys: &Lane,
+    keys: &Floats,
     limits: &[Limit],
     close: &mut [u64],
     doubts: &mut Vec<usize>,
@@ -108,7 +108,7 @@ pub(super) fn tally(
 
 /// Lowers each of `least` to the rank of its key.
 #[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
-pub(super) fn lower(least: &mut [i32; STRIPE], keys: &Lane) {
+pub(super) fn lower(least: &mut [i32; STRIPE], keys: &Floats) {
     for (lane, least) in least.iter_mut().enumerate() {
         *least = rank(keys.0[lane]).min(*least);
     }

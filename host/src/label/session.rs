@@ -122,14 +122,11 @@ impl Session {
     /// Where a pass starts. The oracle is offered the classes in the order in which they are met.
     fn no_outcomes(&self) -> Result<Outcomes> {
         let Plan { profile, classes: offered, test, .. } = &self.plan;
-        let mut classes = Classes::of(profile, offered)?;
-        for name in self.survey.iter().flat_map(|survey| &survey.classes) {
-            classes.class(name)?;
-        }
+        let given = self.survey.iter().flat_map(|survey| &survey.classes);
+        let known = offered.iter().chain(&profile.classes).chain(given);
+        let classes = Classes::new(profile.class_names()?, known)?;
         let mut outcomes = Outcomes::new(classes, Recorder::new(profile.settings.epsilon));
-        if test.is_some() {
-            outcomes.keep_labels();
-        }
+        outcomes.assigned = test.is_some().then(Vec::new);
         Ok(outcomes)
     }
 

@@ -68,7 +68,7 @@ fn teach(
 ) -> Result<Option<ClassId>> {
     let Some(name) = sample.row.class_name() else { return Ok(None) };
     let class = outcomes.classes.class_of_row(name, sample.row.number())?;
-    labelers.teach(sample.features, sample.task, outcomes.classes.label(class))?;
+    labelers.teach(sample.features, sample.task, outcomes.classes.label(class)?)?;
     Ok(Some(class))
 }
 

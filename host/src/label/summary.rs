@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     log::Note,
-    outcome::{Engine, Outcomes, Overview, Tally, Tested},
+    outcome::{Engine, Outcomes, Overview, Tested, Totals},
     text::{count, printable, several},
 };
 
@@ -28,9 +28,9 @@ pub struct Counts {
 }
 
 impl Counts {
-    fn of(tally: Tally) -> Self {
-        let Tally { samples, answered, inferred, given, .. } = tally;
-        Self { samples, asked: answered, inferred, given, unlabeled: tally.without_label() }
+    fn of(totals: Totals) -> Self {
+        let Totals { samples, answered, inferred, given, .. } = totals;
+        Self { samples, asked: answered, inferred, given, unlabeled: totals.without_label() }
     }
 }
 
@@ -94,7 +94,7 @@ impl Summary {
         mut notes: Vec<Note>,
     ) -> Self {
         let mut overview = Overview::new(settings, seed, engine, outcomes);
-        overview.add_test(test.as_ref());
+        overview.add_results(engine.growth_rate(), test.as_ref());
         // Answers come at once, so a sample goes unasked only for want of an oracle.
         let (total, partial) = (overview.recorder.total, overview.recorder.total.unlabeled > 0);
         notes.extend(engine.notes());
@@ -110,7 +110,7 @@ impl Summary {
         notes.extend((total.given == total.samples).then(|| {
             Note::info("every sample had a label already; to label them anew, name that column in --ignore".into())
         }));
-        let class = |(name, tally)| ClassCounts { name, counts: Counts::of(tally) };
+        let class = |(name, totals)| ClassCounts { name, counts: Counts::of(totals) };
         Self {
             file: file.to_owned(),
             method: overview.method,

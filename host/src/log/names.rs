@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{MAX_CLASSES, MAX_NAME_BYTES, MAX_TASKS};
-use crate::text::{excerpt, unguarded};
+use crate::text::{excerpt, number::narrowed, unguarded};
 
 /// A class of a log. Classes are numbered from 0 in the order in which they first appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -144,11 +144,6 @@ pub(crate) fn key(name: &str) -> String {
     let spaced: String = spaced.chars().map(narrowed).collect();
     // Going through upper case joins ß with ss, and ς with σ.
     spaced.to_uppercase().to_lowercase().nfc().collect()
-}
-
-/// East Asian keyboards type ASCII in a full-width form too. NFKC would also join `x²` with `x2`.
-fn narrowed(c: char) -> char {
-    if matches!(c, '！'..='～') { char::from((c as u32 - 0xfee0) as u8) } else { c }
 }
 
 /// As [`key`], but a space, an underscore and a hyphen also count for nothing.

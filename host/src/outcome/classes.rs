@@ -5,7 +5,6 @@ use askless_core::Label;
 use crate::{
     Error, Result,
     log::{ClassId, Names},
-    profile::Profile,
 };
 
 /// Every class that a run meets: in the log, in the profile or in an answer.
@@ -14,25 +13,24 @@ use crate::{
 /// hears of it. So not even the numbers tell a labeler of labels that it did not ask for.
 pub(crate) struct Classes {
     names: Names,
-    /// The class of each label.
-    labels: Vec<ClassId>,
+    /// The names of the labels: the profile's, and then those that the labeler has heard.
+    labels: Names,
+    /// The class of each label, as far as the labeler has used them.
+    of_label: Vec<ClassId>,
     /// The class of each of the log's own numbers, which saves looking up a name for each sample.
     in_log: [Option<ClassId>; Label::COUNT],
 }
 
 impl Classes {
-    pub(crate) fn new() -> Self {
-        Self { names: Names::classes(), labels: Vec::new(), in_log: [None; _] }
-    }
-
-    /// The classes for a labeler with this profile. Those that come `first` get no label yet.
-    pub(crate) fn of(profile: &Profile, first: &[String]) -> Result<Self> {
-        let mut classes = Self::new();
-        for name in first.iter().filter(|name| !name.trim().is_empty()) {
+    /// No class yet but those `known`, for a labeler that starts with these `labels`.
+    pub(crate) fn new<'a>(
+        labels: Names,
+        known: impl IntoIterator<Item = &'a String>,
+    ) -> Result<Self> {
+        let mut classes =
+            Self { names: Names::classes(), labels, of_label: vec![], in_log: [None; _] };
+        for name in known.into_iter().filter(|name| !name.trim().is_empty()) {
             classes.class(name)?;
-        }
-        for name in profile.class_names()?.as_slice() {
-            classes.class(name).map(|class| classes.label(class))?;
         }
         Ok(classes)
     }
@@ -55,17 +53,17 @@ impl Classes {
 
     /// The class of a labeler's label. One without a name, such as a button's, goes by its number.
     pub(crate) fn class_of(&mut self, label: Label) -> Result<ClassId> {
-        let known = self.labels.get(label.index()).copied();
+        for name in &self.labels.as_slice()[self.of_label.len()..] {
+            self.of_label.push(self.names.class(name).map_err(Error::input)?);
+        }
+        let known = self.of_label.get(label.index()).copied();
         known.map_or_else(|| self.class(&label.get().to_string()), Ok)
     }
 
     /// What to call a class before a labeler, which is about to hear of it.
-    pub(crate) fn label(&mut self, class: ClassId) -> Label {
-        let number = self.labels.iter().position(|&known| known == class).unwrap_or_else(|| {
-            self.labels.push(class);
-            self.labels.len() - 1
-        });
-        Label::new(number as u8)
+    pub(crate) fn label(&mut self, class: ClassId) -> Result<Label> {
+        let number = self.labels.class(&self.names.as_slice()[class.index()]);
+        Ok(Label::new(number.map_err(Error::input)?.get()))
     }
 
     /// The class of this name, if it has been met.
@@ -73,9 +71,8 @@ impl Classes {
         self.names.find(name).map(|number| ClassId::new(number as u8))
     }
 
-    /// The class of this name, if it has a label.
-    pub(crate) fn find_labelled(&self, name: &str) -> Option<ClassId> {
-        self.find(name).filter(|class| self.labels.contains(class))
+    pub(crate) fn has_label(&self, name: &str) -> bool {
+        self.labels.find(name).is_some()
     }
 
     /// The name of each class, by [`ClassId::index`].
@@ -88,28 +85,21 @@ impl Classes {
 mod tests {
     use super::*;
 
-    fn classes(of_profile: &[&str], first: &[&str]) -> Classes {
-        let owned = |names: &[&str]| names.iter().map(|&name| name.into()).collect::<Vec<_>>();
-        let profile = Profile { classes: owned(of_profile), ..Profile::new(vec![], vec![]) };
-        Classes::of(&profile, &owned(first)).unwrap()
-    }
-
     #[test]
     fn another_spelling_is_no_new_class() {
-        let classes = classes(&["sit down", "1", "caf\u{e9}"], &[]);
+        let known = ["sit down", "1", "caf\u{e9}"].map(String::from);
+        let classes = Classes::new(Names::classes(), &known).unwrap();
         let found = ["Sit  Down", "1.0", "cafe\u{301}", "sit"].map(|name| classes.find(name));
         assert_eq!(found.map(|class| class.map(ClassId::get)), [Some(0), Some(1), Some(2), None]);
     }
 
     #[test]
     fn labels_follow_the_profile_and_the_answers_whatever_else_was_met() {
-        let mut classes = classes(&["Sit"], &["run", "unasked", "sit"]);
-        let [run, unasked, sit] = [0, 1, 2].map(ClassId::new);
-        assert_eq!([run, sit, run].map(|class| classes.label(class).get()), [1, 0, 1]);
-        assert_eq!(
-            (classes.find("unasked"), classes.find_labelled("unasked")),
-            (Some(unasked), None)
-        );
+        let mut labels = Names::classes();
+        labels.class("Sit").unwrap();
+        let mut classes = Classes::new(labels, &["run", "idle", "sit"].map(String::from)).unwrap();
+        assert_eq!([0, 2, 0].map(|it| classes.label(ClassId::new(it)).unwrap().get()), [1, 0, 1]);
+        assert!(!classes.has_label("idle"));
         let named = [0, 1, 2].map(|label| classes.class_of(Label::new(label)).unwrap().index());
         assert_eq!(named.map(|class| &classes.names()[class]), ["sit", "run", "2"]);
     }

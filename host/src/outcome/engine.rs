@@ -68,9 +68,10 @@ impl WholeFile {
         mut oracle: impl FnMut(batch::Question, &mut Classes) -> Result<Option<ClassId>>,
     ) -> Result<Self> {
         let settings = profile.settings;
-        let given: Vec<_> = given.iter().map(|class| Some(classes.label((*class)?))).collect();
+        let given = given.iter().map(|class| class.map(|it| classes.label(it)).transpose());
+        let given = given.collect::<Result<Vec<_>>>()?;
         let batch = Batch::new(procedure, settings.epsilon, settings.delta, seed);
-        let ask = |question| Ok(oracle(question, classes)?.map(|class| classes.label(class)));
+        let ask = |question| oracle(question, classes)?.map(|it| classes.label(it)).transpose();
         let labeling = batch.kernel(profile.core()?.kernels.get(0)).label(&points, &given, ask)?;
         Ok(Self { procedure, points, labeling })
     }

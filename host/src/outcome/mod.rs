@@ -1,8 +1,8 @@
 //! What became of each sample, whichever command labelled it.
 //!
 //! A command turns each decision and answer into an [`Outcome`], and records it in [`Outcomes`].
-//! That numbers the [`Classes`], keeps the [`Tally`] and writes the rows. An [`Overview`] then
-//! tells of the run. The counts that the commands publish are views of that tally.
+//! That numbers the [`Classes`], keeps the [`Totals`] and writes the rows. An [`Overview`] then
+//! tells of the run. The counts that the commands publish are views of those totals.
 
 mod classes;
 mod engine;
@@ -10,8 +10,8 @@ mod lesson;
 mod outcomes;
 mod overview;
 pub(crate) mod recorder;
-mod tally;
 mod terms;
+mod totals;
 mod writer;
 
 pub(crate) use classes::Classes;
@@ -20,6 +20,6 @@ pub use lesson::{Lesson, Tested};
 pub(crate) use outcomes::Outcomes;
 pub(crate) use overview::Overview;
 pub(crate) use recorder::Recorder;
-pub(crate) use tally::{Outcome, Tally};
 pub(crate) use terms::method_name;
+pub(crate) use totals::{Outcome, Totals};
 pub use writer::LabelledWriter;

@@ -12,17 +12,12 @@ pub(crate) struct Outcomes {
     /// Where the rows wait for their labels, if they are to be written.
     pub(crate) out: Option<LabelledWriter>,
     /// Each sample's class as a label, if a model is to learn from them.
-    pub(super) assigned: Option<Vec<Option<Label>>>,
+    pub(crate) assigned: Option<Vec<Option<Label>>>,
 }
 
 impl Outcomes {
     pub(crate) fn new(classes: Classes, recorder: Recorder) -> Self {
         Self { classes, recorder, out: None, assigned: None }
-    }
-
-    /// Keeps each sample's class from now on, for a [`Lesson`](super::Lesson).
-    pub(crate) fn keep_labels(&mut self) {
-        self.assigned = Some(Vec::new());
     }
 
     /// What a decision makes of its sample, unless an answer comes.
@@ -46,7 +41,7 @@ impl Outcomes {
             labelers.decline(task, ticket);
             return Ok(Outcome::Unanswered);
         };
-        let Ok(guess) = labelers.answer(task, ticket, self.classes.label(class)) else {
+        let Ok(guess) = labelers.answer(task, ticket, self.classes.label(class)?) else {
             return Ok(Outcome::Unanswered);
         };
         let guess = guess.map(|guess| self.classes.class_of(guess)).transpose()?;

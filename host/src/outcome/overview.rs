@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use askless_core::Settings;
 
-use super::{Engine, Outcomes, Recorder, Tally, Tested, terms};
+use super::{Engine, Outcomes, Recorder, Tested, Totals, terms};
 use crate::text::{Table, count, excerpt, rounded, several, share};
 
 /// A finished run. It displays as the body of a summary, and a report draws it.
@@ -35,20 +35,19 @@ impl Overview {
         let method = terms::method_name(settings, procedure);
         let promise = terms::promise_name(settings, procedure);
         let audit = promise.map_or(String::new(), |promise| format!(", {promise}"));
-        let growth = |rate| format!(", growth rate {}", rounded(rate, 3));
-        let growth = engine.growth_rate().map_or(String::new(), growth);
         Self {
             method,
             promise,
             sentence: terms::promise(settings, procedure),
-            facts: vec![("method", format!("{method}{audit}, seed {seed}{growth}"))],
+            facts: vec![("method", format!("{method}{audit}, seed {seed}"))],
             recorder: outcomes.recorder.clone(),
             classes: outcomes.classes.names().to_vec(),
             weights: engine.labelers().map_or(Vec::new(), |labelers| labelers.weights()),
         }
     }
 
-    pub(crate) fn add_test(&mut self, test: Option<&Tested>) {
+    pub(crate) fn add_results(&mut self, growth_rate: Option<f64>, test: Option<&Tested>) {
+        self.facts.extend(growth_rate.map(|rate| ("growth", rounded(rate, 3))));
         self.facts.extend(test.map(|&Tested { ref learner, samples, wrong }| {
             let (all, part) = (several(samples, "sample"), share(wrong, samples));
             ("test", format!("{learner} gets {} of {all} wrong ({part})", count(wrong)))
@@ -56,9 +55,9 @@ impl Overview {
     }
 
     /// Each class's name and counts.
-    pub(crate) fn by_class(&self) -> impl Iterator<Item = (String, Tally)> {
-        let tally = |class| self.recorder.classes.get(&class).copied().unwrap_or_default();
-        self.classes.iter().cloned().zip((0..=u8::MAX).map(tally))
+    pub(crate) fn by_class(&self) -> impl Iterator<Item = (String, Totals)> {
+        let totals = |class| self.recorder.classes.get(&class).copied().unwrap_or_default();
+        self.classes.iter().cloned().zip((0..=u8::MAX).map(totals))
     }
 }
 
@@ -66,8 +65,8 @@ impl Display for Overview {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (total, is_scored) = (self.recorder.total, self.recorder.is_scored());
         // As in their JSON: only a replay counts the questions that got no answer as asked.
-        let asked = |tally: &Tally| if is_scored { tally.questions() } else { tally.answered };
-        let share_wrong = |tally: &Tally| share(tally.wrong, tally.promised());
+        let asked = |totals: &Totals| if is_scored { totals.questions() } else { totals.answered };
+        let share_wrong = |totals: &Totals| share(totals.wrong, totals.promised());
 
         let part = |part| format!("{} ({})", count(part), share(part, total.samples));
         let wrong = format!("{} ({} of the labels)", count(total.wrong), share_wrong(&total));
@@ -86,11 +85,12 @@ impl Display for Overview {
             false if total.given > 0 => &["given"],
             false => &[],
         };
-        let rows = self.by_class().filter(|(_, tally)| tally.samples > 0).map(|(name, tally)| {
-            let last = if is_scored { tally.wrong } else { tally.given };
-            let counts = [tally.samples, asked(&tally), tally.inferred, last].map(count);
-            [excerpt(&name)].into_iter().chain(counts).chain([share_wrong(&tally)])
-        });
+        let rows =
+            self.by_class().filter(|(_, totals)| totals.samples > 0).map(|(name, totals)| {
+                let last = if is_scored { totals.wrong } else { totals.given };
+                let counts = [totals.samples, asked(&totals), totals.inferred, last].map(count);
+                [excerpt(&name)].into_iter().chain(counts).chain([share_wrong(&totals)])
+            });
         let header = ["class", "samples", "asked", "inferred"].iter().chain(last);
         write!(f, "\n{}", Table::new(header).rows(rows))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use askless_core::Epsilon;
 
-use super::{Outcome, Tally};
+use super::{Outcome, Totals};
 use crate::log::ClassId;
 
 /// The most stretches that a run is cut into: about one for each pixel of a chart's width.
@@ -13,7 +13,7 @@ const STRETCHES: usize = 1024;
 /// Consecutive samples.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stretch {
-    pub(crate) counts: Tally,
+    pub(crate) counts: Totals,
     pub(crate) classes: BTreeMap<u8, u64>,
 }
 
@@ -24,9 +24,9 @@ pub(crate) type Confusion = BTreeMap<(u8, u8), u64>;
 #[derive(Clone, Debug)]
 pub(crate) struct Recorder {
     pub(crate) epsilon: Epsilon,
-    pub(crate) total: Tally,
+    pub(crate) total: Totals,
     /// By true class, or by assigned class where the truth is not known.
-    pub(crate) classes: BTreeMap<u8, Tally>,
+    pub(crate) classes: BTreeMap<u8, Totals>,
     /// Each holds `stride` samples, but for the last.
     pub(crate) stretches: Vec<Stretch>,
     stride: u64,
@@ -46,7 +46,7 @@ impl Recorder {
     pub(crate) fn new(epsilon: Epsilon) -> Self {
         Self {
             epsilon,
-            total: Tally::default(),
+            total: Totals::default(),
             classes: BTreeMap::new(),
             stretches: Vec::new(),
             stride: 1,
@@ -65,7 +65,7 @@ impl Recorder {
 
     /// Takes the next sample, with its true class if that is known.
     pub(crate) fn record(&mut self, outcome: Outcome, truth: Option<ClassId>) {
-        let (before, counts) = (self.total.samples, Tally::of(outcome, truth));
+        let (before, counts) = (self.total.samples, Totals::of(outcome, truth));
         self.total.add(counts);
         if !self.is_detailed {
             return;
@@ -140,7 +140,7 @@ mod tests {
         recorder.record(Outcome::Given(zero), Some(zero));
         recorder.record(Outcome::Unanswered, Some(one));
         recorder.record(Outcome::Answered { class: one, guess: Some(zero) }, Some(one));
-        let total @ Tally { samples, given, wrong, caught, .. } = recorder.total;
+        let total @ Totals { samples, given, wrong, caught, .. } = recorder.total;
         let counts = [samples, total.questions(), total.promised(), given, wrong, caught];
         assert_eq!(counts, [3, 2, 1, 1, 0, 1]);
         assert!(recorder.is_scored());

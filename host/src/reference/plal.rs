@@ -39,7 +39,8 @@ pub fn label<C: Copy + PartialEq>(
     assert!(points.iter().all(|point| point.len() == dimensions), "points differ in length");
 
     let mut labels: Vec<Option<(C, bool)>> = vec![None; points.len()];
-    let root = Cell { rows: (0..points.len()).collect(), sides: vec![(0.0, 1.0); dimensions] };
+    let root =
+        DyadicCell { rows: (0..points.len()).collect(), sides: vec![(0.0, 1.0); dimensions] };
     let mut active = vec![root];
     let mut level = 0;
     while !active.is_empty() {
@@ -68,12 +69,12 @@ pub fn label<C: Copy + PartialEq>(
 }
 
 /// A box, and the rows inside it in their order.
-struct Cell {
+struct DyadicCell {
     rows: Vec<usize>,
     sides: Vec<(f64, f64)>,
 }
 
-impl Cell {
+impl DyadicCell {
     fn halves(self, points: &[Vec<f64>], axis: usize) -> [Self; 2] {
         let cut = self.sides[axis].0.midpoint(self.sides[axis].1);
         let (below, above) = self.rows.iter().partition(|&&row| points[row][axis] < cut);

@@ -66,9 +66,7 @@ impl Plan {
         let table = is_whole.then(|| log.table()).transpose()?;
         let recorder = Recorder::new(self.profile.settings.epsilon);
         let mut player = Player::new(self, table.as_ref(), recorder)?;
-        if lesson.is_some() {
-            player.outcomes.keep_labels();
-        }
+        player.outcomes.assigned = lesson.is_some().then(Vec::new);
         let first_half = &|share| progress(share / 2.0);
         // Only the labelled rows need the log's text.
         let notes = match out {

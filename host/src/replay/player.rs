@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::Plan;
 use crate::{
     Error, Result,
-    log::ClassId,
+    log::{ClassId, Names},
     outcome::{Classes, Engine, Outcomes, Recorder, WholeFile},
     run::{Labelers, Repeats},
     samples::{SampleView, Table},
@@ -46,7 +46,8 @@ impl Player {
     /// A whole-file procedure needs the log as a `table`, and puts all of its questions here.
     pub(super) fn new(plan: &Plan, table: Option<&Table>, recorder: Recorder) -> Result<Self> {
         let Plan { profile, seed, .. } = plan;
-        let (mut classes, mut loss) = (Classes::new(), AnswerLoss::new(plan));
+        let labels = plan.procedure.map_or_else(|| profile.class_names(), |_| Ok(Names::classes()));
+        let (mut classes, mut loss) = (Classes::new(labels?, [])?, AnswerLoss::new(plan));
         let engine = if let Some((procedure, table)) = plan.procedure.zip(table) {
             let truths = (0..table.len()).map(|index| true_class(table.view(index), &mut classes));
             let truths = truths.collect::<Result<Vec<_>>>()?;
@@ -57,7 +58,6 @@ impl Player {
                 });
             Engine::WholeFile(whole?)
         } else {
-            classes = Classes::of(profile, &[])?;
             Engine::Streaming(Labelers::new(profile, *seed, plan.per_task)?)
         };
         Ok(Self {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::outcome::Tally;
+use crate::outcome::Totals;
 
 /// Counts over a replay. Every sample is asked, inferred or unlabeled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -33,9 +33,9 @@ impl Score {
         self.wrong as f64 / (self.asked - self.unanswered + self.inferred).max(1) as f64
     }
 
-    pub(super) fn of(tally: Tally) -> Self {
-        let Tally { samples, inferred, wrong, unanswered, unlabeled, .. } = tally;
-        Self { samples, asked: tally.questions(), inferred, wrong, unanswered, unlabeled }
+    pub(super) fn of(totals: Totals) -> Self {
+        let Totals { samples, inferred, wrong, unanswered, unlabeled, .. } = totals;
+        Self { samples, asked: totals.questions(), inferred, wrong, unanswered, unlabeled }
     }
 }
 

@@ -111,7 +111,7 @@ impl Summary {
             }
         }
         let overview = Overview::new(&settings, plan.seed, &engine, &outcomes);
-        let class = |(name, tally)| ClassScore { name, score: Score::of(tally) };
+        let class = |(name, totals)| ClassScore { name, score: Score::of(totals) };
         let points = engine.whole_file().map(|whole| whole.points.as_bytes().len());
         let kernel = labelers.map_or(0, |labelers| labelers.pipeline().labeler().kernel());
         let (switches, switched) = labelers.map(Labelers::switches).unwrap_or_default();
@@ -139,7 +139,7 @@ impl Summary {
             out: outcomes.out,
         };
         summary.overview.facts.extend(summary.facts());
-        summary.overview.add_test(summary.test.as_ref());
+        summary.overview.add_results(summary.growth_rate, summary.test.as_ref());
         summary
     }
 

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Result,
-    outcome::{Recorder, Tally, recorder::Stretch},
+    outcome::{Recorder, Totals, recorder::Stretch},
     text::percent,
 };
 
@@ -90,7 +90,7 @@ impl Recorder {
         own.chain(shared).collect()
     }
 
-    fn event_lane(&self, name: &str, colour: usize, events: fn(&Tally) -> u64) -> Lane {
+    fn event_lane(&self, name: &str, colour: usize, events: fn(&Totals) -> u64) -> Lane {
         let samples = self.stretches.iter().map(|stretch| events(&stretch.counts)).collect();
         Lane { name: name.to_owned(), colour: canvas::colour(colour), gap: 10, height: 34, samples }
     }
@@ -116,8 +116,8 @@ impl Recorder {
     }
 
     fn totals(&self) -> Plot {
-        let running = |name: &str, value: &dyn Fn(&Tally) -> f64| {
-            let points = self.stretches.iter().scan(Tally::default(), |so_far, stretch| {
+        let running = |name: &str, value: &dyn Fn(&Totals) -> f64| {
+            let points = self.stretches.iter().scan(Totals::default(), |so_far, stretch| {
                 so_far.add(stretch.counts);
                 Some((so_far.samples as f64, value(so_far)))
             });

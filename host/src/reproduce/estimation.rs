@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     Seeds, Study, Writeup,
-    examples::{Line, gap},
+    examples::{Density, gap},
     statistics::{Estimate, exponent},
 };
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 const TASK_SIZES: [usize; 3] = [5, 20, 80];
 const TOTALS: [usize; 5] = [160, 640, 2560, 10_240, 40_960];
 /// The tasks take these in turn.
-const LINES: [Line; 2] = [Line::Peaked, Line::Lopsided];
+const LINES: [Density; 2] = [Density::Peaked, Density::Lopsided];
 /// Theorem 5 speaks of the estimate at 2^-(k-1).
 const K: u32 = 2;
 const LAMBDA: f64 = 1.0 / (1 << (K - 1)) as f64;

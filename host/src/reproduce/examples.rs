@@ -23,13 +23,13 @@ const POINTS: usize = 200;
 
 /// A distribution on -1 to 1, whose class is the sign.
 #[derive(Clone, Copy)]
-pub(super) enum Line {
+pub(super) enum Density {
     Peaked,
     Lopsided,
     Atoms,
 }
 
-impl Line {
+impl Density {
     fn name(self) -> &'static str {
         match self {
             Self::Peaked => "density |x|",
@@ -93,7 +93,7 @@ pub(super) fn gap(a: &f64, b: &f64) -> f64 {
 
 #[derive(Serialize)]
 #[serde(transparent)]
-pub(super) struct Examples(Vec<Example>);
+pub(super) struct WorkedExamples(Vec<Example>);
 
 #[derive(Serialize)]
 struct Example {
@@ -119,7 +119,7 @@ struct Check {
 }
 
 impl Example {
-    fn measure(seeds: Seeds, line: Line) -> Self {
+    fn measure(seeds: Seeds, line: Density) -> Self {
         let tasks = seeds.times(TASKS).repeat(line.name(), |rng| {
             let task = line.task(POINTS, rng);
             LAMBDAS.map(|lambda| {
@@ -142,11 +142,12 @@ impl Example {
                 close: line.close(lambda).map(|exact| check(2, exact)),
             }
         };
-        let power = |form: fn(Line, f64) -> f64| exponent([1e-6, 2e-6].map(|l| (l, form(line, l))));
+        let power =
+            |form: fn(Density, f64) -> f64| exponent([1e-6, 2e-6].map(|l| (l, form(line, l))));
         Self {
             name: line.name(),
-            unary_exponent: power(Line::unary),
-            pairwise_exponent: power(Line::pairwise),
+            unary_exponent: power(Density::unary),
+            pairwise_exponent: power(Density::pairwise),
             scales: LAMBDAS.into_iter().enumerate().map(at_scale).collect(),
         }
     }
@@ -158,7 +159,7 @@ impl Example {
     }
 }
 
-impl Examples {
+impl WorkedExamples {
     fn plot(&self, title: &str, check: fn(&AtScale) -> Check) -> Plot {
         let y = Axis::log("lines are closed forms, dots are measured");
         let plot = Plot::new(title, Axis::log("λ").ticks(LAMBDAS), y);
@@ -192,11 +193,11 @@ impl Examples {
     }
 }
 
-impl Study for Examples {
+impl Study for WorkedExamples {
     const NAME: &str = "examples";
 
     fn run(seeds: Seeds) -> Result<Self> {
-        let lines = [Line::Peaked, Line::Lopsided, Line::Atoms];
+        let lines = [Density::Peaked, Density::Lopsided, Density::Atoms];
         Ok(Self(lines.into_iter().map(|line| Example::measure(seeds, line)).collect()))
     }
 

@@ -86,7 +86,7 @@ impl Reproduction {
         match experiment {
             Experiment::Appendix => self.add::<appendix::Appendix>(),
             Experiment::Scaling => self.add::<scaling::Scaling>(),
-            Experiment::Examples => self.add::<examples::Examples>(),
+            Experiment::Examples => self.add::<examples::WorkedExamples>(),
             Experiment::Estimation => self.add::<estimation::Estimation>(),
             Experiment::Selection => self.add::<selection::Selection>(),
         }

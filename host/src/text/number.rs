@@ -114,16 +114,15 @@ pub(crate) fn decimals(cell: &str) -> usize {
     cell.rfind(['.', ',']).map_or(0, |mark| cell.len() - mark - 1)
 }
 
-/// East Asian keyboards type ASCII's characters in a wide form.
-fn is_wide(c: char) -> bool {
-    ('！'..='～').contains(&c)
+/// East Asian keyboards type ASCII in a full-width form too. NFKC would also join `x²` with `x2`.
+pub(crate) fn narrowed(c: char) -> char {
+    if matches!(c, '！'..='～') { char::from((c as u32 - 0xfee0) as u8) } else { c }
 }
 
 /// The cell in plain notation, if it is a number whose decimal mark is `mark`.
 fn rewrite(cell: &str, mark: char) -> Option<Plain> {
-    if cell.starts_with(is_wide) {
-        let narrow = |c| char::from_u32(u32::from(c) - if is_wide(c) { 0xfee0 } else { 0 });
-        return rewrite(&cell.chars().map(narrow).collect::<Option<String>>()?, mark);
+    if cell.starts_with(|c| narrowed(c) != c) {
+        return rewrite(&cell.chars().map(narrowed).collect::<String>(), mark);
     }
     let mut plain = Plain::new();
     // Accounts write a negative number as (1.5) or 1.5-.

@@ -30,7 +30,7 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(super) fn new(trial: &Trial<'a>, purpose: &'static str) -> Result<Self> {
-        let classes = Classes::of(trial.profile, &[])?;
+        let classes = Classes::new(trial.profile.class_names()?, [])?;
         let (reader, progress) = (trial.log.reader()?, trial.progress);
         let (values, class) = (Vec::new(), ClassId::new(0));
         Ok(Self { reader, classes, values, class, number: 0, purpose, progress })
@@ -55,6 +55,6 @@ impl<'a> Rows<'a> {
     /// The label of the latest reading.
     pub(super) fn label(&mut self) -> Result<Label> {
         let name = &self.reader.classes()[self.class.index()];
-        self.classes.class(name).map(|class| self.classes.label(class))
+        self.classes.class(name).and_then(|class| self.classes.label(class))
     }
 }

@@ -87,6 +87,10 @@ fn every_command_says_why_a_save_did_not_start_and_only_configure_replaces_it() 
     let status = lab.scratch.json(&lab.on("device status"));
     assert!(status["labeler"].is_null() && status["load_error"] == WHY, "{status}");
 
+    lab.scratch.run(&lab.on("device configure --profile p.toml --no-save"));
+    assert!(lab.scratch.refusal(&lab.on("device save")).contains("askless device configure"));
+    assert!(lab.scratch.json(&lab.on("device status"))["load_error"] == WHY);
+
     assert!(lab.scratch.run(&lab.on("device configure --profile p.toml")).1.contains(WHY));
     let status = lab.scratch.json(&lab.on("device status"));
     assert!(status["labeler"]["saves"] == 1 && status["load_error"].is_null(), "{status}");

@@ -86,6 +86,20 @@ fn the_output_holds_the_input_and_agrees_with_the_counts() {
 }
 
 #[test]
+fn classes_that_the_log_shows_first_keep_its_spelling_and_order_under_a_profile() {
+    let profile =
+        "version = 1\nfeatures = ['x']\nranges = [[0, 1]]\nclasses = ['sit', 'fall', 'walk']";
+    let scratch = Scratch::new();
+    scratch
+        .write("p.toml", profile)
+        .write("log.csv", format!("x,label\n{}", "0,Walk\n1,Sit\n".repeat(500)));
+    let json = scratch.json("replay log.csv --profile p.toml --out out.csv");
+    let names: Vec<_> = json["classes"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, ["Walk", "Sit", "fall"]);
+    assert!(scratch.read("out.csv").ends_with("0,Walk,Walk,inferred\n1,Sit,Sit,inferred\n"));
+}
+
+#[test]
 fn labels_that_were_not_asked_change_nothing() {
     let scratch = Scratch::new();
     for method in ["nearest", "dyadic", "plal", "batch-kd", "kub"] {

@@ -97,6 +97,7 @@ pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
                     printable(device.name())
                 )));
             }
+            connect::keep_unopened_save(&mut device)?;
             device.save()?;
         }
     }
@@ -116,7 +117,7 @@ fn describe(device: &mut Device) -> Result<String> {
         Some(status) => lines.extend(describe_labeler(&status)),
         None => lines.push(("labeler", "none; start one with `askless device configure`".into())),
     }
-    lines.extend(device.load_error()?.map(|error| ("stopped", error)));
+    lines.extend(device.load_error()?.map(|error| ("flash", error)));
     let lines: Vec<_> = lines.iter().map(|(name, text)| format!("{name:<10}{text}")).collect();
     Ok(lines.join("\n"))
 }

@@ -38,7 +38,7 @@ pub(crate) struct Entry {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Line {
+pub(super) enum JournalLine {
     Header(Header),
     Entry(Entry),
 }
@@ -80,7 +80,7 @@ impl<R: BufRead> Decoder<R> {
     }
 
     /// The next line. One without its line break is a write that was cut short, and ends the journal.
-    pub(super) fn line(&mut self) -> Result<Option<Line>, Fault> {
+    pub(super) fn line(&mut self) -> Result<Option<JournalLine>, Fault> {
         self.line.clear();
         self.number += 1;
         let mut input = self.input.by_ref().take(MAX_LINE_BYTES);
@@ -101,8 +101,8 @@ impl<R: BufRead> Decoder<R> {
         let (body, rest) = text.split_at(text.len().saturating_sub(seal(&[]).len()));
         let line = match header {
             _ if rest != seal(body).as_bytes() => None,
-            Some(_) => serde_json::from_slice(text).ok().map(Line::Header),
-            None => serde_json::from_slice(text).ok().map(Line::Entry),
+            Some(_) => serde_json::from_slice(text).ok().map(JournalLine::Header),
+            None => serde_json::from_slice(text).ok().map(JournalLine::Entry),
         };
         self.offset += length as u64;
         line.map(Some).ok_or(Fault::Damaged(self.number))
@@ -111,7 +111,7 @@ impl<R: BufRead> Decoder<R> {
     /// The next entry, past any headers.
     pub(super) fn entry(&mut self) -> Result<Option<Entry>, Fault> {
         while let Some(line) = self.line()? {
-            if let Line::Entry(entry) = line {
+            if let JournalLine::Entry(entry) = line {
                 return Ok(Some(entry));
             }
         }

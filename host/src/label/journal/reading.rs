@@ -6,7 +6,7 @@ use std::{
     io::{self, BufReader, Read, Seek, SeekFrom},
 };
 
-use super::format::{Decoder, Entry, Fault, Header, Line};
+use super::format::{Decoder, Entry, Fault, Header, JournalLine};
 
 /// What one pass over a journal finds.
 #[derive(Default)]
@@ -27,8 +27,10 @@ impl Contents {
         let (mut contents, mut row) = (Self::default(), 0);
         while let Some(line) = decoder.line()? {
             match line {
-                Line::Header(header) => (contents.header, contents.last) = (Some(header), None),
-                Line::Entry(entry) => {
+                JournalLine::Header(header) => {
+                    (contents.header, contents.last) = (Some(header), None)
+                }
+                JournalLine::Entry(entry) => {
                     contents.is_unsorted |= entry.row <= row;
                     contents.entries += 1;
                     row = entry.row;

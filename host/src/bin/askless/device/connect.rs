@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use askless::{
     Error, Result,
     board::{Board, Device, Emulator, Port},
+    output::printable,
 };
 
 use crate::terminal;
@@ -41,7 +42,7 @@ impl BoardArgs {
     pub(crate) fn connect(&self, counts_instructions: bool) -> Result<Option<Device>> {
         let Some(mut device) = self.open(counts_instructions)? else { return Ok(None) };
         if let Some(error) = device.load_error()? {
-            terminal::warn(format!("the board is stopped, since {error}"));
+            terminal::warn(format!("{}: {error}", printable(device.name())));
         }
         Ok(Some(device))
     }
@@ -66,6 +67,12 @@ impl BoardArgs {
         };
         Device::connect(port).map(Some)
     }
+}
+
+/// Refuses what would supersede a save that the board could not open.
+pub(super) fn keep_unopened_save(device: &mut Device) -> Result<()> {
+    let refusal = "only `askless device configure` replaces the board's save";
+    device.load_error()?.map_or(Ok(()), |_| Err(Error::input(refusal)))
 }
 
 fn build(board: Board) -> Result<PathBuf> {

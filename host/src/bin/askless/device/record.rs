@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use askless::{
     Error, Result,
-    board::{Device, Labelling, Recorded},
+    board::{BoardRun, Device, Recorded},
     log::Labels,
     output::is_stdout,
     profile::Profile,
@@ -12,7 +12,7 @@ use askless::{
 };
 use askless_core::wire::{Oracle, Setup, Source};
 
-use super::{person::AtTerminal, setup::SetupArgs};
+use super::{connect::keep_unopened_save, person::AtTerminal, setup::SetupArgs};
 use crate::{
     input::{self, InputArgs},
     outputs, terminal,
@@ -63,13 +63,13 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
     let mut device = connect()?;
     let setup = prepare(&mut device, &profile, &args)?;
     let (mut person, limit) = (AtTerminal::new()?, args.samples.unwrap_or(u64::MAX));
-    let labelling = Labelling::new(&mut device, &mut person, profile, &args.profile, limit)?;
+    let run = BoardRun::new(&mut device, &mut person, profile, &args.profile, limit)?;
     let counts = match log {
         Some(mut log) => {
             input::check(&mut log)?;
-            labelling.send(&mut log, &args.out)?
+            run.send(&mut log, &args.out)?
         }
-        None => labelling.record(setup.oracle, &args.out)?,
+        None => run.record(setup.oracle, &args.out)?,
     };
     if setup.save_seconds.is_some() {
         device.save()?;
@@ -100,9 +100,7 @@ fn prepare(device: &mut Device, profile: &Profile, args: &Args) -> Result<Setup>
         _ => Ok(()),
     };
     if device.status()?.is_none() {
-        if device.load_error()?.is_some() {
-            return Err(Error::input("only `askless device configure` replaces the board's save"));
-        }
+        keep_unopened_save(device)?;
         check(args.setup.sensor.is_some(), args.setup.buttons.is_some())?;
         return args.setup.configure(device, profile);
     }

@@ -42,7 +42,7 @@ impl Outcome {
 
 /// Counts over samples. Each is given, answered, inferred, unanswered or unlabeled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub(crate) struct Totals {
     pub(crate) samples: u64,
     pub(crate) given: u64,
     pub(crate) answered: u64,
@@ -57,7 +57,7 @@ pub(crate) struct Tally {
     pub(crate) wrong: u64,
 }
 
-impl Tally {
+impl Totals {
     /// The counts of one sample, whose true class may be known.
     pub(crate) fn of(outcome: Outcome, truth: Option<ClassId>) -> Self {
         let differs = |other: Option<ClassId>| (other.is_some() && other != outcome.class()).into();

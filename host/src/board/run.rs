@@ -52,7 +52,7 @@ pub struct Recorded {
 }
 
 /// One run on a board that has been started with a profile.
-pub struct Labelling<'a> {
+pub struct BoardRun<'a> {
     device: &'a mut Device,
     person: &'a mut dyn Person,
     profile: Profile,
@@ -63,7 +63,7 @@ pub struct Labelling<'a> {
     outcomes: Outcomes,
 }
 
-impl<'a> Labelling<'a> {
+impl<'a> BoardRun<'a> {
     /// `profile` was loaded from `path`. The run ends after `limit` samples.
     pub fn new(
         device: &'a mut Device,
@@ -72,7 +72,8 @@ impl<'a> Labelling<'a> {
         path: &'a Path,
         limit: u64,
     ) -> Result<Self> {
-        let outcomes = Outcomes::new(Classes::of(&profile, &[])?, Recorder::total_only());
+        let classes = Classes::new(profile.class_names()?, &profile.classes)?;
+        let outcomes = Outcomes::new(classes, Recorder::total_only());
         Ok(Self { device, person, profile, path, limit, outcomes })
     }
 
@@ -157,7 +158,7 @@ impl<'a> Labelling<'a> {
     /// What the person makes of the question shown, if they reply within `wait`.
     fn listen(&mut self, wait: Duration) -> Result<Option<Outcome>> {
         let classes = &mut self.outcomes.classes;
-        let is_known = |name: &str| classes.find_labelled(name).is_some();
+        let is_known = |name: &str| classes.has_label(name);
         let Some(name) = self.person.listen(wait, &is_known) else { return Ok(None) };
         if name.is_empty() {
             return Ok(Some(Outcome::Unanswered));
@@ -172,7 +173,7 @@ impl<'a> Labelling<'a> {
     }
 
     fn reply(&mut self, ticket: Ticket, answer: Option<ClassId>) -> Result<()> {
-        let label = answer.map(|class| self.outcomes.classes.label(class));
+        let label = answer.map(|class| self.outcomes.classes.label(class)).transpose()?;
         if !self.device.answer(ticket, label)? && label.is_some() {
             let late = "recorded, but too late for the board; raise the profile's patience";
             self.person.tell(Note::info(late.into()));
