@@ -141,8 +141,7 @@ impl Session {
         let (plan, total, seed) = (&self.plan, outcomes.recorder.total, self.seed());
         let test = plan.test.as_ref().filter(|_| total.without_label() < total.samples);
         let test = test.map(|test| {
-            let table = self.log.samples()?.table()?;
-            Lesson::new(plan.learner, test).examine(&plan.profile, &table, engine, &outcomes)
+            Lesson::new(plan.learner, test).examine(&plan.profile, &mut self.log, engine, &outcomes)
         });
         let (test, file) = (test.transpose()?, self.log.source().name());
         Ok(Summary::new(&plan.profile.settings, file, seed, engine, &outcomes, test, notes))

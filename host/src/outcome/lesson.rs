@@ -8,7 +8,7 @@ use crate::{
     Result,
     learn::{Examples, Learner},
     profile::Profile,
-    samples::Table,
+    samples::{Log, Table},
 };
 
 /// A learner to train on the labels that a replay assigns, right or wrong, and its test.
@@ -36,17 +36,21 @@ impl<'a> Lesson<'a> {
         Self { learner, test }
     }
 
-    /// `outcomes` has kept the labels that `engine` gave to `table`.
+    /// `outcomes` has kept the labels that `engine` gave to `log`.
     pub(crate) fn examine(
         self,
         profile: &Profile,
-        table: &Table,
+        log: &mut Log,
         engine: &Engine,
         outcomes: &Outcomes,
     ) -> Result<Tested> {
-        let points = table.points(&profile.ranges)?;
-        let examples = Examples::new(&points, outcomes.assigned.iter().flatten().copied())?
-            .in_cells_of(engine.whole_file().map(|whole| &whole.labeling));
+        let whole = engine.whole_file();
+        let points = match whole {
+            Some(whole) => &whole.points,
+            None => &log.table()?.points(&profile.ranges)?,
+        };
+        let examples = Examples::new(points, outcomes.assigned.iter().flatten().copied())?
+            .in_cells_of(whole.map(|whole| &whole.labeling));
         let model = self.learner.fit(examples, profile.core()?.kernels.get(0))?;
         let (test, names) = (self.test.labelled(), self.test.class_names());
         let classes: Vec<_> = names.iter().map(|name| outcomes.classes.find(name)).collect();

@@ -62,8 +62,7 @@ impl Plan {
         progress: &dyn Fn(f64),
     ) -> Result<Summary> {
         self.check()?;
-        let is_whole = self.procedure.is_some() || lesson.is_some();
-        let table = is_whole.then(|| log.table()).transpose()?;
+        let table = self.procedure.map(|_| log.table()).transpose()?;
         let recorder = Recorder::new(self.profile.settings.epsilon);
         let mut player = Player::new(self, table.as_ref(), recorder)?;
         player.outcomes.assigned = lesson.is_some().then(Vec::new);
@@ -90,9 +89,7 @@ impl Plan {
         })?;
 
         let Player { engine, outcomes, .. } = &player;
-        let test = (lesson.zip(table.as_ref()))
-            .map(|(lesson, table)| lesson.examine(&self.profile, table, engine, outcomes))
-            .transpose()?;
+        let test = lesson.map(|it| it.examine(&self.profile, log, engine, outcomes)).transpose()?;
         Ok(Summary::new(self, log.source().name(), player, baselines.finish()?, test, notes))
     }
 }
