@@ -18,7 +18,6 @@ use crate::{
 const POLLS: [Request<'_>; 6] = [Request::Poll; _];
 
 /// A question that the board has open.
-#[derive(Clone)]
 pub(super) struct OpenQuestion {
     pub(super) ticket: Ticket,
     /// The number of the reading that raised it, and that reading.
@@ -32,8 +31,6 @@ pub(super) struct OpenQuestion {
 pub(super) struct Recording {
     /// The samples whose rows are not yet written, each with its question while that is open.
     waiting: VecDeque<(Outcome, Option<OpenQuestion>)>,
-    /// The question that has been handed out. It stays open until it is closed.
-    put: Option<Ticket>,
     next_reading: Option<u32>,
     pub(super) samples: u64,
     pub(super) readings: u64,
@@ -52,11 +49,9 @@ impl Recording {
         events.into_iter().flatten().collect::<Result<()>>().map(|()| is_behind)
     }
 
-    /// Hands out the oldest open question.
-    pub(super) fn next_question(&mut self) -> Option<OpenQuestion> {
-        let question = self.waiting.iter().find_map(|(_, question)| question.clone())?;
-        self.put = Some(question.ticket);
-        Some(question)
+    /// The oldest open question.
+    pub(super) fn next_question(&self) -> Option<&OpenQuestion> {
+        self.waiting.iter().find_map(|(_, question)| question.as_ref())
     }
 
     pub(super) fn close(&mut self, ticket: Ticket, outcome: Outcome) {
@@ -67,11 +62,17 @@ impl Recording {
         }
     }
 
-    /// Writes what is settled. The board gives up on a question after `patience` more samples.
-    pub(super) fn write_settled(&mut self, patience: u32, outcomes: &mut Outcomes) -> Result<()> {
+    /// Writes what is settled. The board gives up on a question after `patience` more samples,
+    /// but the one that is `shown` waits for its answer all the same.
+    pub(super) fn write_settled(
+        &mut self,
+        patience: u32,
+        shown: Option<Ticket>,
+        outcomes: &mut Outcomes,
+    ) -> Result<()> {
         while let Some(&(outcome, ref question)) = self.waiting.front() {
             let has_expired = self.waiting.len() as u64 - 1 > patience.into();
-            if question.as_ref().is_some_and(|it| !has_expired || self.put == Some(it.ticket)) {
+            if question.as_ref().is_some_and(|it| !has_expired || shown == Some(it.ticket)) {
                 break;
             }
             self.waiting.pop_front();

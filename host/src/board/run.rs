@@ -131,7 +131,7 @@ impl<'a> BoardRun<'a> {
         let mut shown = None;
         while self.goes_on(recording.samples) {
             let is_behind = recording.poll(self.device, &mut self.outcomes)?;
-            recording.write_settled(self.profile.settings.patience, &mut self.outcomes)?;
+            recording.write_settled(self.profile.settings.patience, shown, &mut self.outcomes)?;
             if shown.is_none()
                 && oracle == Oracle::Link
                 && let Some(question) = recording.next_question()
