@@ -20,7 +20,7 @@ const POLLS: [Request<'_>; 6] = [Request::Poll; _];
 /// A question that the board has open.
 pub(super) struct OpenQuestion {
     pub(super) ticket: Ticket,
-    /// The number of the reading that raised it, and that reading.
+    /// The number of the reading that it is about, and that reading.
     pub(super) reading: u32,
     pub(super) values: Vec<f32>,
 }
@@ -32,6 +32,9 @@ pub(super) struct Recording {
     /// The samples whose rows are not yet written, each with its question while that is open.
     waiting: VecDeque<(Outcome, Option<OpenQuestion>)>,
     next_reading: Option<u32>,
+    /// The latest readings by number, from the one that has the label of a window ending now.
+    recent: VecDeque<(u32, Vec<f32>)>,
+    lag: u32,
     pub(super) samples: u64,
     pub(super) readings: u64,
     /// The readings that the board did not take or could not deliver.
@@ -39,6 +42,11 @@ pub(super) struct Recording {
 }
 
 impl Recording {
+    /// For windows that end `lag` readings after the one that has their label.
+    pub(super) fn new(lag: u16) -> Self {
+        Self { lag: lag.into(), ..Self::default() }
+    }
+
     /// Fetches events, and says whether the board may have more.
     pub(super) fn poll(&mut self, device: &mut Device, outcomes: &mut Outcomes) -> Result<bool> {
         let events = device.call(&POLLS, |reply| match reply {
@@ -98,13 +106,13 @@ impl Recording {
                 if let Some(out) = &mut outcomes.out {
                     out.hold_cells(cells.map(Cow::Owned), None, place)?;
                 }
+                self.recent.push_back((index, values.iter().collect()));
+                while self.recent.pop_front_if(|it| index.wrapping_sub(it.0) > self.lag).is_some() {
+                }
                 let Some(decision) = decision else { return Ok(()) };
                 let question = match decision {
-                    Decision::Ask(ticket) => Some(OpenQuestion {
-                        ticket,
-                        reading: index,
-                        values: values.iter().collect(),
-                    }),
+                    Decision::Ask(ticket) => (self.recent.front().cloned())
+                        .map(|(reading, values)| OpenQuestion { ticket, reading, values }),
                     _ => None,
                 };
                 self.waiting.push_back((outcomes.decided(decision)?, question));

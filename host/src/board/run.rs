@@ -89,7 +89,7 @@ impl<'a> BoardRun<'a> {
                 result = self.label(&sample, &names, &mut outcome);
             }
             self.outcomes.record(outcome, None)?;
-            readings = sample.row.number();
+            readings = samples.reader().rows();
         }
         self.finish(result, readings, 0)
     }
@@ -97,10 +97,10 @@ impl<'a> BoardRun<'a> {
     /// Records the board's sensor in `out`, which must be new: a recording cannot be made again.
     /// However the run ends, the file gets all that was heard.
     pub fn record(mut self, oracle: Oracle, out: &Path) -> Result<Recorded> {
-        let (file, window) = (AtomicFile::growing(out)?, self.profile.window);
+        let (file, Profile { window, label_at, .. }) = (AtomicFile::growing(out)?, &self.profile);
         let columns = [&["reading".to_owned()], &self.profile.features[..]].concat();
-        self.outcomes.out = Some(LabelledWriter::start(file, &columns, window)?);
-        let mut recording = Recording::default();
+        self.outcomes.out = Some(LabelledWriter::start(file, &columns, *window, *label_at)?);
+        let mut recording = Recording::new(label_at.lag(*window));
         let result = self.follow(&mut recording, oracle);
         recording.write_rest(&mut self.outcomes)?;
         self.finish(result, recording.readings, recording.missing)

@@ -56,7 +56,7 @@ pub struct RowFields {
     pub number: u64,
     /// Each column's cell: a number for a feature, and otherwise a string.
     pub fields: Map<String, Value>,
-    /// The features of the window that the row ends, if there is a window.
+    /// The features of the window whose label the row has, if there is a window.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub window: Map<String, Value>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use askless_core::Settings;
 
-use super::digest;
+use super::{digest, journal::LABEL_AT};
 use crate::{
     Error, Result,
     batch::Procedure,
@@ -15,7 +15,7 @@ use crate::{
         Profile,
         names::{PROMISES, name_in},
     },
-    samples::Table,
+    samples::{LabelAt, Table},
 };
 
 /// How to label a log.
@@ -72,7 +72,7 @@ impl Plan {
     }
 
     /// All that decides which questions come, under names that the user knows.
-    pub(super) fn settings(&self) -> Result<BTreeMap<String, String>> {
+    pub(super) fn settings(&self, label_at: LabelAt) -> Result<BTreeMap<String, String>> {
         let Self { profile, per_task, .. } = self;
         let (core, settings) = (profile.core()?, profile.settings);
         let digest = |bytes: &[u8]| (!bytes.is_empty()).then(|| digest::of_bytes(bytes));
@@ -82,6 +82,10 @@ impl Plan {
             (
                 "window",
                 profile.window.map(|window| format!("{} every {}", window.length, window.hop)),
+            ),
+            (
+                LABEL_AT,
+                (label_at != LabelAt::End).then(|| name_in(LabelAt::NAMES, label_at).into()),
             ),
             ("ranges", digest(&ends.flat_map(f32::to_le_bytes).collect::<Vec<_>>())),
             ("method", Some(method_name(&settings, self.procedure).into())),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     Oracle, Plan, Summary,
     digest::Digest,
-    journal::{Entry, Journal, Subject},
+    journal::{self, Entry, Journal, Subject},
     journaled::{JournaledOracle, Stop},
     streaming, whole,
 };
@@ -13,7 +13,7 @@ use crate::{
     Result,
     log::Note,
     outcome::{Classes, Engine, Lesson, Outcomes, Recorder},
-    samples::Log,
+    samples::{LabelAt, Log},
 };
 
 /// What a first pass finds, in a log that is not a stream.
@@ -34,7 +34,16 @@ impl Survey {
             *(if sample.class.is_some() { &mut given } else { &mut open }) += 1;
         }
         let classes = samples.reader().classes().to_vec();
-        Ok(Self { digest: digest.value(), given, open, classes, notes: samples.notes() })
+        let mut notes = samples.notes();
+        // As when an earlier output is read again under another --label-at.
+        if given == 0 && !classes.is_empty() && samples.window().is_some() {
+            let row = if samples.label_at() == LabelAt::End { "last" } else { "middle" };
+            notes.push(Note::warning(format!(
+                "the log has labels, but none on a window's {row} row, so they are kept and not \
+                 learnt from; check --window, --hop and --label-at"
+            )));
+        }
+        Ok(Self { digest: digest.value(), given, open, classes, notes })
     }
 }
 
@@ -55,7 +64,7 @@ impl Session {
     /// The log should be read for [`Labels::Given`](crate::log::Labels::Given).
     pub fn open(mut log: Log, plan: Plan, journal: &Path) -> Result<Self> {
         plan.check(log.source())?;
-        let settings = plan.settings()?;
+        let settings = plan.settings(log.label_at())?;
         let survey = (!log.source().is_stream()).then(|| Survey::of(&mut log)).transpose()?;
         let subject = Subject {
             log: survey.as_ref().map(|survey| survey.digest.clone()),
@@ -64,6 +73,12 @@ impl Session {
             keeps_answers: plan.keep_answers,
         };
         Ok(Self { journal: Journal::open(journal, subject)?, log, plan, survey, withdrawn: None })
+    }
+
+    /// Where a journal's answers put a window's label, if it can be read and has answers.
+    #[doc(hidden)]
+    pub fn label_at_of(journal: &Path) -> Option<LabelAt> {
+        journal::label_at(journal)
     }
 
     /// The seed in use.
@@ -143,7 +158,7 @@ impl Session {
         let test = test.map(|test| {
             Lesson::new(plan.learner, test).examine(&plan.profile, &mut self.log, engine, &outcomes)
         });
-        let (test, file) = (test.transpose()?, self.log.source().name());
-        Ok(Summary::new(&plan.profile.settings, file, seed, engine, &outcomes, test, notes))
+        let test = test.transpose()?;
+        Ok(Summary::new(&plan.profile.settings, &self.log, seed, engine, &outcomes, test, notes))
     }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::{
     log::Note,
     outcome::{Engine, Outcomes, Overview, Tested, Totals},
+    samples::Log,
     text::{count, printable, several},
 };
 
@@ -86,14 +87,14 @@ pub struct Summary {
 impl Summary {
     pub(super) fn new(
         settings: &Settings,
-        file: &str,
+        log: &Log,
         seed: u64,
         engine: &Engine,
         outcomes: &Outcomes,
         test: Option<Tested>,
         mut notes: Vec<Note>,
     ) -> Self {
-        let mut overview = Overview::new(settings, seed, engine, outcomes);
+        let mut overview = Overview::new(settings, log, seed, engine, outcomes);
         overview.add_results(engine.growth_rate(), test.as_ref());
         // Answers come at once, so a sample goes unasked only for want of an oracle.
         let (total, partial) = (overview.recorder.total, overview.recorder.total.unlabeled > 0);
@@ -112,7 +113,7 @@ impl Summary {
         }));
         let class = |(name, totals)| ClassCounts { name, counts: Counts::of(totals) };
         Self {
-            file: file.to_owned(),
+            file: log.source().name().to_owned(),
             method: overview.method,
             promise: overview.promise,
             epsilon: settings.epsilon.get(),

@@ -35,10 +35,11 @@ impl Surroundings {
         &self.reader
     }
 
-    /// The rows within reach of `row`, in order. A stream's later rows have not come yet.
+    /// The rows within reach of `row`, in order. A stream has come only to the end of its window.
     pub fn around(&mut self, row: u64) -> Result<&[Neighbour]> {
         let first = row.saturating_sub(self.reach).max(1);
-        let last = if self.log.source().is_stream() { row } else { row + self.reach };
+        let lag = self.log.label_at().lag(self.log.window()).into();
+        let last = row + if self.log.source().is_stream() { lag } else { self.reach };
         if self.rows.front().is_some_and(|oldest| oldest.number > first) {
             self.reader = self.log.reader()?;
             self.rows.clear();

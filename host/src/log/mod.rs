@@ -45,6 +45,7 @@ pub use options::{Labels, Missing, ReadOptions, Separator};
 #[doc(hidden)]
 pub use origin::Origin;
 pub use reader::Reader;
+pub(crate) use row::KeptRow;
 pub use row::Row;
 pub use source::Source;
 

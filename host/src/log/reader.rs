@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use super::{
-    ClassId, Labels, Missing, Names, Note, ReadOptions, Row, Source,
+    ClassId, KeptRow, Labels, Missing, Names, Note, ReadOptions, Row, Source,
     columns::Columns,
     flaw::Flaw,
     note::{Incidents, Recurring, list},
@@ -180,6 +180,22 @@ impl Reader {
             part: &self.part,
             shown: &self.shown,
         }
+    }
+
+    /// An earlier row of the latest row's file and task.
+    pub(crate) fn recall<'a>(&'a self, kept: &'a KeptRow) -> Row<'a> {
+        Row {
+            number: kept.number,
+            values: kept.values.as_deref(),
+            class: kept.class.map(|class| (class, self.classes()[class.index()].as_str())),
+            record: &kept.record,
+            ..self.row(RowState { usable: false, starts_stretch: kept.starts_stretch })
+        }
+    }
+
+    /// The number of the latest row.
+    pub(crate) fn rows(&self) -> u64 {
+        self.rows
     }
 
     fn open_next(&mut self) -> Result<bool> {

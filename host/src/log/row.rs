@@ -17,6 +17,15 @@ pub struct Row<'a> {
     pub(super) shown: &'a [Shown],
 }
 
+/// A row that outlives the reading of later ones, as long as they are of the same file and task.
+pub(crate) struct KeptRow {
+    pub(super) number: u64,
+    pub(super) values: Option<Vec<f32>>,
+    pub(super) class: Option<ClassId>,
+    pub(super) starts_stretch: bool,
+    pub(super) record: Record,
+}
+
 /// Where one of [`Reader::columns`](super::Reader::columns) gets its cells.
 #[derive(Clone, Copy)]
 pub(super) enum Shown {
@@ -55,6 +64,13 @@ impl<'a> Row<'a> {
     /// Whether the row is the first of a file, or its task differs from that of the row before.
     pub(crate) fn starts_stretch(&self) -> bool {
         self.starts_stretch
+    }
+
+    /// A copy, for [`Reader::recall`](super::Reader::recall).
+    pub(crate) fn keep(&self) -> KeptRow {
+        let Self { number, starts_stretch, .. } = *self;
+        let (values, record) = (self.values.map(<[f32]>::to_vec), self.record.clone());
+        KeptRow { number, values, class: self.class(), starts_stretch, record }
     }
 
     /// The text under each of [`Reader::columns`](super::Reader::columns). Features are in plain

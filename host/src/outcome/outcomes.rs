@@ -2,8 +2,13 @@
 
 use askless_core::{Decision, Label, Ticket};
 
-use super::{Classes, LabelledWriter, Outcome, Recorder};
-use crate::{Result, log::ClassId, run::Labelers};
+use super::{Classes, LabelledWriter, Outcome, Recorder, RowScorer};
+use crate::{
+    Result,
+    log::{ClassId, Row},
+    run::Labelers,
+    samples::Place,
+};
 
 /// Takes each sample's outcome, in the order of the samples.
 pub(crate) struct Outcomes {
@@ -11,13 +16,21 @@ pub(crate) struct Outcomes {
     pub(crate) recorder: Recorder,
     /// Where the rows wait for their labels, if they are to be written.
     pub(crate) out: Option<LabelledWriter>,
+    /// The same, if they are to be scored.
+    pub(crate) rows: Option<RowScorer>,
     /// Each sample's class as a label, if a model is to learn from them.
     pub(crate) assigned: Option<Vec<Option<Label>>>,
 }
 
 impl Outcomes {
     pub(crate) fn new(classes: Classes, recorder: Recorder) -> Self {
-        Self { classes, recorder, out: None, assigned: None }
+        Self { classes, recorder, out: None, rows: None, assigned: None }
+    }
+
+    /// Takes the next row, which waits for the outcome of its sample.
+    pub(crate) fn hold(&mut self, row: &Row, place: Place) -> Result<()> {
+        self.rows.iter_mut().for_each(|rows| rows.hold(row, place));
+        self.out.as_mut().map_or(Ok(()), |out| out.hold(row, place))
     }
 
     /// What a decision makes of its sample, unless an answer comes.
@@ -55,6 +68,7 @@ impl Outcomes {
         if let Some(assigned) = &mut self.assigned {
             assigned.push(class.map(|class| Label::new(class.get())));
         }
+        self.rows.iter_mut().try_for_each(|rows| rows.assign(class))?;
         let Some(out) = &mut self.out else { return Ok(()) };
         out.assign(class.map(|class| &*self.classes.names()[class.index()]), outcome.origin())
     }

@@ -4,8 +4,11 @@ use std::fmt::{self, Display};
 
 use askless_core::Settings;
 
-use super::{Engine, Outcomes, Recorder, Tested, Totals, terms};
-use crate::text::{Table, count, excerpt, rounded, several, share};
+use super::{Engine, Outcomes, Recorder, RowScore, Tested, Totals, terms};
+use crate::{
+    samples::{LabelAt, Log},
+    text::{Table, count, excerpt, rounded, several, share},
+};
 
 /// A finished run. It displays as the body of a summary, and a report draws it.
 #[derive(Clone, Debug)]
@@ -18,6 +21,8 @@ pub(crate) struct Overview {
     /// What else there is to say of the labeler, line by line. A command adds its own.
     pub(crate) facts: Vec<(&'static str, String)>,
     pub(crate) recorder: Recorder,
+    /// How the rows fared, in a replay with a window.
+    pub(crate) rows: Option<RowScore>,
     /// The name of each class.
     pub(crate) classes: Vec<String>,
     /// Each feature's name and weight, if the method has weights.
@@ -27,6 +32,7 @@ pub(crate) struct Overview {
 impl Overview {
     pub(crate) fn new(
         settings: &Settings,
+        log: &Log,
         seed: u64,
         engine: &Engine,
         outcomes: &Outcomes,
@@ -35,11 +41,20 @@ impl Overview {
         let method = terms::method_name(settings, procedure);
         let promise = terms::promise_name(settings, procedure);
         let audit = promise.map_or(String::new(), |promise| format!(", {promise}"));
+        let mut sentence = terms::promise(settings, procedure);
+        let mut facts = vec![("method", format!("{method}{audit}, seed {seed}"))];
+        if let Some(window) = log.window() {
+            sentence = format!("{sentence} {}", terms::COUNTS_WINDOWS);
+            let (length, hop) = (several(window.length.into(), "row"), count(window.hop.into()));
+            let row = if log.label_at() == LabelAt::End { "last" } else { "middle" };
+            facts.push(("window", format!("{length} every {hop}, labelled at the {row} row")));
+        }
         Self {
             method,
             promise,
-            sentence: terms::promise(settings, procedure),
-            facts: vec![("method", format!("{method}{audit}, seed {seed}"))],
+            sentence,
+            facts,
+            rows: None,
             recorder: outcomes.recorder.clone(),
             classes: outcomes.classes.names().to_vec(),
             weights: engine.labelers().map_or(Vec::new(), |labelers| labelers.weights()),
@@ -73,6 +88,10 @@ impl Display for Overview {
         let mut lines = vec![("asked", part(asked(&total))), ("inferred", part(total.inferred))];
         lines.extend((total.given > 0).then(|| ("given", part(total.given))));
         lines.extend(is_scored.then_some(("wrong", wrong)));
+        lines.extend(self.rows.map(|RowScore { scored, wrong }| {
+            let (all, part) = (several(scored, "labelled row"), share(wrong, scored));
+            ("rows", format!("{} wrong ({part} of {all})", count(wrong)))
+        }));
         lines
             .extend((total.without_label() > 0).then(|| ("no label", part(total.without_label()))));
         lines.push(("promise", self.sentence.clone()));

@@ -8,6 +8,9 @@ use crate::{
     text::rounded,
 };
 
+/// What a summary adds to the promise if there is a window.
+pub(crate) const COUNTS_WINDOWS: &str = "The promise counts windows, not rows.";
+
 /// The name of the whole-file procedure, if there is one, and else that of the settings' method.
 pub(crate) fn method_name(settings: &Settings, procedure: Option<Procedure>) -> &'static str {
     procedure.map_or(name_in(METHODS, settings.method), Procedure::name)

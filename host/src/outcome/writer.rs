@@ -4,17 +4,17 @@ use std::{borrow::Cow, collections::VecDeque, io::Write, path::Path};
 
 use askless_core::pipeline::WindowShape;
 
+use super::spread::{Share, Spread};
 use crate::{
     Error, Result,
     file::AtomicFile,
     log::{Labels, Origin, Row},
-    samples::{Place, Sample, Samples},
+    samples::{LabelAt, Place, Sample, Samples},
     text::csv_cell,
 };
 
 struct Held {
     bytes: usize,
-    place: Place,
     /// The label that the log gave it, as a cell.
     given: Option<String>,
 }
@@ -23,17 +23,13 @@ struct Held {
 ///
 /// Rows come in through [`Samples::next_into`] and wait until [`assign`](Self::assign) has been
 /// called for their sample, which may be any number of samples later. With a window, a reading takes
-/// the label of the first sample that covers it, and counts as inferred unless it is that sample's last.
+/// the label of the nearest sample that covers it, and counts as inferred unless it is that sample's own.
 pub struct LabelledWriter {
     file: AtomicFile,
     keeps_given: bool,
-    /// The most readings in a sample.
-    reach: usize,
     text: VecDeque<u8>,
-    held: VecDeque<Held>,
-    /// The rows at the back of `held` from the oldest that is [`Place::Open`] on, and how many are open.
-    tail: usize,
-    open: usize,
+    /// The rows, and each sample's label as a cell.
+    spread: Spread<Held, (String, Origin)>,
 }
 
 impl LabelledWriter {
@@ -41,7 +37,10 @@ impl LabelledWriter {
     pub fn create(path: &Path, samples: &Samples) -> Result<Self> {
         let (file, columns) = (AtomicFile::create(path)?, samples.reader().columns());
         let keeps_given = samples.labels() == Labels::Given;
-        Ok(Self { keeps_given, ..Self::start(file, columns, samples.window())? })
+        Ok(Self {
+            keeps_given,
+            ..Self::start(file, columns, samples.window(), samples.label_at())?
+        })
     }
 
     /// Writes the header, for rows of these `columns`.
@@ -49,6 +48,7 @@ impl LabelledWriter {
         mut file: AtomicFile,
         columns: &[String],
         window: Option<WindowShape>,
+        label_at: LabelAt,
     ) -> Result<Self> {
         let mut header = String::new();
         for name in columns {
@@ -58,33 +58,14 @@ impl LabelledWriter {
             header += ",";
         }
         writeln!(file, "{header}assigned,source").map_err(Error::io(file.name()))?;
-        Ok(Self {
-            file,
-            keeps_given: false,
-            reach: window.map_or(1, |window| window.length.into()),
-            text: VecDeque::new(),
-            held: VecDeque::new(),
-            tail: 0,
-            open: 0,
-        })
+        let spread = Spread::new(window, label_at);
+        Ok(Self { file, keeps_given: false, text: VecDeque::new(), spread })
     }
 
-    /// Gives the oldest waiting sample its label, and writes its rows.
+    /// Gives the oldest waiting sample its label, and writes the rows that this settles.
     pub fn assign(&mut self, label: Option<&str>, origin: Origin) -> Result<()> {
-        let label = csv_cell(label.unwrap_or_default());
-        let spread = if origin == Origin::Unlabeled { origin } else { Origin::Inferred };
-        while let Some(place) = self.held.front().map(|row| row.place) {
-            match place {
-                Place::Ends => {
-                    self.release(&label, origin)?;
-                    return self.release_outsiders();
-                }
-                Place::Within => self.release(&label, spread)?,
-                Place::Outside => self.release("", Origin::Unlabeled)?,
-                Place::Open => break,
-            }
-        }
-        Err(Error::input("a label was assigned while no sample was waiting for one"))
+        self.spread.assign((csv_cell(label.unwrap_or_default()).into(), origin))?;
+        self.release()
     }
 
     /// Whether rows go out as they are written, and so cannot be taken back.
@@ -97,17 +78,19 @@ impl LabelledWriter {
         self.file.flush().map_err(Error::io(self.file.name()))
     }
 
-    /// Writes the rows that still wait as unlabeled, and puts the file in place.
+    /// Writes the last rows, with the samples that still wait as unlabeled, and puts the file in place.
     pub fn finish(mut self) -> Result<()> {
-        while !self.held.is_empty() {
-            self.release("", Origin::Unlabeled)?;
+        while self.spread.is_waiting() {
+            self.assign(None, Origin::Unlabeled)?;
         }
+        self.spread.cut();
+        self.release()?;
         self.file.commit()
     }
 
     pub(crate) fn hold(&mut self, row: &Row, place: Place) -> Result<()> {
         if row.starts_stretch() {
-            self.close(0, Place::Outside);
+            self.spread.cut();
         }
         self.hold_cells(row.cells(), row.class_name().filter(|_| self.keeps_given), place)
     }
@@ -119,58 +102,35 @@ impl LabelledWriter {
         given: Option<&str>,
         place: Place,
     ) -> Result<()> {
-        if place != Place::Outside {
-            self.close(self.reach - 1, Place::Outside);
-        }
-        if place == Place::Ends {
-            self.close(0, Place::Within);
-        }
         let before = self.text.len();
         for cell in cells {
             self.text.extend(csv_cell(&cell).as_bytes());
             self.text.push_back(b',');
         }
         let given = given.map(|name| csv_cell(name).into());
-        self.held.push_back(Held { bytes: self.text.len() - before, place, given });
-        self.open += usize::from(place == Place::Open);
-        self.tail += usize::from(self.open > 0);
-        self.release_outsiders()
+        self.spread.push(Held { bytes: self.text.len() - before, given }, place);
+        self.release()
     }
 
-    /// Settles the place of the oldest open rows, until only `keep` are open.
-    fn close(&mut self, keep: usize, place: Place) {
-        while self.tail > 0 {
-            let index = self.held.len() - self.tail;
-            if self.held[index].place == Place::Open {
-                if self.open <= keep {
-                    break;
+    /// Writes the rows that are settled.
+    fn release(&mut self) -> Result<()> {
+        while let Some((row, share)) = self.spread.pop() {
+            let (label, origin) = match (&row.given, share) {
+                (Some(given), _) => (given.as_str(), Origin::Given),
+                (_, Share::Own((label, origin))) => (label.as_str(), *origin),
+                (_, Share::Nothing | Share::Near((_, Origin::Unlabeled))) => {
+                    ("", Origin::Unlabeled)
                 }
-                self.held[index].place = place;
-                self.open -= 1;
+                (_, Share::Near((label, _))) => (label.as_str(), Origin::Inferred),
+            };
+            let (front, back) = self.text.as_slices();
+            let split = row.bytes.min(front.len());
+            let added = [label, ",", origin.as_str(), "\n"].map(str::as_bytes);
+            for bytes in [&front[..split], &back[..row.bytes - split]].into_iter().chain(added) {
+                self.file.write_all(bytes).map_err(|source| Error::io(self.file.name())(source))?;
             }
-            self.tail -= 1;
+            self.text.drain(..row.bytes);
         }
-    }
-
-    fn release_outsiders(&mut self) -> Result<()> {
-        while self.held.front().is_some_and(|row| row.place == Place::Outside) {
-            self.release("", Origin::Unlabeled)?;
-        }
-        Ok(())
-    }
-
-    /// Writes the oldest row.
-    fn release(&mut self, label: &str, origin: Origin) -> Result<()> {
-        let Some(row) = self.held.pop_front() else { return Ok(()) };
-        let (label, origin) =
-            row.given.as_deref().map_or((label, origin), |given| (given, Origin::Given));
-        let (front, back) = self.text.as_slices();
-        let split = row.bytes.min(front.len());
-        let added = [label, ",", origin.as_str(), "\n"].map(str::as_bytes);
-        for bytes in [&front[..split], &back[..row.bytes - split]].into_iter().chain(added) {
-            self.file.write_all(bytes).map_err(|source| Error::io(self.file.name())(source))?;
-        }
-        self.text.drain(..row.bytes);
         Ok(())
     }
 }

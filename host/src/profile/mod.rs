@@ -26,7 +26,11 @@ use askless_core::{
 
 pub use kernels::{Candidate, Candidates};
 
-use crate::{Error, Result, log::Names, samples::feature_names};
+use crate::{
+    Error, Result,
+    log::Names,
+    samples::{LabelAt, feature_names},
+};
 
 /// The version of the format that is written. Every earlier one can be read.
 const VERSION: i64 = 1;
@@ -54,6 +58,9 @@ pub struct Profile {
     pub ranges: Vec<Range>,
     /// How readings become features, unless the columns are the features.
     pub window: Option<WindowShape>,
+    /// Which row of a window has its label. Read a log for this profile
+    /// [with the same](crate::samples::Log::with_label_at).
+    pub label_at: LabelAt,
     /// The labeler's settings.
     pub settings: Settings,
     /// The candidate kernels. The labeler starts with the first.
@@ -74,6 +81,7 @@ impl Profile {
             settings: Settings::new(u16::try_from(ranges.len()).unwrap_or(u16::MAX)),
             ranges,
             window: None,
+            label_at: LabelAt::End,
             kernels: Candidates::default(),
             counters: None,
             warm: Vec::new(),

@@ -16,7 +16,7 @@ use super::{
     kernels::{TermSpec, family_named},
     names::{METHODS, PROMISES, SAMPLINGS},
 };
-use crate::{Error, Result, log};
+use crate::{Error, Result, log, samples::LabelAt};
 
 /// Read first and alone, since a later version may have keys that this one does not know.
 #[derive(Deserialize)]
@@ -52,6 +52,7 @@ struct File {
 struct WindowTable {
     length: u16,
     hop: u16,
+    label_at: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -120,11 +121,12 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
     let ranges = file.ranges.get_ref().iter().map(|range| text.range(range));
     let mut profile = Profile::new(columns, ranges.collect::<Result<_>>()?);
     if let Some(window) = &file.window {
-        let WindowTable { length, hop } = *window.get_ref();
+        let WindowTable { length, hop, ref label_at } = *window.get_ref();
         if length == 0 || hop == 0 {
             return Err(text.error(window.span(), "`length` and `hop` must be at least 1"));
         }
         profile.window = Some(WindowShape { length, hop });
+        profile.label_at = text.word(label_at, LabelAt::NAMES)?.unwrap_or(profile.label_at);
     }
     let (features, found) = (profile.feature_names().len(), profile.ranges.len());
     if found != features {

@@ -10,8 +10,18 @@ pub(super) struct Rust<'a>(pub(super) &'a Profile);
 
 impl Display for Rust<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Profile { features, classes, ranges, window, settings, kernels, counters, warm } =
-            self.0;
+        // A board only answers for windows; which row that labels is for the host to say.
+        let Profile {
+            features,
+            classes,
+            ranges,
+            window,
+            label_at: _,
+            settings,
+            kernels,
+            counters,
+            warm,
+        } = self.0;
         writeln!(
             f,
             "// An askless profile. A pipeline needs `[0u64; PROFILE.words()]` of memory.\n"

@@ -12,6 +12,7 @@ use super::{
     kernels::TermSpec,
     names::{FAMILIES, METHODS, PROMISES, SAMPLINGS, name_in},
 };
+use crate::samples::LabelAt;
 
 pub(super) struct Toml<'a>(pub(super) &'a Profile);
 
@@ -74,6 +75,10 @@ impl Display for Toml<'_> {
             )?;
             key(f, "length", window.length, "readings in a window")?;
             key(f, "hop", window.hop, "readings from one window to the next")?;
+            if profile.label_at != LabelAt::End {
+                let name = Quoted(name_in(LabelAt::NAMES, profile.label_at));
+                key(f, "label_at", name, "the row that has a window's label: centre or end")?;
+            }
         }
         self.labeler(f)?;
         for (index, candidate) in profile.kernels.as_slice().iter().enumerate() {

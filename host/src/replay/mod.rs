@@ -34,7 +34,7 @@ use self::{
 pub use crate::outcome::{Lesson, Tested};
 use crate::{
     Result,
-    outcome::{LabelledWriter, Recorder},
+    outcome::{LabelledWriter, Recorder, RowScorer},
     profile::Profile,
     samples::{Log, Table},
 };
@@ -67,20 +67,25 @@ impl Plan {
         let mut player = Player::new(self, table.as_ref(), recorder)?;
         player.outcomes.assigned = lesson.is_some().then(Vec::new);
         let first_half = &|share| progress(share / 2.0);
-        // Only the labelled rows need the log's text.
-        let notes = match out {
-            None => log.scan(first_half, |sample| player.play(sample))?,
-            Some(out) => {
-                let mut samples = log.samples()?;
-                player.outcomes.out = Some(LabelledWriter::create(out, &samples)?);
-                while let Some(sample) = samples.next_into(player.outcomes.out.as_mut())? {
-                    player.play(sample.into())?;
-                    samples.report(first_half);
-                }
-                samples.notes()
+        player.outcomes.rows = log.window().map(|_| RowScorer::new(log));
+        // The samples alone will do, unless rows are to be written or scored.
+        let (notes, names) = if out.is_none() && log.window().is_none() {
+            (log.scan(first_half, |sample| player.play(sample))?, Vec::new())
+        } else {
+            let mut samples = log.samples()?;
+            player.outcomes.out =
+                out.map(|out| LabelledWriter::create(out, &samples)).transpose()?;
+            while let Some(sample) =
+                samples.next_seeing(|row, place| player.outcomes.hold(row, place))?
+            {
+                player.play(sample.into())?;
+                samples.report(first_half);
             }
+            (samples.notes(), samples.reader().classes().to_vec())
         };
         player.finish()?;
+        let rows =
+            player.outcomes.rows.take().map(|it| it.finish(&names, &player.outcomes.classes));
 
         let total = player.outcomes.recorder.total;
         let mut baselines = BaselinePass::new(self, total.questions(), total.samples);
@@ -90,7 +95,7 @@ impl Plan {
 
         let Player { engine, outcomes, .. } = &player;
         let test = lesson.map(|it| it.examine(&self.profile, log, engine, outcomes)).transpose()?;
-        Ok(Summary::new(self, log.source().name(), player, baselines.finish()?, test, notes))
+        Ok(Summary::new(self, log, player, rows, baselines.finish()?, test, notes))
     }
 }
 

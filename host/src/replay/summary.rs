@@ -9,9 +9,10 @@ use super::{Baselines, ClassScore, Plan, Score, player::Player};
 use crate::{
     Result,
     log::Note,
-    outcome::{LabelledWriter, Overview, Tested},
+    outcome::{LabelledWriter, Overview, RowScore, Tested},
     profile::Profile,
     run::{Labelers, Switch, out_of_order},
+    samples::Log,
     text::{Table, bytes, count, excerpt, percent, printable, rounded, several, share},
 };
 
@@ -61,6 +62,10 @@ pub struct Summary {
     /// The counts over all samples.
     #[serde(flatten)]
     pub total: Score,
+    /// With a window: the rows that get a label, and have a true one to compare it with.
+    pub scored_rows: Option<u64>,
+    /// Those of them whose label is wrong. The promise counts windows, and does not bound this.
+    pub wrong_rows: Option<u64>,
     /// The bytes of one labeler's state, or of the points that a whole-file procedure holds.
     pub state_bytes: usize,
     /// How full that ended, for a streaming method.
@@ -95,8 +100,9 @@ pub struct Summary {
 impl Summary {
     pub(super) fn new(
         plan: &Plan,
-        file: &str,
+        log: &Log,
         Player { engine, outcomes, repeats, .. }: Player,
+        rows: Option<RowScore>,
         baselines: Baselines,
         test: Option<Tested>,
         mut notes: Vec<Note>,
@@ -110,19 +116,22 @@ impl Summary {
                 notes.push(note);
             }
         }
-        let overview = Overview::new(&settings, plan.seed, &engine, &outcomes);
+        let overview =
+            Overview { rows, ..Overview::new(&settings, log, plan.seed, &engine, &outcomes) };
         let class = |(name, totals)| ClassScore { name, score: Score::of(totals) };
         let points = engine.whole_file().map(|whole| whole.points.as_bytes().len());
         let kernel = labelers.map_or(0, |labelers| labelers.pipeline().labeler().kernel());
         let (switches, switched) = labelers.map(Labelers::switches).unwrap_or_default();
         let mut summary = Self {
-            file: file.to_owned(),
+            file: log.source().name().to_owned(),
             method: overview.method,
             promise: overview.promise,
             epsilon: settings.epsilon.get(),
             delta: settings.delta.get(),
             seed: plan.seed,
             total: Score::of(overview.recorder.total),
+            scored_rows: rows.map(|rows| rows.scored),
+            wrong_rows: rows.map(|rows| rows.wrong),
             state_bytes: points.unwrap_or(settings.memory as usize),
             storage: labelers.map(|labelers| Storage::of(labelers, profile)),
             clipped: engine.clipped(),

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    outcome::method_name,
+    outcome::{COUNTS_WINDOWS, method_name},
     samples::{Points, Table},
     text::{self, bytes, percent},
 };
@@ -52,6 +52,8 @@ pub struct Sweep {
     pub(crate) method: &'static str,
     seed: u64,
     samples: usize,
+    #[serde(skip)]
+    has_window: bool,
     pub(crate) by_epsilon: Vec<GridPoint>,
     pub(crate) by_memory: Vec<GridPoint>,
 }
@@ -87,6 +89,7 @@ impl Plan {
             method: method_name(&settings, self.procedure),
             seed: self.seed,
             samples: table.len(),
+            has_window: self.profile.window.is_some(),
             by_epsilon: along(&|point| point.memory == settings.memory),
             by_memory: along(&|point| {
                 point.epsilon == settings.epsilon.get() && self.procedure.is_none()
@@ -132,8 +135,15 @@ fn fewest(samples: u64, epsilon: Epsilon, wrong: impl Fn(u64) -> u64) -> Shares 
 }
 
 pub(crate) const BASELINES: [&str; 2] = ["every k-th", "random, 1-NN"];
-pub(crate) const HINDSIGHT: &str = "The baselines promise nothing. Each is given the fewest questions with \
+const HINDSIGHT: &str = "The baselines promise nothing. Each is given the fewest questions with \
     which, in hindsight, it ends within ε.";
+
+impl Sweep {
+    /// How to read the figures.
+    pub(crate) fn caveats(&self) -> String {
+        if self.has_window { format!("{HINDSIGHT} {COUNTS_WINDOWS}") } else { HINDSIGHT.into() }
+    }
+}
 
 impl Display for Sweep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -151,6 +161,12 @@ impl Display for Sweep {
             let header = own.into_iter().chain(BASELINES.map(|name| format!("{name} asks")));
             writeln!(f, "{}\n", text::Table::new(header).rows(rows))?;
         }
-        write!(f, "Method {}, mean of {SEEDS} seeds from {}. {HINDSIGHT}", self.method, self.seed)
+        write!(
+            f,
+            "Method {}, mean of {SEEDS} seeds from {}. {}",
+            self.method,
+            self.seed,
+            self.caveats()
+        )
     }
 }

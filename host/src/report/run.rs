@@ -6,7 +6,7 @@ use super::{Bars, Page, Table};
 use crate::{
     Result, label,
     log::Note,
-    outcome::{Overview, Recorder, recorder::Confusion},
+    outcome::{Overview, Recorder, RowScore, recorder::Confusion},
     replay,
     text::{count, excerpt, percent, share, table::Cell},
 };
@@ -44,6 +44,11 @@ impl Overview {
         let Self { recorder, classes, .. } = self;
         let page = recorder.with_figures(Page::new(title, recorder.outcome()));
         let mut page = page.text(&self.sentence);
+        if let Some(RowScore { scored, wrong }) = self.rows {
+            let (wrong, all, part) = (count(wrong), count(scored), share(wrong, scored));
+            page =
+                page.text(format!("Wrong rows: {wrong} of the {all} that got a label ({part})."));
+        }
         if recorder.total.samples > 0 {
             page = recorder.with_caveats(page).section("The run").text(recorder.chart_guide());
             page = page.image("From the first sample to the last", recorder.chart(classes)?);

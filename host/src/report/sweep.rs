@@ -2,7 +2,7 @@
 
 use super::{Axis, Page, Plot, Series, Table};
 use crate::{
-    replay::sweep::{BASELINES, GridPoint, HINDSIGHT, Shares, Sweep},
+    replay::sweep::{BASELINES, GridPoint, Shares, Sweep},
     text::{bytes, percent},
 };
 
@@ -27,7 +27,7 @@ impl Sweep {
             let axis = Axis::log("memory").bytes();
             page = self.with_curves(page, points, axis, |it| it.memory.into(), bytes);
         }
-        page.text(HINDSIGHT)
+        page.text(self.caveats())
     }
 
     fn headline(&self) -> String {

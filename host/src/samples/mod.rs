@@ -11,11 +11,14 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod label_at;
+mod middles;
 mod passes;
 mod ranges;
 mod stream;
 mod table;
 
+pub use label_at::LabelAt;
 pub use passes::Log;
 pub use ranges::RangeFinder;
 #[doc(hidden)]

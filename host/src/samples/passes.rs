@@ -2,7 +2,7 @@
 
 use askless_core::pipeline::{Range, WindowShape};
 
-use super::{RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY};
+use super::{LabelAt, RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY};
 use crate::{
     Error, Result,
     log::{MAX_FEATURES, Note, ReadOptions, Reader, Source},
@@ -16,6 +16,7 @@ pub struct Log {
     source: Source,
     options: ReadOptions,
     window: Option<WindowShape>,
+    label_at: LabelAt,
     /// Lent to the window.
     memory: Vec<u64>,
     /// The reader for the next pass. Opening one takes as long as reading thousands of rows.
@@ -27,13 +28,26 @@ pub struct Log {
 impl Clone for Log {
     fn clone(&self) -> Self {
         Self::new(self.source.clone(), self.options.clone(), self.window)
+            .with_label_at(self.label_at)
     }
 }
 
 impl Log {
     /// With a window, each sample summarises that many rows; without, each row is a sample.
+    /// A window has the label of its last row, unless [told otherwise](Self::with_label_at).
     pub fn new(source: Source, options: ReadOptions, window: Option<WindowShape>) -> Self {
-        Self { source, options, window, memory: Vec::new(), opened: None, kept: None }
+        let label_at = LabelAt::End;
+        Self { source, options, window, label_at, memory: Vec::new(), opened: None, kept: None }
+    }
+
+    /// The same log, with each window's label at this row. Without a window it changes nothing.
+    pub fn with_label_at(self, label_at: LabelAt) -> Self {
+        Self { label_at: self.window.map_or(LabelAt::End, |_| label_at), kept: None, ..self }
+    }
+
+    /// The row of a window that has its label.
+    pub fn label_at(&self) -> LabelAt {
+        self.label_at
     }
 
     /// Where the rows come from.
@@ -68,7 +82,8 @@ impl Log {
     /// A pass over the samples.
     pub fn samples(&mut self) -> Result<Samples<'_>> {
         let reader = self.next_reader()?;
-        Samples::new(&self.source, reader, self.options.labels, self.window, &mut self.memory)
+        let Self { source, options, window, label_at, memory, .. } = self;
+        Samples::new(source, reader, options.labels, *window, *label_at, memory)
     }
 
     fn next_reader(&mut self) -> Result<Reader> {

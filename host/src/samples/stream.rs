@@ -2,17 +2,18 @@
 
 use askless_core::pipeline::{Range, Window, WindowShape};
 
-use super::{RangeFinder, SampleView, Table};
+use super::{LabelAt, RangeFinder, SampleView, Table, middles::Middles};
 use crate::{
     Error, Result,
-    log::{ClassId, Labels, Note, Reader, Row, Source},
+    log::{ClassId, KeptRow, Labels, Note, Reader, Row, Source},
     text::several,
 };
 
 /// The samples from one report of progress to the next.
 pub(super) const PROGRESS_EVERY: usize = 1024;
 
-/// One feature vector. With a window, all but the features are those of its last reading.
+/// One feature vector. With a window, all but the features are those of the row that has its
+/// [label](LabelAt).
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Sample<'a> {
@@ -37,11 +38,9 @@ impl<'a> From<Sample<'a>> for SampleView<'a> {
 pub(crate) enum Place {
     /// It is a sample, or the last reading of one.
     Ends,
-    /// It is a reading, which a later sample may cover.
+    /// It is a reading, which a sample may cover.
     Open,
-    /// A sample covers it.
-    Within,
-    /// No sample does.
+    /// It is no reading, so no sample covers it.
     Outside,
 }
 
@@ -52,6 +51,10 @@ pub struct Samples<'a> {
     reader: Reader,
     labels: Labels,
     window: Option<(WindowShape, Window<'a>)>,
+    label_at: LabelAt,
+    /// Unless a sample's row is its last: the rows of the samples to come, and that of the latest.
+    middles: Option<Middles>,
+    middle: Option<KeptRow>,
     names: Vec<String>,
     features: Vec<f32>,
     taken: u64,
@@ -66,11 +69,13 @@ impl<'a> Samples<'a> {
         reader: Reader,
         labels: Labels,
         shape: Option<WindowShape>,
+        label_at: LabelAt,
         memory: &'a mut Vec<u64>,
     ) -> Result<Self> {
         let axes = reader.features().len();
         *memory = vec![0; shape.map_or(0, |shape| shape.words(axes))];
         let window = shape.map(|shape| Window::new(shape, axes, memory)).transpose()?;
+        let lag = label_at.lag(shape);
         Ok(Self {
             source,
             size: source.size(),
@@ -78,6 +83,9 @@ impl<'a> Samples<'a> {
             reader,
             labels,
             window: shape.zip(window),
+            label_at,
+            middles: shape.filter(|_| lag > 0).map(|shape| Middles::new(shape, lag)),
+            middle: None,
             features: Vec::new(),
             taken: 0,
             unlabeled: 0,
@@ -106,6 +114,10 @@ impl<'a> Samples<'a> {
             Note::warning(format!("left out {samples} that an earlier run left unlabeled"))
         });
         self.reader.notes().into_iter().chain(unlabeled).collect()
+    }
+
+    pub(crate) fn label_at(&self) -> LabelAt {
+        self.label_at
     }
 
     pub(crate) fn labels(&self) -> Labels {
@@ -145,7 +157,11 @@ impl<'a> Samples<'a> {
                     })
                 }
             };
-            if place == Place::Ends && self.labels == Labels::Required && row.class().is_none() {
+            if let Some(middles) = self.middles.as_mut().filter(|_| place != Place::Outside) {
+                self.middle = middles.push(&row, place == Place::Ends);
+            }
+            let class = || self.own_row(row).class();
+            if place == Place::Ends && self.labels == Labels::Required && class().is_none() {
                 self.unlabeled += 1;
                 place = if self.window.is_some() { Place::Open } else { Place::Outside };
             }
@@ -155,9 +171,14 @@ impl<'a> Samples<'a> {
             }
         };
         self.taken += 1;
-        let row = self.reader.row(state);
+        let row = self.own_row(self.reader.row(state));
         let features = row.values().filter(|_| self.window.is_none()).unwrap_or(&self.features);
         Ok(Some(Sample { features, class: row.class(), task: row.task(), row }))
+    }
+
+    /// The row that has the label of the sample which `last` has just completed.
+    fn own_row<'r>(&'r self, last: Row<'r>) -> Row<'r> {
+        self.middle.as_ref().map_or(last, |middle| self.reader.recall(middle))
     }
 
     fn end<T>(&self) -> Result<Option<T>> {

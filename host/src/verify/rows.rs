@@ -1,5 +1,7 @@
 //! A log's rows, as the readings of a sensor and the answers of an oracle.
 
+use std::collections::VecDeque;
+
 use askless_core::Label;
 
 use super::Trial;
@@ -22,7 +24,9 @@ pub(super) struct Rows<'a> {
     reader: Reader,
     classes: Classes,
     values: Vec<f32>,
-    class: ClassId,
+    /// The classes of the latest readings, from the one that has the label of a window ending now.
+    recent: VecDeque<ClassId>,
+    lag: usize,
     number: u64,
     purpose: &'static str,
     progress: &'a dyn Fn(&'static str, u64),
@@ -32,8 +36,9 @@ impl<'a> Rows<'a> {
     pub(super) fn new(trial: &Trial<'a>, purpose: &'static str) -> Result<Self> {
         let classes = Classes::new(trial.profile.class_names()?, [])?;
         let (reader, progress) = (trial.log.reader()?, trial.progress);
-        let (values, class) = (Vec::new(), ClassId::new(0));
-        Ok(Self { reader, classes, values, class, number: 0, purpose, progress })
+        let (values, recent) = Default::default();
+        let lag = trial.profile.label_at.lag(trial.profile.window).into();
+        Ok(Self { reader, classes, values, recent, lag, number: 0, purpose, progress })
     }
 
     /// The next row's values, before any window.
@@ -45,16 +50,20 @@ impl<'a> Rows<'a> {
             // Only the rows that `label` left unlabeled come without a class.
             if let Some((values, class)) = row.values().zip(row.class()) {
                 values.clone_into(&mut self.values);
-                (self.class, self.number) = (class, row.number());
+                if self.recent.len() > self.lag {
+                    self.recent.pop_front();
+                }
+                self.recent.push_back(class);
+                self.number = row.number();
                 return Ok(Some(&self.values));
             }
         }
         Ok(None)
     }
 
-    /// The label of the latest reading.
+    /// The label of the sample that the latest reading completes.
     pub(super) fn label(&mut self) -> Result<Label> {
-        let name = &self.reader.classes()[self.class.index()];
+        let name = &self.reader.classes()[self.recent[0].index()];
         self.classes.class(name).and_then(|class| self.classes.label(class))
     }
 }

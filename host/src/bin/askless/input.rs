@@ -10,7 +10,7 @@ use askless::{
     Error, Result,
     log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
     profile::Profile,
-    samples::{Log, Table},
+    samples::{LabelAt, Log, Table},
 };
 use askless_core::pipeline::{Range, WindowShape};
 
@@ -40,6 +40,9 @@ pub(crate) struct InputArgs {
     /// The rows from one window to the next [default: the window's length]
     #[arg(long, value_name = "N", requires = "window", value_parser = clap::value_parser!(u16).range(1..))]
     hop: Option<u16>,
+    /// Which row of a window has its label [default: centre, or as the profile or the journal has it]
+    #[arg(long, value_enum, hide_possible_values = true, value_name = "centre|end")]
+    pub(crate) label_at: Option<LabelAt>,
     /// One range for all features [default: each one's 0.5th to 99.5th percentile]
     #[arg(long, value_name = "LO:HI", allow_hyphen_values = true, value_parser = parse_range)]
     range: Option<Range>,
@@ -66,6 +69,14 @@ impl InputArgs {
     /// Whether any flag was given that means nothing without a log.
     pub(crate) fn needs_log(&self) -> bool {
         *self != Self { range: self.range, ..Self::default() }
+    }
+
+    /// These flags, with `label_at` filled in if they ask for a window and leave that open.
+    pub(crate) fn or_label_at(&self, label_at: impl FnOnce() -> Option<LabelAt>) -> Self {
+        Self {
+            label_at: self.label_at.or_else(|| self.window.and_then(|_| label_at())),
+            ..self.clone()
+        }
     }
 
     /// Opens files, folders or `-`, and prints what the reader makes of them.
@@ -110,7 +121,14 @@ impl InputArgs {
             }
             (options.features, window) = (features.clone(), own);
         }
-        let mut log = Log::new(source, options, window);
+        if self.label_at.is_some() && window.is_none() {
+            return Err(Error::input(
+                "--label-at says which row of a window has its label, and there is no window; \
+                 leave it out, or give --window or a profile that has one",
+            ));
+        }
+        let label_at = self.label_at.or(profile.map(|it| it.label_at)).unwrap_or(LabelAt::Centre);
+        let mut log = Log::new(source, options, window).with_label_at(label_at);
         if !log.source().is_stream() {
             tell(log.peek()?.notes());
         }

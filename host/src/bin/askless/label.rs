@@ -5,7 +5,11 @@ mod program;
 mod prompt;
 mod view;
 
-use std::{ffi::OsString, path::PathBuf, process::ExitCode};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use askless::{
     Error, Result,
@@ -85,7 +89,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let printer = outputs::check(written, Some(&source), read, args.run.json)?;
     let report = args.run.report.as_deref().map(AtomicFile::create).transpose()?;
 
-    let (log, plan) = args.plan(source)?;
+    let (log, plan) = args.plan(source, &journal)?;
     let mut oracle = args.oracle(&log, &plan)?;
     let mut session = terminal::while_showing("checking", || Session::open(log, plan, &journal))?;
     input::tell(session.notes().iter().cloned());
@@ -135,8 +139,13 @@ impl Args {
         }
     }
 
-    fn plan(&self, source: Source) -> Result<(Log, Plan)> {
-        let (mut log, profile) = self.labeler.open(&self.input, source, Labels::Given)?;
+    fn plan(&self, source: Source, journal: &Path) -> Result<(Log, Plan)> {
+        // The command that made a journal resumes it, whatever the default was then. A profile
+        // leaves nothing to the default.
+        let has_default = self.labeler.profile.is_none();
+        let input =
+            self.input.or_label_at(|| has_default.then(|| Session::label_at_of(journal))?);
+        let (mut log, profile) = self.labeler.open(&input, source, Labels::Given)?;
         input::tell(log.samples()?.notes());
         let test = self.run.test(&self.input, &profile)?;
         let mut plan = Plan::new(profile);

@@ -76,6 +76,7 @@ impl LabelerArgs {
                 profile
             }
         };
+        profile.label_at = log.label_at();
         self.apply(&mut profile.settings)?;
         Ok((log, profile))
     }

@@ -33,7 +33,7 @@ pub(crate) struct Entry {
     pub(crate) row: u64,
     /// `None` if the oracle gave no answer.
     pub(crate) label: Option<String>,
-    /// The digest of the log up to and including the row.
+    /// The digest of the log up to and including the row, or the last row of its window.
     pub(crate) log: String,
 }
 

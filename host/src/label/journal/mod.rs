@@ -24,11 +24,14 @@ use reading::{ByRow, Contents};
 
 use crate::{
     Error, Result,
+    samples::LabelAt,
     text::{excerpt, path_name, several},
 };
 
 /// The settings that say what a sample is. Under others, an answer would be about something else.
-const DEFINING: [&str; 2] = ["features", "window"];
+const DEFINING: [&str; 3] = ["features", "window", LABEL_AT];
+/// The setting that a journal leaves out if a window's label is at its end.
+pub(super) const LABEL_AT: &str = "label-at";
 
 /// What a run is about. A journal serves only the run that it was started for.
 pub(super) struct Subject {
@@ -182,6 +185,15 @@ impl Drop for Journal {
     }
 }
 
+/// Where the journal's answers put a window's label. Any fault is left for [`Journal::open`] to tell.
+pub(super) fn label_at(path: &Path) -> Option<LabelAt> {
+    // Opening a named pipe would wait for a writer.
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    let header = Contents::of(&file).ok().filter(|it| it.entries > 0)?.header?;
+    let name = header.settings.get(LABEL_AT).map_or("end", String::as_str);
+    LabelAt::NAMES.iter().find(|it| it.0 == name).map(|it| it.1)
+}
+
 /// Adds a header. New settings get a new seed: whoever chose them may have seen the old coins.
 fn begin(mut file: &File, path: &Path, subject: Subject) -> io::Result<Header> {
     let Subject { log, settings, seed, .. } = subject;
@@ -219,11 +231,14 @@ impl Difference {
             return Some(Self { text: "for other data".into(), spares_answers: false });
         }
         let (then, now) = (&header.settings, &subject.settings);
-        let show = |value: Option<&String>| value.map_or("not set".into(), |value| excerpt(value));
+        let show = |settings: &BTreeMap<String, String>, key: &str| {
+            let unset = if key == LABEL_AT { "end" } else { "not set" };
+            excerpt(settings.get(key).map_or(unset, String::as_str))
+        };
         let mut keys =
             DEFINING.into_iter().chain(then.keys().chain(now.keys()).map(String::as_str));
         let (key, then, now) = match keys.find(|&key| then.get(key) != now.get(key)) {
-            Some(key) => (key, show(then.get(key)), show(now.get(key))),
+            Some(key) => (key, show(then, key), show(now, key)),
             None => (
                 "seed",
                 header.seed.to_string(),

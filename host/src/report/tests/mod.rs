@@ -41,6 +41,7 @@ fn html(recorder: &Recorder, names: &[String]) -> String {
         promise: None,
         sentence: "A promise.".into(),
         facts: vec![("method", "nearest".into())],
+        rows: None,
         recorder: recorder.clone(),
         classes: names.to_vec(),
         weights: names.iter().cloned().zip((0..).step_by(255)).collect(),

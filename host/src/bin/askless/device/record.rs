@@ -60,6 +60,11 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
     if log.is_none() && is_stdout(&args.out) {
         return Err(Error::input("a sensor's recording needs a file; name one in place of -"));
     }
+    if log.is_none() && args.input.label_at.is_some() {
+        return Err(Error::input(
+            "--label-at is for a log; for a sensor, set `label_at` in the profile's [window]",
+        ));
+    }
     let mut device = connect()?;
     let setup = prepare(&mut device, &profile, &args)?;
     let (mut person, limit) = (AtTerminal::new()?, args.samples.unwrap_or(u64::MAX));

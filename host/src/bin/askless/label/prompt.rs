@@ -43,7 +43,7 @@ impl Prompt {
 
     pub(super) fn new(term: Term, log: &Log, ranges: &[Range]) -> Result<Self> {
         let surroundings = Surroundings::new(log, View::reach(log.window()))?;
-        let view = View::new(surroundings.reader(), ranges, log.window());
+        let view = View::new(surroundings.reader(), ranges, log.window(), log.label_at());
         Ok(Self { term, surroundings, view, drawn: 0 })
     }
 

@@ -4,6 +4,7 @@ use askless::{
     label::Neighbour,
     log::Reader,
     output::{excerpt, printable},
+    samples::LabelAt,
 };
 use askless_core::pipeline::{Range, WindowShape};
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
@@ -22,6 +23,8 @@ pub(super) struct View {
     /// The rows in a sample, and in one bar.
     length: u64,
     step: u64,
+    /// The rows of a sample that come after the one in question.
+    lag: u64,
 }
 
 struct Feature {
@@ -32,7 +35,12 @@ struct Feature {
 
 impl View {
     /// `ranges` are those of the samples' features.
-    pub(super) fn new(reader: &Reader, ranges: &[Range], window: Option<WindowShape>) -> Self {
+    pub(super) fn new(
+        reader: &Reader,
+        ranges: &[Range],
+        window: Option<WindowShape>,
+        label_at: LabelAt,
+    ) -> Self {
         let (columns, axes) = (reader.columns(), reader.features());
         // A window's features end in the minima and then the maxima.
         let range = |axis: usize| match window {
@@ -52,6 +60,7 @@ impl View {
             features: axes.iter().enumerate().filter_map(feature).collect(),
             length,
             step: length.div_ceil(FLANK),
+            lag: label_at.lag(window).into(),
         }
     }
 
@@ -120,7 +129,7 @@ impl View {
             lines.push(line(
                 &feature.name,
                 cells.each_ref().map(AsRef::as_ref),
-                &self.trend(number, feature.range, value),
+                &self.trend(number + self.lag, feature.range, value),
             ));
         }
         lines
@@ -132,11 +141,12 @@ impl View {
     }
 
     /// Bars on the scale of the whole log, so that stillness looks still, with the sample in brackets.
-    fn trend(&self, number: u64, range: Range, value: impl Fn(u64) -> Option<f32>) -> String {
+    /// `last` is its last row.
+    fn trend(&self, last: u64, range: Range, value: impl Fn(u64) -> Option<f32>) -> String {
         let own = self.length.div_ceil(self.step);
         let bars = |bars: std::ops::Range<u64>| -> String {
             let row =
-                |bar: u64| (number + (bar + 1) * self.step).checked_sub((FLANK + own) * self.step);
+                |bar: u64| (last + (bar + 1) * self.step).checked_sub((FLANK + own) * self.step);
             let level = |value: f32| ((value - range.lo) / (range.hi - range.lo) * 8.0) as usize;
             bars.map(|bar| row(bar).and_then(&value).map_or(' ', |value| BARS[level(value).min(7)]))
                 .collect()
