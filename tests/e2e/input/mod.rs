@@ -113,7 +113,7 @@ fn a_folder_of_edge_impulse_samples_is_replayed_through_a_window() {
     assert_eq!(scratch.json(&format!("{REPLAY} training --window 10 --hop 10"))["samples"], 6);
     let out = scratch.read("out.csv");
     assert_eq!(out.lines().count(), 76);
-    assert!(out.contains("144,30.5,training/wave.1.csv,wave,wave,asked\n"), "{out}");
+    assert!(out.contains("80,0.5,training/wave.1.csv,wave,wave,asked\n"), "{out}");
 }
 
 /// The system ends the command if it goes over either cap, and the status is then not 0 or 2.

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod centre;
 mod frozen;
 mod program;
 mod prompt;

@@ -144,7 +144,7 @@ fn the_output_can_be_replayed_and_verified_without_the_samples_that_stayed_unlab
     // The windows also leave out rows, between them and at the end.
     for (window, samples) in [("", 44), ("--window 3 --hop 4", 11)] {
         let scratch = recording(&short_watch(44));
-        scratch.write("hook", "[ $row = 7 ] && echo && continue");
+        scratch.write("hook", "[ $row = 6 ] && echo && continue");
         label(&scratch, &format!("log.csv --out out.csv {window}")).assert().success();
         let (summary, notes) =
             scratch.run(&format!("replay out.csv --json --out again.csv {window}"));

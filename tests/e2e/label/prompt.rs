@@ -116,6 +116,20 @@ fn a_person_can_correct_answers_about_a_pipe() {
 }
 
 #[test]
+fn a_person_sees_the_middle_row_and_its_whole_window_even_of_a_pipe() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", "x\n0\n1\n2\n3\n4\n5\n6\n7\n");
+    let command = r#"mkfifo pipe; cat log.csv > pipe & NO_COLOR=1 exec "$0" label pipe --range 0:8 --window 5 --hop 3 --out out.csv"#;
+    let mut terminal = Terminal::run(&scratch, command);
+    for (row, keys, trend) in [(3, "low\r", " [▁▂▃▄▅] "), (6, "1", "▁▂▃[▄▅▆▇█] ")]
+    {
+        let question = terminal.answer(row, keys);
+        assert!(question.contains(trend), "{question}");
+    }
+    terminal.expect("wrote out.csv");
+}
+
+#[test]
 fn text_from_the_log_cannot_steer_the_terminal() {
     let scratch = Scratch::new();
     scratch.write("log.csv", "x,\x1b]0;a,label\n1,\x1b]0;b,\n5,c,\x1b]0;c\n");
