@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use askless::{
     log::{Labels, ReadOptions, Source},
     profile::Profile,
-    samples::{Log, Table},
+    samples::{LabelAt, Log, Table},
 };
 use askless_core::pipeline::WindowShape;
 
@@ -30,7 +30,7 @@ pub struct Selection {
     /// Streams not to read at all
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     skip: Vec<String>,
-    /// Makes a stream's samples from windows of its rows; may be repeated
+    /// Makes a stream's samples from windows of its rows, labelled at the centre; may be repeated
     #[arg(long, value_name = "NAME=LENGTH/HOP", value_delimiter = ',', value_parser = window)]
     window: Vec<(String, WindowShape)>,
     /// A stream's weight in the loss, which is otherwise 1; may be repeated
@@ -83,10 +83,13 @@ impl Selection {
 
     fn read(&self, name: String, path: &Path) -> Result<Stream> {
         let (window, weight) = (last_for(&self.window, &name), last_for(&self.weight, &name));
-        let mut log = Log::new(Source::open(&[path])?, ReadOptions::new(Labels::Required), window);
-        let (table, notes) = read_table(&mut log).with_context(|| {
-            format!("mend {name} or give --skip {name}, since the fitter has no flags for reading")
-        })?;
+        let log = Log::new(Source::open(&[path])?, ReadOptions::new(Labels::Required), window);
+        let (table, notes) =
+            read_table(&mut log.with_label_at(LabelAt::Centre)).with_context(|| {
+                format!(
+                    "mend {name} or give --skip {name}, since the fitter has no flags for reading"
+                )
+            })?;
         let (samples, features, classes) = (table.len(), table.width(), table.class_names().len());
         eprintln!("{name}: {samples} samples, {features} features, {classes} classes");
         notes.iter().for_each(|note| eprintln!("  {note}"));
