@@ -41,12 +41,17 @@ impl<'m> Arena<'m> {
             needed: self.used.saturating_add(bytes),
             available: self.used + size_of_val(self.free),
         };
-        let words = self.free.split_off_mut(..bytes / WORD).ok_or(error)?;
-        words.fill(0);
+        self.free.get_mut(..bytes / WORD).ok_or(error)?.fill(0);
         self.used += bytes;
-        bytemuck::must_cast_slice_mut::<u64, u8>(words)
-            .get_mut(..count * size_of::<T>())
-            .and_then(|bytes| bytemuck::try_cast_slice_mut(bytes).ok())
-            .ok_or(error)
+        Ok(carve(&mut self.free, count))
     }
+}
+
+/// Cuts a pool of `count` items, as they are, off the front of `words`. It is empty if they do not fit.
+pub(crate) fn carve<'a, T: Pod>(words: &mut &'a mut [u64], count: usize) -> &'a mut [T] {
+    let words = words.split_off_mut(..pool_bytes::<T>(count) / WORD).unwrap_or_default();
+    bytemuck::must_cast_slice_mut::<u64, u8>(words)
+        .get_mut(..count.wrapping_mul(size_of::<T>()))
+        .and_then(|bytes| bytemuck::try_cast_slice_mut(bytes).ok())
+        .unwrap_or_default()
 }

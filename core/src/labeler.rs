@@ -1,8 +1,9 @@
 //! One type for all three methods, chosen at run time.
 
 use crate::{
-    Answered, Auditor, ConfigError, Decision, InputError, Label, Method, SavedLedger, Settings,
-    StaleTicket, Tally, Ticket,
+    Action, Answered, Auditor, ConfigError, Decision, InputError, Label, Method, SavedLedger,
+    Settings, StaleTicket, Tally, Ticket, Verdict, WrongLabels,
+    decision::Allowed,
     kernel::Kernels,
     plal::Plal,
     predictor::{Dyadic, Nearest},
@@ -82,15 +83,29 @@ impl<'m> Labeler<'m> {
         }
     }
 
-    /// Decides about the next sample at once, in bounded work. See [`Auditor::observe`].
+    /// Decides about the next sample at once, in bounded work. See [`Auditor::decide`].
+    pub fn decide(&mut self, point: &[u8]) -> Result<Verdict, InputError> {
+        let sample = self.tally().samples;
+        Ok(Verdict { sample, action: self.act(point, Allowed::AskingOrWaiting)? })
+    }
+
+    /// Like [`decide`](Self::decide), but the sample never follows or joins a question.
     pub fn observe(&mut self, point: &[u8]) -> Result<Decision, InputError> {
-        each!(&mut self.0, auditor => auditor.observe(point), plal => plal.observe(point, true))
+        self.act(point, Allowed::Asking).map(Action::immediate)
     }
 
     /// Like [`observe`](Self::observe), while the oracle is known to be away. It never asks, and
     /// only PLAL's certified cells infer.
     pub fn observe_unattended(&mut self, point: &[u8]) -> Result<Decision, InputError> {
-        each!(&mut self.0, auditor => auditor.observe_unattended(point), plal => plal.observe(point, false))
+        self.act(point, Allowed::Neither).map(Action::immediate)
+    }
+
+    pub(crate) fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError> {
+        each!(
+            &mut self.0,
+            auditor => auditor.act(point, allowed),
+            plal => plal.observe(point, allowed != Allowed::Neither).map(Action::from)
+        )
     }
 
     /// Takes the oracle's answer to an open question, whenever it comes.
@@ -103,7 +118,12 @@ impl<'m> Labeler<'m> {
         each!(&self.0, auditor => auditor.guess(ticket), _ => None)
     }
 
-    /// Gives up on an open question. Its sample stays without a label.
+    /// Whether the question still awaits its answer: it has not been settled, and has not expired.
+    pub fn is_open(&self, ticket: Ticket) -> bool {
+        each!(&self.0, any => any.is_open(ticket))
+    }
+
+    /// Gives up on an open question. Its sample stays without a label, as do those that wait for it.
     pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
         each!(&mut self.0, any => any.decline(ticket))
     }
@@ -140,6 +160,16 @@ impl<'m> Labeler<'m> {
         each!(&self.0, any => any.tally())
     }
 
+    /// See [`Auditor::wrong_labels`]. PLAL has no ledger.
+    pub fn wrong_labels(&self) -> Option<WrongLabels> {
+        each!(&self.0, auditor => Some(auditor.wrong_labels()), _ => None)
+    }
+
+    /// The same for the false and the missed cases of `class`, if it is protected.
+    pub fn wrong_labels_of(&self, class: Label) -> Option<WrongLabels> {
+        each!(&self.0, auditor => auditor.wrong_labels_of(class), _ => None)
+    }
+
     /// The first sample whose answer found one of PLAL's pools full. Up to and including it, PLAL
     /// has asked exactly what batch PLAL asks.
     pub fn starved_at(&self) -> Option<u64> {
@@ -152,14 +182,31 @@ impl<'m> Labeler<'m> {
         each!(&mut self.0, any => any.reopen(seed));
     }
 
+    /// See [`Auditor::reopen_with_horizon`], and the weaker promise that it leaves.
+    pub fn reopen_with_horizon(&mut self, seed: u64) {
+        each!(&mut self.0, auditor => auditor.reopen_with_horizon(seed), plal => plal.reopen(seed));
+    }
+
     /// Saves what the promise needs, for a deep sleep. PLAL has no ledger: its tree is its promise.
+    /// A budget or a protected class needs [`write_ledger`](Self::write_ledger).
     pub fn save_ledger(&self) -> Option<SavedLedger> {
-        each!(&self.0, auditor => Some(auditor.save_ledger()), _ => None)
+        let mut bytes = [0; SavedLedger::BYTES];
+        self.write_ledger(&mut bytes).map(|_| SavedLedger::from_bytes(bytes))
     }
 
     /// Carries on the promise of a [`save_ledger`](Self::save_ledger). Open questions are dropped.
     pub fn restore_ledger(&mut self, saved: &SavedLedger) -> Result<(), SnapshotError> {
-        each!(&mut self.0, auditor => auditor.restore_ledger(saved), _ => Err(SnapshotError::Settings))
+        self.read_ledger(saved.as_bytes())
+    }
+
+    /// See [`Auditor::write_ledger`]. PLAL has none.
+    pub fn write_ledger(&self, buffer: &mut [u8]) -> Option<usize> {
+        each!(&self.0, auditor => auditor.write_ledger(buffer), _ => None)
+    }
+
+    /// See [`Auditor::read_ledger`].
+    pub fn read_ledger(&mut self, saved: &[u8]) -> Result<(), SnapshotError> {
+        each!(&mut self.0, auditor => auditor.read_ledger(saved), _ => Err(SnapshotError::Settings))
     }
 }
 

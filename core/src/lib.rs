@@ -64,6 +64,9 @@
 //! | link only one method | [`Auditor::nearest`] or [`Auditor::dyadic`] |
 //! | put the promise around your own classifier | [`Auditor::new`] and [`predictor`] |
 //! | go from raw readings, or run a tuned profile | [`pipeline`] |
+//! | serve a late oracle, or a person | [`Labeler::decide`], with [`Settings::follow`] or [`Settings::join`] |
+//! | ask less, limit the questions, or catch a rare class | [`Settings::horizon`], [`Budget`] and [`Protection`] |
+//! | see how many labels may be wrong | [`Labeler::wrong_labels`] |
 //! | survive a reset or a deep sleep | [`snapshot`] and [`SavedLedger`] |
 //! | define distances, and choose among them from the answers | [`kernel`] and [`pairs`] |
 //! | compute the papers' bounds | [`bounds`] |
@@ -110,13 +113,13 @@ mod sort;
 pub mod wire;
 
 pub use auditor::{Auditor, SavedLedger};
-pub use decision::{Answered, Decision, StaleTicket, Tally, Ticket};
+pub use decision::{Action, Answered, Decision, StaleTicket, Tally, Ticket, Verdict, WrongLabels};
 pub use error::{ConfigError, InputError};
 #[cfg(askless_fit)]
 pub use fitted::adjustable;
 pub use label::Label;
 pub use labeler::Labeler;
-pub use settings::{Method, Promise, Settings};
+pub use settings::{Budget, Method, Promise, Protection, Protections, Settings};
 pub use share::{AnswerRate, Delta, Epsilon};
 
 /// The most features that a sample can have.

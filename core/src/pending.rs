@@ -64,7 +64,7 @@ pub(crate) struct PendingQuestions<'m> {
 
 impl<'m> PendingQuestions<'m> {
     pub(crate) const fn bytes(settings: &Settings, note_bytes: u8) -> usize {
-        let tickets = settings.tickets as usize;
+        let tickets = settings.usable_tickets() as usize;
         let payload = settings.features as usize + note_bytes as usize;
         pool_bytes::<Slot>(tickets) + pool_bytes::<u8>(tickets.saturating_mul(payload))
     }
@@ -79,8 +79,7 @@ impl<'m> PendingQuestions<'m> {
         arena: &mut Arena<'m>,
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        settings.check()?;
-        let tickets = usize::from(settings.tickets);
+        let tickets = usize::from(settings.usable_tickets());
         let payload_bytes = settings.features + u16::from(note_bytes);
         let mut pending = Self {
             state: State::zeroed(),
@@ -113,6 +112,25 @@ impl<'m> PendingQuestions<'m> {
         (self.state.taken as usize) < self.slots.len()
     }
 
+    /// The slot that the next question will take.
+    pub(crate) fn free_slot(&self) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.status == FREE)
+    }
+
+    /// Counts a sample among those `waiting` for the question in a slot, and gives its ticket.
+    pub(crate) fn wait_for(&mut self, index: usize, waiting: &mut [u32]) -> Ticket {
+        waiting.get_mut(index).into_iter().for_each(|count| *count = count.saturating_add(1));
+        let _ = self.leave_unlabeled(None);
+        Ticket::new(self.slots.get(index).map_or(0, |slot| slot.ticket))
+    }
+
+    /// Samples that waited now have their labels.
+    pub(crate) fn label_waiting(&mut self, followers: u32, joined: u32) {
+        let tally = &mut self.state.tally;
+        tally.unlabeled = tally.unlabeled.wrapping_sub(u64::from(followers) + u64::from(joined));
+        tally.inferred = tally.inferred.wrapping_add(followers.into());
+    }
+
     pub(crate) fn infer(&mut self, label: Label) -> Decision {
         count(&mut self.state.tally.inferred);
         self.count_sample();
@@ -133,7 +151,7 @@ impl<'m> PendingQuestions<'m> {
         tag: [u8; 2],
         write_note: impl FnOnce(&mut [u8]),
     ) -> Decision {
-        let free = self.slots.iter_mut().enumerate().find(|(_, slot)| slot.status == FREE);
+        let free = self.free_slot().and_then(|index| Some((index, self.slots.get_mut(index)?)));
         let Some((index, slot)) = free else { return self.leave_unlabeled(guess) };
         let (sample, ticket) = (self.state.tally.samples, self.state.next_ticket);
         let (status, guess) =
@@ -209,8 +227,22 @@ impl<'m> PendingQuestions<'m> {
         let payload = self.payloads.get(index * size..(index + 1) * size)?;
         let (point, note) = payload.split_at_checked(self.features.into())?;
         let guess = (slot.status == OPEN_WITH_GUESS).then_some(Label::new(slot.guess));
-        let asked = Answered { point, sample: slot.sample, guess };
+        let asked = Answered { point, sample: slot.sample, guess, waiting: 0 };
         Some(PendingQuestion { asked, tag: slot.tag, note, is_open: slot.is_open() })
+    }
+
+    /// What a slot holds, if its question is open.
+    pub(crate) fn open_question(&self, index: usize) -> Option<PendingQuestion<'_>> {
+        self.slots.get(index).filter(|slot| slot.is_open()).and_then(|_| self.question(index))
+    }
+
+    pub(crate) fn tag(&self, index: usize) -> [u8; 2] {
+        self.slots.get(index).map_or([0; 2], |slot| slot.tag)
+    }
+
+    /// The tag of each slot that is taken.
+    pub(crate) fn tags(&self) -> impl Iterator<Item = [u8; 2]> {
+        self.slots.iter().filter(|slot| slot.status != FREE).map(|slot| slot.tag)
     }
 
     /// Tallies an open question's outcome, and keeps its slot with a new tag. Returns the guess.

@@ -2,9 +2,14 @@
 
 use std::vec;
 
-use bytemuck::bytes_of;
+use bytemuck::{bytes_of, must_cast};
+use rand_xoshiro::Xoshiro128PlusPlus;
 
-use super::{hostile_tests::Overconfident, *};
+use super::{
+    hostile_tests::Overconfident,
+    ledger::{Audit, Ledger},
+    *,
+};
 use crate::{Promise, predictor::Risk};
 
 type Subject<'m> = Auditor<'m, Overconfident>;
@@ -18,11 +23,11 @@ struct Audited {
 /// Confirms guesses until one is audited.
 fn find_audit(auditor: &mut Subject<'_>) -> Audited {
     let audited = (0..10_000).find_map(|_| {
-        let before = (auditor.ledger, auditor.coin.clone());
+        let before = (auditor.state.ledger, auditor.state.coin.clone());
         let Decision::Ask(ticket) = auditor.observe(&[0]).unwrap() else { return None };
-        let slot = auditor.pending.find(ticket).unwrap();
-        let audit: Audit = must_cast(auditor.pending.question(slot).unwrap().tag);
-        let charged = auditor.ledger;
+        let slot = auditor.state.pending.find(ticket).unwrap();
+        let audit: Audit = must_cast(auditor.state.pending.question(slot).unwrap().tag);
+        let charged = auditor.state.ledger;
         auditor.answer(ticket, Label::new(0)).unwrap();
         (audit != Audit::NONE).then_some(Audited { before, charged })
     });
@@ -37,13 +42,13 @@ fn an_audit_stays_charged_unless_the_answer_is_the_guessed_class() {
         let predictor = Overconfident(Risk::from_counts(1, 1000));
         let mut auditor = Auditor::new(predictor, &settings, &mut memory, 1).unwrap();
         let Audited { before, charged } = find_audit(&mut auditor);
-        let (refunded, mut caught) = (auditor.ledger, charged);
-        caught.earn();
+        let (refunded, mut caught) = (auditor.state.ledger, charged);
+        caught.earn(1);
         assert_ne!(bytes_of(&refunded), bytes_of(&caught));
 
         for guess in 0..=u8::MAX {
             for answer in (0..=u8::MAX).map(Some).chain([None]) {
-                (auditor.ledger, auditor.coin) = before.clone();
+                (auditor.state.ledger, auditor.state.coin) = before.clone();
                 let catches = auditor.tally().caught;
                 let Decision::Ask(ticket) = auditor.observe(&[guess]).unwrap() else {
                     panic!("a guess of class {guess} is not audited");
@@ -58,7 +63,7 @@ fn an_audit_stays_charged_unless_the_answer_is_the_guessed_class() {
                     None => (&charged, 0),
                 };
                 assert_eq!(
-                    (bytes_of(&auditor.ledger), auditor.tally().caught - catches),
+                    (bytes_of(&auditor.state.ledger), auditor.tally().caught - catches),
                     (bytes_of(ledger), new_catches),
                     "{promise:?}: guessed {guess}, answered {answer:?}"
                 );

@@ -10,6 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use super::*;
 use crate::{AnswerRate, Delta, Epsilon};
 
+const MAX_LEVEL: u8 = grid::MAX_LEVEL + grid::MAX_EXTENSION;
 const BILLION: u32 = 1_000_000_000;
 /// Real numbers are held in units of 2⁻¹²⁸.
 const PRECISION: u32 = 128;
@@ -68,7 +69,7 @@ fn coins(level: u8) -> (u64, u64) {
 }
 
 fn steps() -> core::ops::RangeInclusive<u8> {
-    ACCOUNTS[0].0..=grid::MAX_STEP
+    ACCOUNTS[0].0..=grid::MAX_STEP + grid::MAX_EXTENSION
 }
 
 fn parameters(promise: Promise, epsilon: u32, delta: u32, answer_rate: Option<u32>) -> Parameters {
@@ -106,12 +107,15 @@ fn is_fair(level: u8, growth: &BigUint, charge: u64, answered: u32) -> bool {
 fn every_charge_is_at_least_the_real_one_and_less_than_twice_it() {
     for answered in ANSWER_RATES {
         for step in steps() {
-            let growth = power_above(Reliability::new(answered).rate(step).into(), RATE_BITS);
-            for level in 0..=grid::max_level_at(step).min(grid::MAX_LEVEL.into()) as u8 {
+            let rate = Reliability::new(answered).rate(step);
+            let growth = power_above(rate.into(), RATE_BITS);
+            for level in 0..=grid::max_level_at(step).min(MAX_LEVEL.into()) as u8 {
                 let charge = grid::charge(level, step);
                 assert!(is_fair(level, &growth, charge, answered), "{answered} {step} {level}");
+                // The least rates and charges are a few units, much of which is rounding.
+                let is_coarse = rate < 1024 || charge < 8;
                 assert!(
-                    !is_fair(level, &growth, charge / 2, answered),
+                    is_coarse || !is_fair(level, &growth, charge / 2, answered),
                     "{answered} {step} {level}"
                 );
             }
@@ -128,7 +132,7 @@ fn a_level_too_high_for_its_rate_is_charged_everything() {
 
 #[test]
 fn every_debit_is_at_least_the_real_one_and_within_a_twentieth_of_it() {
-    for level in 0..=grid::MAX_LEVEL {
+    for level in 0..=MAX_LEVEL {
         let (asking, inferring) = coins(level);
         // The real debit is (1 − p)/(p R), and both sides are multiplied out.
         let real = (u128::from(inferring) * u128::from(BILLION)) << FRACTION_BITS;
@@ -144,12 +148,12 @@ fn every_debit_is_at_least_the_real_one_and_within_a_twentieth_of_it() {
 fn rates_fall_with_the_step_and_costs_rise_with_the_level() {
     for reliability in sweep(10_000_000, BILLION).map(Reliability::new) {
         assert!(steps().rev().map(|step| reliability.rate(step)).is_sorted());
-        assert!((0..=grid::MAX_LEVEL).map(|level| reliability.debit(level)).is_sorted());
+        assert!((0..=MAX_LEVEL).map(|level| reliability.debit(level)).is_sorted());
     }
 }
 
 #[test]
-fn no_coin_asks_less_than_one_time_in_500() {
+fn without_a_horizon_no_coin_asks_less_than_one_time_in_500() {
     assert!((0..=grid::MAX_LEVEL).all(|level| coins(level).0 * 500 > 1 << 32));
 }
 
@@ -165,11 +169,11 @@ fn a_label_never_earns_more_than_epsilon() {
 #[test]
 fn the_accounts_open_with_at_most_delta_between_them() {
     for delta in sweep(1, 500_000_000) {
-        let ledger = Ledger::open(&parameters(Promise::Sure, 50_000_000, delta, None));
+        let ledger = Ledger::open(&parameters(Promise::Sure, 50_000_000, delta, None), true);
         let shares = ledger.charges.map(|bits| power_above(-i128::from(bits), FRACTION_BITS));
         let (shared, allowed) = (shares.iter().sum::<BigUint>() * BILLION, one() * delta);
         assert!(shared <= allowed && shared * 25u8 > allowed * 24u8, "{delta}");
-        assert_eq!(ledger.allowance, 0);
+        assert_eq!(ledger.earnings, 0);
     }
 }
 
@@ -185,7 +189,7 @@ fn real_wealth(parameters: &Parameters, allowance: u64, charges: &[u64], step: u
 impl Ledger {
     /// A ledger that has already earned `allowance`, and spent it all.
     pub(in crate::auditor) fn aged(parameters: &Parameters, allowance: u64, step: u8) -> Self {
-        let mut ledger = Self { allowance, step, ..Self::open(parameters) };
+        let mut ledger = Self { earnings: allowance, step, ..Self::open(parameters, true) };
         for (charges, (first, _)) in ledger.charges.iter_mut().zip(ACCOUNTS) {
             let rate = parameters.reliability.rate(step.max(first));
             *charges += match parameters.promise {
@@ -215,7 +219,7 @@ fn wealth_is_never_overestimated() {
             };
             *charges = charges.saturating_add_signed(change);
         }
-        let found = ledger.wealth(&parameters, ledger.step).total;
+        let found = ledger.wealth::<true>(&parameters, allowance, ledger.step).total;
         let real = real_wealth(&parameters, allowance, &ledger.charges, ledger.step);
         assert!(one() * found <= real * ONE, "{allowance} {:?}", ledger.charges);
         near_one += u32::from(found.abs_diff(ONE) < ONE / 50);
@@ -245,9 +249,10 @@ impl ReferenceLedger {
     }
 
     fn check(&mut self, allowance: u64, proposed: Audit) {
-        assert!(allowance <= self.labels * u64::from(self.parameters.earning));
-        assert!(self.step <= proposed.step && proposed.step <= grid::MAX_STEP);
-        assert!(proposed.level <= grid::MAX_LEVEL);
+        let labels = self.labels.max(self.parameters.horizon.into());
+        assert!(allowance <= labels * u64::from(self.parameters.earning));
+        assert!(self.step <= proposed.step && steps().contains(&proposed.step));
+        assert!(proposed.level <= MAX_LEVEL);
         self.step = proposed.step;
         let state = Some((allowance, self.charges, self.step));
         if self.parameters.promise == Promise::Average {
@@ -265,16 +270,18 @@ impl ReferenceLedger {
 
 /// Drives a ledger with audits that settle in any order. Returns the number of coins tossed.
 fn toss_and_settle(parameters: Parameters, random: &mut Random) -> u32 {
-    let mut ledger = Ledger::open(&parameters);
+    let mut ledger = Ledger::open(&parameters, true);
     let (charges, step) = (ledger.charges, ledger.step);
     let mut reference = ReferenceLedger { parameters, labels: 0, charges, step, solvent: None };
     let (mut open, mut tosses) = (Vec::new(), 0);
     let (caught, prompt) = (random.random_range(0.0..0.2), random.random_range(0.05..1.0));
     for _ in 0..10_000 {
-        let proposed =
-            ledger.propose_audit(&parameters, Risk::from_log(random.random_range(-16 * OCTAVE..0)));
+        let proposed = ledger.propose_audit::<true>(
+            &parameters,
+            Risk::from_log(random.random_range(-16 * OCTAVE..0)),
+        );
         if let Some(audit) = proposed {
-            reference.check(ledger.allowance, audit);
+            reference.check(ledger.allowance(&parameters), audit);
             tosses += 1;
         }
         if let Some(audit) = proposed.filter(|audit| grid::asks(audit.level, random.random())) {
@@ -282,13 +289,13 @@ fn toss_and_settle(parameters: Parameters, random: &mut Random) -> u32 {
             reference.enter(audit, 1);
             open.push(audit);
         } else {
-            ledger.earn();
+            ledger.earn(1);
             reference.labels += 1;
         }
         while !open.is_empty() && random.random_bool(prompt) {
             let audit = open.swap_remove(random.random_range(0..open.len()));
             if !random.random_bool(caught) {
-                ledger.refund(&parameters, audit);
+                ledger.settle(&parameters, audit, Some(false));
                 reference.enter(audit, -1);
             }
         }
@@ -311,14 +318,49 @@ fn a_coin_is_tossed_only_while_the_reference_ledger_is_solvent() {
 }
 
 #[test]
+fn the_same_holds_before_and_after_a_horizon_and_for_a_class() {
+    let mut random = Random::seed_from_u64(3);
+    for promise in [Promise::Sure, Promise::Average] {
+        for horizon in [1, 300, 5000, 1_000_000, u32::MAX] {
+            for (answer_rate, is_class) in [(None, false), (Some(300_000_000), false), (None, true)]
+            {
+                let plain = parameters(promise, 200_000_000, 50_000_000, answer_rate);
+                let tosses =
+                    toss_and_settle(Parameters { horizon, is_class, ..plain }, &mut random);
+                assert!(
+                    tosses > 1000,
+                    "{promise:?} {horizon} {answer_rate:?} {is_class}: {tosses}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_bound_is_never_below_the_allowance_that_is_really_solvent() {
+    let mut random = Random::seed_from_u64(4);
+    let parameters = parameters(Promise::Sure, 50_000_000, 50_000_000, None);
+    for _ in 0..300 {
+        let spent = random.random_range(0..1 << 50) >> random.random_range(0..26);
+        let mut ledger = Ledger::aged(&parameters, spent, random.random_range(steps()));
+        ledger.earnings = ALLOWANCE_LIMIT;
+        let bound = ledger.wrong_labels(&parameters, 0, u64::MAX).bound;
+        let wealth = |labels: u64| {
+            real_wealth(&parameters, labels << FRACTION_BITS, &ledger.charges, ledger.step)
+        };
+        assert!(wealth(bound + 1) >= one() && wealth(bound) * 49u8 < one() * 50u8, "{spent}");
+    }
+}
+
+#[test]
 fn a_saturated_account_stays_insolvent_after_refunds() {
     let parameters = parameters(Promise::Sure, 500_000_000, 500_000_000, None);
-    let mut ledger = Ledger::open(&parameters);
-    (ledger.allowance, ledger.charges) = (ALLOWANCE_LIMIT, [u64::MAX; ACCOUNTS.len()]);
+    let mut ledger = Ledger::open(&parameters, true);
+    (ledger.earnings, ledger.charges) = (ALLOWANCE_LIMIT, [u64::MAX; ACCOUNTS.len()]);
     let costliest = Audit { level: grid::max_level_at(ledger.step) as u8, step: ledger.step };
     for _ in 0..=u16::MAX {
-        ledger.refund(&parameters, costliest);
-        ledger.earn();
-        assert_eq!(ledger.propose_audit(&parameters, Risk::from_log(Log2Q8::MIN)), None);
+        ledger.settle(&parameters, costliest, Some(false));
+        ledger.earn(1);
+        assert_eq!(ledger.propose_audit::<true>(&parameters, Risk::from_log(Log2Q8::MIN)), None);
     }
 }

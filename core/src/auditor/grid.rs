@@ -14,10 +14,12 @@ const PER_OCTAVE: u8 = 8;
 pub(super) const GRID_UNIT: Log2Q8 = OCTAVE / PER_OCTAVE as Log2Q8;
 /// The level at which asking and inferring are equally likely.
 pub(super) const EVEN_LEVEL: u8 = 32;
-/// The highest level. It asks 0.21% of the time, and no guess is audited less often.
+/// The highest level without a long horizon. It asks 0.21% of the time.
 pub(super) const MAX_LEVEL: u8 = 103;
 /// The step of the lowest rate, which allows the highest level.
 pub(super) const MAX_STEP: u8 = 74;
+/// The most that a long horizon adds to both. The tables end before that, and simpler bounds take over.
+pub(super) const MAX_EXTENSION: u8 = 88;
 /// Labels and bits are counted in units of 2⁻²⁴.
 pub(super) const FRACTION_BITS: u32 = 24;
 
@@ -56,7 +58,17 @@ static ODDS_CORRECTIONS: [i16; 48] =
 
 /// Whether a uniformly random `coin` asks at this level.
 pub(super) fn asks(level: u8, coin: u32) -> bool {
-    THRESHOLDS.get(usize::from(level)).is_none_or(|&threshold| coin < threshold)
+    let beyond = || {
+        // 1/(1 + o) < 1/o, and here o > 2⁸.
+        let (mantissa, shift) = root(level.wrapping_sub(EVEN_LEVEL));
+        ((mantissa + 1) << 9).unbounded_shr(shift.wrapping_sub(8)) + 1
+    };
+    coin < THRESHOLDS.get(usize::from(level)).copied().unwrap_or_else(beyond)
+}
+
+/// The log of the chance of asking at this level, roughly.
+pub(super) fn log_chance(level: u8) -> Log2Q8 {
+    -fixed::log2_1p((Log2Q8::from(level) - Log2Q8::from(EVEN_LEVEL)) * GRID_UNIT)
 }
 
 /// The highest level at which a catch has a finite charge under the rate of this step.
@@ -67,8 +79,13 @@ pub(super) fn max_level_at(step: u8) -> i32 {
 /// What a catch at `level` charges an account with the rate of `step`, in bits. Off the grid it is
 /// more than any account holds.
 pub(super) fn charge(level: u8, step: u8) -> u64 {
-    let gap = max_level_at(step) - i32::from(level);
-    CHARGES.get(gap as usize).map_or(u64::MAX, |&bits| bits.into())
+    let Ok(gap) = usize::try_from(max_level_at(step) - i32::from(level)) else { return u64::MAX };
+    let beyond = || {
+        // Here x < 2⁻¹³, so −log₂(1 − x) < 740x/512.
+        let (mantissa, shift) = root(u8::try_from(gap + 1).unwrap_or(u8::MAX));
+        (((mantissa + 1) * 740) >> shift) + 1
+    };
+    CHARGES.get(gap).copied().unwrap_or_else(beyond).into()
 }
 
 /// 2^(−`eighths`/8) as a mantissa in units of 2⁻¹⁵, rounded down, and a right shift.
@@ -104,7 +121,7 @@ impl Reliability {
 
     /// What a catch at `level` debits under the average promise: at least o/R labels.
     pub(super) fn debit(self, level: u8) -> u64 {
-        const TOP: u8 = MAX_LEVEL + 1;
+        const TOP: u8 = MAX_LEVEL + MAX_EXTENSION + 1;
         let (mantissa, shift) = root(TOP.saturating_sub(level));
         let most = u64::from((mantissa + 1) * u32::from(self.inverse));
         ((most << ((TOP - EVEN_LEVEL) / PER_OCTAVE)) >> shift) + 1

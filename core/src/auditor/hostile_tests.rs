@@ -5,10 +5,14 @@
 
 use std::{collections::VecDeque, vec, vec::Vec};
 
-use rand::RngExt;
+use bytemuck::must_cast;
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::*;
+use super::{
+    ledger::{Audit, Ledger, Parameters},
+    *,
+};
 use crate::{
     AnswerRate, Promise,
     predictor::{Guess, Risk},
@@ -124,8 +128,8 @@ impl Attack {
             Wrong::Always => true,
             Wrong::FromHalfWay => time >= SAMPLES / 2,
             Wrong::JustTooOften => random.random_bool(1.5 * self.settings().epsilon.get()),
-            Wrong::WhenUnwatched => { victim.ledger }
-                .propose_audit(&victim.parameters, victim.predictor.0)
+            Wrong::WhenUnwatched => { victim.state.ledger }
+                .propose_audit::<true>(&victim.state.parameters, victim.predictor.0)
                 .is_some_and(|audit| !grid::asks(audit.level, u32::MAX / 5)),
         }
     }
@@ -211,12 +215,12 @@ impl Attack {
 
 /// Swaps the audit of the question just asked for one at half the odds, which costs about half.
 fn halve_charge(victim: &mut Victim<'_>, ticket: Ticket) {
-    let slot = victim.pending.find(ticket).unwrap();
-    let mut audit: Audit = must_cast(victim.pending.question(slot).unwrap().tag);
+    let slot = victim.state.pending.find(ticket).unwrap();
+    let mut audit: Audit = must_cast(victim.state.pending.question(slot).unwrap().tag);
     if audit != Audit::NONE {
-        victim.ledger.refund(&victim.parameters, audit);
+        victim.state.ledger.settle(&victim.state.parameters, audit, Some(false));
         audit.level = audit.level.saturating_sub(8);
-        victim.ledger.charge(audit);
+        victim.state.ledger.charge(audit);
     }
 }
 
@@ -283,7 +287,7 @@ fn an_answer_rate_that_is_not_true_breaks_both_promises() {
             Attack { missing: Missing::WhenWrong, ..Attack::new(promise, Wrong::JustTooOften) };
         let claimed = Settings { answer_rate: AnswerRate::new(0.9).ok(), ..attack.settings() };
         assert!(
-            !attack.is_withstood(|victim| victim.parameters = Parameters::new(&claimed)),
+            !attack.is_withstood(|victim| victim.state.parameters = Parameters::new(&claimed)),
             "{promise:?}"
         );
     }
@@ -300,8 +304,8 @@ fn the_average_promise_holds_when_answers_are_lost_together() {
 
 /// As if `allowance` had been earned and spent, with every counter about to wrap.
 fn age(victim: &mut Victim<'_>, allowance: u64) {
-    victim.ledger = Ledger::aged(&victim.parameters, allowance, 28);
-    victim.pending.resume(must_cast([u64::MAX - 50; 7]), u32::MAX - 50);
+    victim.state.ledger = Ledger::aged(&victim.state.parameters, allowance, 28);
+    victim.state.pending.resume(must_cast([u64::MAX - 50; 7]), u32::MAX - 50);
 }
 
 #[test]

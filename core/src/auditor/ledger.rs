@@ -1,6 +1,6 @@
 //! The allowance and the charges, which keep the promise. `docs/promise.md` has the proofs, which rest on four facts:
 //!
-//! 1. The allowance never exceeds ε times the labels given.
+//! 1. The allowance never exceeds ε max(n, N), for n labels given and a horizon of N.
 //! 2. An audit is charged as if caught until an answer says otherwise.
 //! 3. An account's rate never rises.
 //! 4. A coin is tossed only while the ledger is *solvent*: the allowance covers the charges.
@@ -12,16 +12,17 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     grid::{self, FRACTION_BITS, GRID_UNIT, Reliability},
-    policy::{self, AnswerDelay, Policy, Wealth},
+    pace::Pace,
+    policy::{self, AnswerDelay, Income, Policy, Wealth},
 };
 use crate::{
-    Promise, Settings,
+    Epsilon, Promise, Settings, WrongLabels,
     fixed::{self, Log2Q8, OCTAVE, ONE},
     predictor::Risk,
 };
 
-/// The allowance stops growing while the credit covers this many wrong labels, which bounds a burst
-/// of errors after a long stretch without any.
+/// The allowance stops growing while the credit covers this many wrong labels, or a horizon's if
+/// that is more. This bounds a burst of errors after a long stretch without any.
 const CREDIT_CAP: u32 = 1200;
 
 /// The allowance stops here, at 5 · 10¹¹ labels, so that a saturated charge stays insolvent.
@@ -31,31 +32,60 @@ const ALLOWANCE_LIMIT: u64 = u64::MAX / 2;
 /// first rate, and −log₂ of its share of δ.
 const ACCOUNTS: [(u8, u8); 5] = [(8, 1), (27, 2), (44, 3), (58, 4), (grid::MAX_STEP, 4)];
 
+/// The ledger's flags: the credit has reached its cap, and the horizon's allowance was advanced.
+const AT_CAP: u8 = 1;
+const ADVANCED: u8 = 2;
+
 /// The settings of a ledger, in its own units.
 #[derive(Clone, Copy)]
 pub(super) struct Parameters {
     promise: Promise,
     /// What one label adds to the allowance: ε, rounded down.
     earning: u32,
-    /// log₂(1/δ), rounded up.
-    log_inverse_delta: Log2Q8,
+    horizon: u32,
+    /// log₂(1/δ), rounded up, as a [`Log2Q8`].
+    log_inverse_delta: i16,
     reliability: Reliability,
-    /// Whether an audit that gets no answer is refunded.
-    pub(super) refunds_missing: bool,
+    /// Whether an audit that lacks an answer is refunded.
+    refunds_missing: bool,
+    /// Whether only the labels of one class earn.
+    is_class: bool,
 }
 
 impl Parameters {
     pub(super) fn new(settings: &Settings) -> Self {
         const LOG_BILLION: Log2Q8 = 7654;
-        const EARNING_PER_PPB: u64 = (1 << (FRACTION_BITS + 32)) / 1_000_000_000;
         let answered = settings.answer_rate.map_or(1_000_000_000, |rate| rate.ppb());
         Self {
             promise: settings.promise,
-            earning: ((u64::from(settings.epsilon.ppb()) * EARNING_PER_PPB) >> 32) as u32,
-            log_inverse_delta: LOG_BILLION - fixed::log2(settings.delta.ppb()),
+            earning: Self::earning(settings.epsilon),
+            horizon: settings.horizon,
+            log_inverse_delta: (LOG_BILLION - fixed::log2(settings.delta.ppb())) as i16,
             reliability: Reliability::new(answered),
             refunds_missing: settings.answer_rate.is_some(),
+            is_class: false,
         }
+    }
+
+    pub(super) fn earning(epsilon: Epsilon) -> u32 {
+        const EARNING_PER_PPB: u64 = (1 << (FRACTION_BITS + 32)) / 1_000_000_000;
+        ((u64::from(epsilon.ppb()) * EARNING_PER_PPB) >> 32) as u32
+    }
+
+    /// The same for a protected class.
+    pub(super) fn for_class(&self, earning: u32, horizon: u32) -> Self {
+        Self { earning, horizon, is_class: true, ..*self }
+    }
+
+    /// What the horizon's labels earn.
+    fn advance(&self) -> u64 {
+        u64::from(self.horizon) * u64::from(self.earning)
+    }
+
+    /// How many more levels and steps there are, so that the rarest audit keeps in step with the cap.
+    fn extension(&self) -> u8 {
+        let excess = log_labels(self.advance()) - fixed::log2(CREDIT_CAP);
+        (excess / GRID_UNIT).clamp(0, grid::MAX_EXTENSION.into()) as u8
     }
 
     fn log_epsilon(&self) -> Log2Q8 {
@@ -69,7 +99,7 @@ impl Parameters {
 pub(super) struct Audit {
     pub(super) level: u8,
     /// The step of the highest rate at the time. Zero stands for no audit.
-    step: u8,
+    pub(super) step: u8,
 }
 
 impl Audit {
@@ -80,14 +110,13 @@ impl Audit {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Ledger {
-    /// How many wrong labels the promise allows, at most.
-    allowance: u64,
+    /// What the labels have earned. It is the allowance, unless the horizon's is larger.
+    earnings: u64,
     /// Sure: each account's charges in bits. Average: the first holds the debits, in labels.
     charges: [u64; ACCOUNTS.len()],
     policy: Policy,
     delay: AnswerDelay,
-    /// Whether the credit has reached its cap.
-    at_cap: u8,
+    flags: u8,
     /// Labels given since the last refresh, and how many may be before the next.
     earned: u16,
     refresh_after: u16,
@@ -101,35 +130,40 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn open(parameters: &Parameters) -> Self {
+    /// A new ledger, with the allowance of its horizon in `advance` or without.
+    pub(super) fn open(parameters: &Parameters, advance: bool) -> Self {
         let mut ledger = Self::zeroed();
         ledger.step = ACCOUNTS[0].0;
+        ledger.flags = if advance && parameters.horizon > 0 { ADVANCED } else { 0 };
         if parameters.promise == Promise::Sure {
             ledger.charges = ACCOUNTS.map(|(_, share)| {
-                ((parameters.log_inverse_delta + Log2Q8::from(share) * OCTAVE) as u64)
-                    << (FRACTION_BITS - 8)
+                let bits =
+                    Log2Q8::from(parameters.log_inverse_delta) + Log2Q8::from(share) * OCTAVE;
+                (bits as u64) << (FRACTION_BITS - 8)
             });
         }
         ledger
     }
 
-    /// The audit to toss a coin for, or `None` if the sample must be asked.
-    pub(super) fn propose_audit(&mut self, parameters: &Parameters, risk: Risk) -> Option<Audit> {
-        if self.deferred != Audit::NONE {
-            self.update_charges(parameters, self.deferred, u64::saturating_add);
-            self.deferred = Audit::NONE;
-        }
+    /// The audit to toss a coin for, or `None` if the sample must be asked. Without `EXTRAS`, the
+    /// code for a horizon and for a class is left out.
+    pub(super) fn propose_audit<const EXTRAS: bool>(
+        &mut self,
+        parameters: &Parameters,
+        risk: Risk,
+    ) -> Option<Audit> {
+        self.enter_deferred(parameters);
         if self.earned >= self.refresh_after {
-            self.refresh(parameters);
+            self.refresh::<EXTRAS>(parameters);
         }
         let highest = self.safe_levels.checked_sub(1)?;
         let level = self.policy.level(parameters.promise, risk)?.min(highest);
         Some(Audit { level, step: self.step })
     }
 
-    /// One more sample has a label.
-    pub(super) fn earn(&mut self) {
-        self.earned = self.earned.saturating_add(1);
+    /// So many more samples have a label.
+    pub(super) fn earn(&mut self, labels: u32) {
+        self.earned = self.earned.saturating_add(labels.min(u16::MAX.into()) as u16);
     }
 
     /// An answer came after `age` more samples.
@@ -137,17 +171,35 @@ impl Ledger {
         self.delay.update(age);
     }
 
-    /// Charges the audit just proposed, whose coin has come up "ask".
+    /// Charges the audit just proposed, or one at a lower level, whose coin has come up "ask".
     pub(super) fn charge(&mut self, audit: Audit) {
         self.deferred = audit;
     }
 
-    /// Takes back the charge for an audit. Equal audits have equal charges, so any of them will do.
-    pub(super) fn refund(&mut self, parameters: &Parameters, audit: Audit) {
-        if audit == self.deferred {
+    /// Settles an audit that was a catch, or was not, or lacks an answer. Returns the wrong labels
+    /// that it is known to stand for.
+    pub(super) fn settle(
+        &mut self,
+        parameters: &Parameters,
+        audit: Audit,
+        is_catch: Option<bool>,
+    ) -> u64 {
+        match is_catch {
+            _ if audit == Audit::NONE => (),
+            Some(true) => return parameters.reliability.debit(audit.level),
+            None if !parameters.refunds_missing => (),
+            // Equal audits have equal charges, so any of them will do.
+            _ if audit == self.deferred => self.deferred = Audit::NONE,
+            _ => self.update_charges(parameters, audit, u64::saturating_sub),
+        }
+        0
+    }
+
+    #[inline(always)]
+    fn enter_deferred(&mut self, parameters: &Parameters) {
+        if self.deferred != Audit::NONE {
+            self.update_charges(parameters, self.deferred, u64::saturating_add);
             self.deferred = Audit::NONE;
-        } else if audit != Audit::NONE {
-            self.update_charges(parameters, audit, u64::saturating_sub);
         }
     }
 
@@ -170,65 +222,123 @@ impl Ledger {
         self.refresh_after = 0;
     }
 
+    /// Adds what the latest labels have earned.
+    fn collect(&mut self, parameters: &Parameters) {
+        if self.flags & AT_CAP == 0 {
+            let earnings = u64::from(self.earned) * u64::from(parameters.earning);
+            self.earnings = self.earnings.saturating_add(earnings).min(ALLOWANCE_LIMIT);
+        }
+        self.earned = 0;
+    }
+
+    /// How many wrong labels the promise allows, at most.
+    fn allowance(&self, parameters: &Parameters) -> u64 {
+        self.earnings.max(if self.flags & ADVANCED == 0 { 0 } else { parameters.advance() })
+    }
+
     /// Brings the allowance up to date, and works out what is safe until the next charge.
     #[inline(never)]
-    fn refresh(&mut self, parameters: &Parameters) {
-        if self.at_cap == 0 {
-            let earnings = u64::from(self.earned) * u64::from(parameters.earning);
-            self.allowance = self.allowance.saturating_add(earnings).min(ALLOWANCE_LIMIT);
-        }
-        let (safe_levels, policy) = match parameters.promise {
-            Promise::Sure => self.refresh_sure(parameters),
-            Promise::Average => self.refresh_average(parameters),
+    fn refresh<const EXTRAS: bool>(&mut self, parameters: &Parameters) {
+        self.collect(parameters);
+        let allowance = if EXTRAS { self.allowance(parameters) } else { self.earnings };
+        let unearned = allowance - self.earnings;
+        let income = match EXTRAS {
+            true if parameters.is_class => Income::Class,
+            true if unearned > 0 => {
+                Income::Advanced(Pace::new(log_labels(allowance), log_labels(unearned)))
+            }
+            _ => Income::Steady,
         };
-        self.safe_levels = safe_levels.clamp(0, i32::from(grid::MAX_LEVEL) + 1) as u8;
-        self.refresh_after = policy.refresh_interval(parameters.log_epsilon());
-        (self.policy, self.earned) = (policy, 0);
+        let extension = if EXTRAS { parameters.extension() } else { 0 };
+        let (safe_levels, policy, at_cap) = match parameters.promise {
+            Promise::Sure => self.refresh_sure::<EXTRAS>(parameters, allowance, extension, income),
+            Promise::Average => self.refresh_average(parameters, allowance, extension, income),
+        };
+        self.flags = self.flags & ADVANCED | if at_cap && unearned == 0 { AT_CAP } else { 0 };
+        self.safe_levels = safe_levels.clamp(0, i32::from(grid::MAX_LEVEL + extension) + 1) as u8;
+        self.refresh_after = match income {
+            Income::Class => 1 + (self.earnings >> (FRACTION_BITS + 3)).min(64) as u16,
+            _ => policy.refresh_interval(parameters.log_epsilon()),
+        };
+        self.policy = policy;
     }
 
     /// Solvent means that the debits would stay within the allowance even after a catch.
-    fn refresh_average(&mut self, parameters: &Parameters) -> (i32, Policy) {
-        let credit = self.allowance.saturating_sub(self.charges[0]);
+    #[inline(always)]
+    fn refresh_average(
+        &self,
+        parameters: &Parameters,
+        allowance: u64,
+        extension: u8,
+        income: Income,
+    ) -> (i32, Policy, bool) {
+        let credit = allowance.saturating_sub(self.charges[0]);
         let log_credit = log_labels(credit);
         let even = log_labels(parameters.reliability.debit(grid::EVEN_LEVEL));
-        let mut levels =
-            (log_credit - even - self.delay.margin()) / GRID_UNIT + i32::from(grid::EVEN_LEVEL) + 1;
-        levels = levels.clamp(0, i32::from(grid::MAX_LEVEL) + 1);
+        let odds = policy::affordable_debit(log_credit, self.delay, income) - even;
+        let mut levels = odds / GRID_UNIT + i32::from(grid::EVEN_LEVEL) + 1;
+        levels = levels.clamp(0, i32::from(grid::MAX_LEVEL + extension) + 1);
         while levels > 0 && parameters.reliability.debit(levels as u8 - 1) > credit {
             levels -= 1;
         }
-        self.at_cap = (credit >> FRACTION_BITS >= CREDIT_CAP.into()).into();
-        let allowance = log_labels(self.allowance);
-        (levels, Policy::average(parameters.log_epsilon(), log_credit, allowance))
+        let at_cap = credit >> FRACTION_BITS >= CREDIT_CAP.into()
+            && (extension == 0 || credit >= parameters.advance());
+        (
+            levels,
+            Policy::average(parameters.log_epsilon(), log_credit, log_labels(allowance), income),
+            at_cap,
+        )
     }
 
     /// Solvent means that the [wealth](Self::wealth) is one or more.
-    fn refresh_sure(&mut self, parameters: &Parameters) -> (i32, Policy) {
-        let mut wealth = self.wealth(parameters, self.step);
-        while self.step < grid::MAX_STEP {
-            let wanted = policy::wealth_to_lower_rate(self.step + 1, log_labels(self.allowance));
+    #[inline(always)]
+    fn refresh_sure<const EXTRAS: bool>(
+        &mut self,
+        parameters: &Parameters,
+        allowance: u64,
+        extension: u8,
+        income: Income,
+    ) -> (i32, Policy, bool) {
+        let mut wealth = self.wealth::<EXTRAS>(parameters, allowance, self.step);
+        while self.step < grid::MAX_STEP + extension {
+            let step = self.step + 1;
+            let suffices =
+                |it: &Wealth| policy::affords_rate(step, it, log_labels(allowance), income);
             // A lower rate never gives more wealth, so it is tried only if there is enough.
-            let lowered = (wealth.total >= wanted).then(|| self.wealth(parameters, self.step + 1));
-            let Some(lowered) = lowered.filter(|lowered| lowered.total >= wanted) else { break };
-            (self.step, wealth) = (self.step + 1, lowered);
+            let lowered =
+                suffices(&wealth).then(|| self.wealth::<EXTRAS>(parameters, allowance, step));
+            let Some(lowered) = lowered.filter(suffices) else { break };
+            (self.step, wealth) = (step, lowered);
         }
-        self.at_cap = wealth.at_cap.into();
-        let policy = Policy::sure(parameters.log_epsilon(), &wealth, self.step);
-        let levels = policy::affordable_levels(&wealth, self.step, self.delay);
+        let policy = Policy::sure(parameters.log_epsilon(), &wealth, self.step, income);
+        let levels = policy::affordable_levels(&wealth, self.step, self.delay, income);
         let finite = grid::max_level_at(self.step) + 1;
-        (if wealth.total >= ONE { levels.min(finite) } else { 0 }, policy)
+        (if wealth.total >= ONE { levels.min(finite) } else { 0 }, policy, wealth.at_cap)
     }
 
     /// Σ 2^(rate · allowance − charges) over the accounts, with no rate higher than `step`'s.
-    fn wealth(&self, parameters: &Parameters, step: u8) -> Wealth {
+    fn wealth<const EXTRAS: bool>(
+        &self,
+        parameters: &Parameters,
+        allowance: u64,
+        step: u8,
+    ) -> Wealth {
         let mut wealth = Wealth::default();
+        if EXTRAS {
+            wealth.bits = i16::MIN.into();
+            wealth.log_rate = fixed::log2(parameters.reliability.rate(step)) - 30 * OCTAVE;
+        }
         let (mut last_step, mut gain, mut rate) = (0, 0i64, 0);
         for (&charges, (first, _)) in self.charges.iter().zip(ACCOUNTS) {
             let own = step.max(first);
             if own != last_step {
                 rate = parameters.reliability.rate(own);
-                gain = ((u128::from(self.allowance) * u128::from(rate)) >> 30) as i64;
+                gain = ((u128::from(allowance) * u128::from(rate)) >> 30) as i64;
                 last_step = own;
+                if EXTRAS && own > grid::MAX_STEP {
+                    // As the rate falls further the cap rises, and stays the same in bits.
+                    rate = parameters.reliability.rate(grid::MAX_STEP);
+                }
             }
             let balance = gain.saturating_sub_unsigned(charges) >> (FRACTION_BITS - 8);
             let balance = balance.clamp(i16::MIN.into(), 1 << 24) as Log2Q8;
@@ -237,10 +347,52 @@ impl Ledger {
                 let rate_gap = Log2Q8::from(own - step) * GRID_UNIT;
                 wealth.total += fixed::exp2(balance);
                 wealth.rate_weighted += fixed::exp2(balance.min(12 * OCTAVE) - rate_gap);
+                if EXTRAS {
+                    wealth.bits = balance + fixed::log2_1p(wealth.bits - balance);
+                }
             }
             wealth.at_cap |= balance >= (((rate >> 10) * CREDIT_CAP) >> 12) as Log2Q8;
         }
         wealth
+    }
+
+    /// The bound, beside an `estimate` in the ledger's unit. No more than `inferred` can be wrong.
+    pub(super) fn wrong_labels(
+        mut self,
+        parameters: &Parameters,
+        estimate: u64,
+        inferred: u64,
+    ) -> WrongLabels {
+        self.enter_deferred(parameters);
+        self.collect(parameters);
+        let mut bound = self.allowance(parameters) >> FRACTION_BITS;
+        if parameters.promise == Promise::Sure {
+            // W is below any allowance that would make the ledger solvent.
+            let mut least = 0;
+            bound = bound.min(inferred);
+            while least < bound {
+                let middle = least.midpoint(bound);
+                let wealth =
+                    self.wealth::<true>(parameters, (middle + 1) << FRACTION_BITS, self.step);
+                if wealth.total >= ONE { bound = middle } else { least = middle + 1 }
+            }
+        }
+        WrongLabels { bound, estimate: (estimate >> (FRACTION_BITS - 1)).div_ceil(2) }
+    }
+
+    /// The wrong labels that the charges stand for. Under the sure promise it errs high, since a
+    /// charge grows faster than the odds.
+    pub(super) fn charges_in_labels(mut self, parameters: &Parameters) -> u64 {
+        self.enter_deferred(parameters);
+        let ([debits, .., slowest], [.., opening]) =
+            (self.charges, Self::open(parameters, false).charges);
+        if parameters.promise == Promise::Average {
+            return debits;
+        }
+        let rate = parameters.reliability.rate(self.step.max(grid::MAX_STEP));
+        let labels =
+            slowest.saturating_sub(opening).saturating_mul(1 << 14).checked_div(rate.into());
+        labels.unwrap_or(0).saturating_mul(1 << 16)
     }
 }
 

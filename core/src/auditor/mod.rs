@@ -1,24 +1,38 @@
 //! Wraps any predictor in a promise, by checking its guesses at random.
 
+mod advisor;
+mod bucket;
+mod extras;
+mod follow;
 mod grid;
 mod ledger;
+mod link;
+mod pace;
 mod policy;
+mod protect;
 mod saved;
+mod state;
 
-use bytemuck::must_cast;
-use rand_core::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro128PlusPlus;
 pub use saved::SavedLedger;
 
-use self::ledger::{Audit, Ledger, Parameters};
+use self::{
+    extras::ExtraMemory,
+    state::{AuditState, Closed, Predicted},
+};
 use crate::{
-    Answered, ConfigError, Decision, InputError, Label, Method, Settings, StaleTicket, Tally,
-    Ticket,
+    Action, Answered, ConfigError, Decision, InputError, Label, Method, Settings, StaleTicket,
+    Tally, Ticket, Verdict, WrongLabels,
     arena::{Arena, WORD},
+    decision::Allowed,
     kernel::Kernels,
     pending::PendingQuestions,
     predictor::{Dyadic, Lesson, Nearest, Predictor},
 };
+
+/// The lent memory that each ticket takes.
+pub(crate) const fn ticket_bytes(settings: &Settings, note_bytes: u8) -> usize {
+    PendingQuestions::ticket_bytes(settings, note_bytes) + ExtraMemory::ticket_bytes(settings)
+}
 
 /// Decides, for each of a [`Predictor`]'s guesses, whether to infer it or to ask.
 ///
@@ -46,11 +60,7 @@ use crate::{
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 pub struct Auditor<'m, P> {
-    ledger: Ledger,
-    coin: Xoshiro128PlusPlus,
-    parameters: Parameters,
-    fingerprint: u32,
-    pending: PendingQuestions<'m>,
+    state: AuditState<'m>,
     predictor: P,
 }
 
@@ -91,9 +101,10 @@ impl<'m> Auditor<'m, Dyadic<'m>> {
 }
 
 impl<'m, P: Predictor> Auditor<'m, P> {
-    /// The length of the `[u64]` that [`new`](Self::new) needs, for the open questions.
+    /// The length of the `[u64]` that [`new`](Self::new) needs, for the open questions and for the
+    /// state of the settings that are in use.
     pub const fn words(settings: &Settings) -> usize {
-        PendingQuestions::bytes(settings, P::NOTE_BYTES) / WORD
+        AuditState::bytes(settings, P::NOTE_BYTES) / WORD
     }
 
     /// Audits your own predictor. The settings' `method`, `memory` and `adapt_weights` are not used.
@@ -103,11 +114,13 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        let mut arena = Arena::new(memory, PendingQuestions::bytes(settings, P::NOTE_BYTES))?;
-        Self::assemble(predictor, settings, &mut arena, seed)
+        let mut arena = Arena::new(memory, AuditState::bytes(settings, P::NOTE_BYTES))?;
+        Settings { method: Method::Nearest, ..*settings }.check()?;
+        Ok(Self { state: AuditState::new(settings, P::NOTE_BYTES, &mut arena, seed)?, predictor })
     }
 
-    /// `build` is told how many bytes the open questions take, and may have the rest.
+    /// `build` is told how many bytes the auditor takes, and may have the rest.
+    #[inline(always)]
     fn built_in(
         settings: &Settings,
         memory: &'m mut [u64],
@@ -116,121 +129,117 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     ) -> Result<Self, ConfigError> {
         settings.check()?;
         let mut arena = Arena::new(memory, settings.words() * WORD)?;
-        let predictor = build(PendingQuestions::bytes(settings, P::NOTE_BYTES), &mut arena)?;
-        Self::assemble(predictor, settings, &mut arena, seed)
-    }
-
-    fn assemble(
-        predictor: P,
-        settings: &Settings,
-        arena: &mut Arena<'m>,
-        seed: u64,
-    ) -> Result<Self, ConfigError> {
-        let parameters = Parameters::new(settings);
-        Ok(Self {
-            ledger: Ledger::open(&parameters),
-            coin: Xoshiro128PlusPlus::seed_from_u64(seed),
-            parameters,
-            fingerprint: settings.fingerprint(),
-            pending: PendingQuestions::new(settings, P::NOTE_BYTES, arena, seed)?,
-            predictor,
-        })
+        let predictor = build(AuditState::bytes(settings, P::NOTE_BYTES), &mut arena)?;
+        Ok(Self { state: AuditState::new(settings, P::NOTE_BYTES, &mut arena, seed)?, predictor })
     }
 
     /// Decides about the next sample at once. With no ticket free, it is left unlabeled.
     ///
-    /// The work is one prediction, and at worst a pass over the tickets and a refresh of the ledger.
+    /// The work is one prediction, and at worst a pass over the tickets and a refresh of each ledger.
+    /// [`Settings::follow`] adds a distance for each open question.
+    ///
+    /// ```
+    /// use askless_core::{Action, Auditor, Label, Settings, kernel::Kernels};
+    ///
+    /// let mut settings = Settings::new(1);
+    /// settings.join = true;
+    /// let mut memory = vec![0; settings.words()];
+    /// let mut labeler = Auditor::nearest(&settings, Kernels::NONE, &mut memory, 42)?;
+    ///
+    /// let Action::Ask(ticket) = labeler.decide(&[10])?.action else { panic!() };
+    /// let next = labeler.decide(&[12])?;
+    /// assert_eq!((next.sample, next.action), (1, Action::Join(ticket)));
+    /// assert_eq!(labeler.answer(ticket, Label::new(3))?.waiting, 1);
+    /// # Ok::<(), Box<dyn core::error::Error>>(())
+    /// ```
+    pub fn decide(&mut self, point: &[u8]) -> Result<Verdict, InputError> {
+        let sample = self.tally().samples;
+        Ok(Verdict { sample, action: self.act(point, Allowed::AskingOrWaiting)? })
+    }
+
+    /// Like [`decide`](Self::decide), but the sample never follows or joins a question.
     pub fn observe(&mut self, point: &[u8]) -> Result<Decision, InputError> {
-        self.begin_sample(point)?;
-        let guess = self.predictor.predict(point);
-        let label = guess.map(|guess| guess.label);
-        if !self.pending.has_room() {
-            return Ok(self.pending.leave_unlabeled(label));
-        }
-        let mut audit = Audit::NONE;
-        if let Some(guess) = guess
-            && let Some(proposed) = self.ledger.propose_audit(&self.parameters, guess.risk)
-        {
-            if !grid::asks(proposed.level, self.coin.next_u32()) {
-                self.ledger.earn();
-                return Ok(self.pending.infer(guess.label));
-            }
-            self.ledger.charge(proposed);
-            audit = proposed;
-        }
-        Ok(self.pending.ask(point, label, must_cast(audit), |note| self.predictor.write_note(note)))
+        self.act(point, Allowed::Asking).map(Action::immediate)
     }
 
     /// Like [`observe`](Self::observe), while the oracle is known to be away. No audit is possible,
     /// so the sample is left unlabeled, and the ledger as it is.
     pub fn observe_unattended(&mut self, point: &[u8]) -> Result<Decision, InputError> {
-        self.begin_sample(point)?;
+        self.act(point, Allowed::Neither).map(Action::immediate)
+    }
+
+    pub(crate) fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError> {
+        self.state.pending.check(point)?;
         let guess = self.predictor.predict(point);
-        Ok(self.pending.leave_unlabeled(guess.map(|guess| guess.label)))
+        Ok(self.state.decide(&Predicted { point, guess, advisor: &self.predictor, allowed }))
     }
 
-    fn begin_sample(&mut self, point: &[u8]) -> Result<(), InputError> {
-        self.pending.check(point)?;
-        while let Some(slot) = self.pending.expired() {
-            self.close(slot, None);
-        }
-        Ok(())
-    }
-
-    /// Takes the oracle's answer to an open question. The work is one [`Predictor::learn`].
+    /// Takes the oracle's answer to an open question. The work is one [`Predictor::learn`], and
+    /// with [`Settings::follow`] a pass over the tickets.
     pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
-        let slot = self.pending.find(ticket)?;
-        let guess = self.close(slot, Some(label));
-        let question = self.pending.question(slot).ok_or(StaleTicket)?;
-        let answered = Answered { guess, ..question.asked };
-        let age = self.pending.age(answered.sample);
-        self.ledger.record_delay(age);
+        let slot = self.state.pending.find(ticket)?;
+        let Closed { guess, followers, joined } = self.state.close(slot, Some(label));
+        let question = self.state.pending.question(slot).ok_or(StaleTicket)?;
+        let answered = Answered { guess, waiting: followers + joined, ..question.asked };
+        let age = self.state.pending.age(answered.sample);
+        self.state.ledger.record_delay(age);
         self.predictor.learn(&Lesson {
             point: answered.point,
             label,
             guess,
             age: Some(age),
+            joined,
             note: question.note,
         });
         Ok(answered)
     }
 
-    /// The guess behind an open question. Keep it from the oracle, or the audits will be biased.
+    /// The predictor's guess for an open question. Keep it from the oracle, or the audits will be biased.
     pub fn guess(&self, ticket: Ticket) -> Option<Label> {
-        self.pending.guess(ticket)
+        self.state.pending.guess(ticket)
     }
 
-    /// Gives up on an open question. Its sample stays without a label.
+    /// Whether the question still awaits its answer: it has not been settled, and has not expired.
+    pub fn is_open(&self, ticket: Ticket) -> bool {
+        self.state.pending.find(ticket).is_ok()
+    }
+
+    /// Gives up on an open question. Its sample stays without a label, as do those that wait for it.
     pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
-        let slot = self.pending.find(ticket)?;
-        self.close(slot, None);
+        let slot = self.state.pending.find(ticket)?;
+        self.state.close(slot, None);
         Ok(())
-    }
-
-    /// Frees a question's slot, and refunds its audit unless it is a catch. Returns the guess.
-    fn close(&mut self, slot: usize, answer: Option<Label>) -> Option<Label> {
-        let tag = self.pending.question(slot).map_or([0; 2], |question| question.tag);
-        let guess = self.pending.settle(slot, answer, tag);
-        self.pending.release(slot);
-        if answer.is_some() {
-            self.ledger.earn();
-        }
-        if answer.map_or(self.parameters.refunds_missing, |label| Some(label) == guess) {
-            self.ledger.refund(&self.parameters, must_cast(tag));
-        }
-        guess
     }
 
     /// Trains the predictor on a label that was given unasked. It earns no credit.
     pub fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
-        self.pending.check(point)?;
-        self.predictor.learn(&Lesson { point, label, guess: None, age: None, note: &[] });
+        self.state.pending.check(point)?;
+        self.predictor.learn(&Lesson {
+            point,
+            label,
+            guess: None,
+            age: None,
+            joined: 0,
+            note: &[],
+        });
         Ok(())
     }
 
     /// What has happened so far.
     pub fn tally(&self) -> Tally {
-        self.pending.tally()
+        self.state.pending.tally()
+    }
+
+    /// What the ledger says of the wrong labels so far. The work is that of some 40 refreshes.
+    pub fn wrong_labels(&self) -> WrongLabels {
+        let AuditState { ledger, parameters, estimate, .. } = &self.state;
+        ledger.wrong_labels(parameters, *estimate, self.tally().inferred)
+    }
+
+    /// The same for the false and the missed cases of `class`, if it is protected.
+    pub fn wrong_labels_of(&self, class: Label) -> Option<WrongLabels> {
+        let ledger = self.state.extras.classes().iter().find(|it| it.class() == class)?;
+        Some(ledger.wrong_labels(&self.state.parameters, self.tally().inferred))
     }
 
     /// The predictor.
@@ -245,12 +254,17 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 
     /// After an unclean stop: keeps what was learnt, drops the open questions, and starts a new
     /// ledger with a fresh `seed`. The promise starts afresh, so m ledgers fail with chance mδ.
+    ///
+    /// The new ledgers have no horizon, and the budget starts empty, so a loop of resets gains
+    /// neither wrong labels nor questions.
     pub fn reopen(&mut self, seed: u64) {
-        let (tally, next_ticket) = self.pending.closing();
-        self.pending.resume(tally, next_ticket);
-        self.pending.renumber(seed);
-        self.ledger = Ledger::open(&self.parameters);
-        self.coin = Xoshiro128PlusPlus::seed_from_u64(seed);
+        self.state.reopen(seed, false);
+    }
+
+    /// Like [`reopen`](Self::reopen), but the new ledgers have their horizons again. Each call may add
+    /// εN wrong labels, so what holds of the whole is only the sum of the ledgers' promises.
+    pub fn reopen_with_horizon(&mut self, seed: u64) {
+        self.state.reopen(seed, true);
     }
 }
 

@@ -5,7 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::grid::{self, EVEN_LEVEL, GRID_UNIT};
+use super::{
+    grid::{self, EVEN_LEVEL, GRID_UNIT},
+    pace::Pace,
+};
 use crate::{
     Promise,
     fitted::fitted,
@@ -16,6 +19,17 @@ use crate::{
 /// The log of the allowance beyond which the credit no longer grows with it, because of its cap.
 const ALLOWANCE_AT_CAP: Log2Q8 = 14 * OCTAVE;
 
+/// How a ledger gets its allowance, which decides how freely it is spent.
+#[derive(Clone, Copy)]
+pub(super) enum Income {
+    /// From every label.
+    Steady,
+    /// In advance, until the horizon.
+    Advanced(Pace),
+    /// From the labels of one class, which may be long in coming.
+    Class,
+}
+
 /// The sure promise's accounts, each worth 2^(rate · allowance − charges), in [`ONE`]s.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Wealth {
@@ -23,8 +37,24 @@ pub(super) struct Wealth {
     pub(super) total: u32,
     /// The same with each weighted by its rate, relative to the highest.
     pub(super) rate_weighted: u32,
+    /// The log of their sum, which unlike `total` has no ceiling. It is needed only under a horizon.
+    pub(super) bits: Log2Q8,
+    /// The log of the highest rate, in bits for each label. The same holds.
+    pub(super) log_rate: Log2Q8,
     /// Whether any has reached the credit cap.
     pub(super) at_cap: bool,
+}
+
+impl Wealth {
+    /// The log of the accounts' mean rate over the highest.
+    fn relative_rate(&self) -> Log2Q8 {
+        fixed::log2(self.rate_weighted) - fixed::log2(self.total)
+    }
+
+    /// The log of the wrong labels that could still be paid for.
+    fn credit(&self) -> Log2Q8 {
+        fixed::log2(self.bits.max(0) as u32) - q8(8.0) - self.log_rate - self.relative_rate()
+    }
 }
 
 /// How late answers come: a running mean of the log of their age in samples, in grid units.
@@ -60,22 +90,39 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    pub(super) fn average(epsilon: Log2Q8, credit: Log2Q8, allowance: Log2Q8) -> Self {
+    #[inline(always)]
+    pub(super) fn average(
+        epsilon: Log2Q8,
+        credit: Log2Q8,
+        allowance: Log2Q8,
+        income: Income,
+    ) -> Self {
         let relative_credit = credit
             - scale(allowance.clamp(0, ALLOWANCE_AT_CAP), fitted!(AVERAGE_ALLOWANCE_EXPONENT));
-        let threshold = fitted!(AVERAGE_THRESHOLD)
+        let steady = fitted!(AVERAGE_THRESHOLD)
             + scale(epsilon, fitted!(AVERAGE_EPSILON_EXPONENT))
             + scale(relative_credit, fitted!(AVERAGE_CREDIT_EXPONENT));
+        let threshold = match income {
+            Income::Steady => steady,
+            Income::Advanced(pace) => epsilon + pace.average_threshold(credit),
+            Income::Class => steady + fitted!(PROTECT_AVERAGE_THRESHOLD),
+        };
         Self { threshold: threshold as i16, rate: 0, credit: credit as i16 }
     }
 
-    pub(super) fn sure(epsilon: Log2Q8, wealth: &Wealth, step: u8) -> Self {
+    #[inline(always)]
+    pub(super) fn sure(epsilon: Log2Q8, wealth: &Wealth, step: u8, income: Income) -> Self {
         let bits = fixed::log2_q16(wealth.total);
-        let rate = fixed::log2_q16(wealth.rate_weighted) - bits - Log2Q8::from(step) * GRID_UNIT;
+        let rate = wealth.relative_rate() - Log2Q8::from(step) * GRID_UNIT;
+        let threshold = match income {
+            Income::Steady => fitted!(SURE_THRESHOLD) + scale(bits, fitted!(SURE_WEALTH_EXPONENT)),
+            Income::Advanced(pace) => pace.sure_threshold(wealth.credit()),
+            Income::Class => {
+                fitted!(PROTECT_SURE_THRESHOLD) + scale(bits, fitted!(PROTECT_SURE_WEALTH_EXPONENT))
+            }
+        };
         Self {
-            threshold: (fitted!(SURE_THRESHOLD)
-                + epsilon
-                + scale(bits, fitted!(SURE_WEALTH_EXPONENT))) as i16,
+            threshold: (epsilon + threshold) as i16,
             rate: rate as i16,
             credit: (fixed::log2(bits.max(0) as u32) - q8(8.5) - rate) as i16,
         }
@@ -103,20 +150,59 @@ impl Policy {
             }
         };
         let level = odds / GRID_UNIT + Log2Q8::from(EVEN_LEVEL);
-        (level >= 0).then_some(level.min(grid::MAX_LEVEL.into()) as u8)
+        (level >= 0).then_some(level.min(u8::MAX.into()) as u8)
     }
 }
 
 /// How many levels leave the accounts solvent even after a catch. At a higher one, a catch
-/// could force thousands of questions in a row.
-pub(super) fn affordable_levels(wealth: &Wealth, step: u8, delay: AnswerDelay) -> i32 {
-    let spare = fixed::log2(wealth.total.saturating_sub(ONE)) - fixed::log2(wealth.rate_weighted);
+/// could force thousands of questions in a row. Without a steady income, more than that is kept.
+#[inline(always)]
+pub(super) fn affordable_levels(
+    wealth: &Wealth,
+    step: u8,
+    delay: AnswerDelay,
+    income: Income,
+) -> i32 {
+    let at_stake = |bits: Log2Q8, share| {
+        let stake = fixed::exp2(scale(bits.clamp(0, 32 * OCTAVE), share).min(8 * OCTAVE));
+        fixed::log2(stake.saturating_sub(ONE)) - fixed::log2(stake) - wealth.relative_rate()
+    };
+    let spare = match income {
+        Income::Steady => {
+            fixed::log2(wealth.total.saturating_sub(ONE)) - fixed::log2(wealth.rate_weighted)
+        }
+        Income::Advanced(_) => at_stake(wealth.bits, fitted!(HORIZON_SURE_STAKE)),
+        Income::Class => at_stake(wealth.bits, fitted!(PROTECT_SURE_STAKE)),
+    };
     (spare - delay.margin()).div_euclid(GRID_UNIT) + i32::from(step) + i32::from(EVEN_LEVEL) + 1
+}
+
+/// The log of the most that a catch may debit under the average promise.
+#[inline(always)]
+pub(super) fn affordable_debit(credit: Log2Q8, delay: AnswerDelay, income: Income) -> Log2Q8 {
+    let margin = match income {
+        Income::Steady => 0,
+        Income::Advanced(_) => fitted!(HORIZON_AVERAGE_MARGIN),
+        Income::Class => fitted!(PROTECT_AVERAGE_MARGIN),
+    };
+    credit - margin - delay.margin()
+}
+
+/// Whether to lower the rate to that of `step`, if it would leave this `wealth`.
+#[inline(always)]
+pub(super) fn affords_rate(step: u8, wealth: &Wealth, allowance: Log2Q8, income: Income) -> bool {
+    match income {
+        Income::Steady => wealth.total >= wealth_to_lower_rate(step, allowance),
+        Income::Advanced(pace) => {
+            wealth.bits >= fitted!(HORIZON_RESERVE_MIN) && pace.affords(step, wealth.credit())
+        }
+        Income::Class => wealth.bits >= fitted!(PROTECT_RESERVE),
+    }
 }
 
 /// The wealth that must be left after lowering the rate to `step`. A low rate allows rare audits but
 /// needs more allowance to be solvent, so the best one falls with a power of the allowance.
-pub(super) fn wealth_to_lower_rate(step: u8, allowance: Log2Q8) -> u32 {
+fn wealth_to_lower_rate(step: u8, allowance: Log2Q8) -> u32 {
     let relative_rate =
         scale(allowance, fitted!(SURE_RESERVE_ALLOWANCE_EXPONENT)) - Log2Q8::from(step) * GRID_UNIT;
     fixed::exp2(

@@ -4,9 +4,9 @@ use bytemuck::{bytes_of, bytes_of_mut};
 use rand_core::SeedableRng;
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use super::{Auditor, ledger::Ledger};
+use super::{Auditor, bucket::Bucket, extras::ExtraMemory, ledger::Ledger, protect::ClassLedger};
 use crate::{
-    Tally,
+    Protections, Settings, Tally,
     predictor::Predictor,
     snapshot::{self, CRC, LayoutVersion, Persist, Restore, Snapshot, SnapshotError},
 };
@@ -21,7 +21,11 @@ struct PromiseState {
     tally: Tally,
     coin: [u8; 16],
     next_ticket: u32,
+    /// The ledgers of protected classes, and the budget's bucket.
+    extras: heapless::Vec<u8, MAX_EXTRA_BYTES>,
 }
+
+const MAX_EXTRA_BYTES: usize = size_of::<[ClassLedger; Protections::MOST]>() + size_of::<Bucket>();
 
 impl Persist for PromiseState {
     fn fingerprint(&self) -> u32 {
@@ -33,6 +37,7 @@ impl Persist for PromiseState {
         visit(bytes_of(&self.tally));
         visit(&self.coin);
         visit(bytes_of(&self.next_ticket));
+        visit(&self.extras);
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
@@ -40,6 +45,7 @@ impl Persist for PromiseState {
         visit(bytes_of_mut(&mut self.tally));
         visit(&mut self.coin);
         visit(bytes_of_mut(&mut self.next_ticket));
+        visit(&mut self.extras);
     }
 }
 
@@ -69,6 +75,12 @@ impl SavedLedger {
     /// The size of the saved form.
     pub const BYTES: usize = 160;
 
+    /// The length of what [`write_ledger`](Auditor::write_ledger) writes under these settings. Only
+    /// a budget or a protected class makes it more than [`BYTES`](Self::BYTES).
+    pub const fn bytes_for(settings: &Settings) -> usize {
+        Self::BYTES + ExtraMemory::ledger_bytes(settings)
+    }
+
     /// Wraps bytes that were stored. They are checked when they are restored.
     pub const fn from_bytes(bytes: [u8; Self::BYTES]) -> Self {
         Self(bytes)
@@ -82,39 +94,66 @@ impl SavedLedger {
 
 impl<P: Predictor> Auditor<'_, P> {
     /// Saves what the promise needs, without the predictor. Open audits stay charged.
+    ///
+    /// A budget or a protected class does not fit, and [`restore_ledger`](Self::restore_ledger) would
+    /// refuse the result. They need [`write_ledger`](Self::write_ledger).
     pub fn save_ledger(&self) -> SavedLedger {
         let mut bytes = [0; SavedLedger::BYTES];
-        Snapshot::with_magic(MAGIC, &self.promise_state()).read_at(0, &mut bytes);
+        let state = PromiseState { extras: heapless::Vec::new(), ..self.promise_state() };
+        Snapshot::with_magic(MAGIC, &state).read_at(0, &mut bytes);
         SavedLedger(bytes)
     }
 
     /// Carries on the promise of a [`save_ledger`](Self::save_ledger), with whatever the predictor
     /// knows now. Open questions are dropped.
     pub fn restore_ledger(&mut self, saved: &SavedLedger) -> Result<(), SnapshotError> {
-        let state = read(self.promise_state(), &saved.0)?;
-        self.pending.resume(state.tally, state.next_ticket);
-        self.ledger = state.ledger;
-        self.coin = Xoshiro128PlusPlus::from_seed(state.coin);
+        self.read_ledger(&saved.0)
+    }
+
+    /// Like [`save_ledger`](Self::save_ledger), for any settings. It writes at the start of `buffer`
+    /// and returns the length, which is [`SavedLedger::bytes_for`] them, if that fits.
+    pub fn write_ledger(&self, buffer: &mut [u8]) -> Option<usize> {
+        let state = self.promise_state();
+        let saved = Snapshot::with_magic(MAGIC, &state);
+        Some(saved.read_at(0, buffer.get_mut(..saved.size())?))
+    }
+
+    /// Like [`restore_ledger`](Self::restore_ledger), from exactly what
+    /// [`write_ledger`](Self::write_ledger) wrote.
+    pub fn read_ledger(&mut self, saved: &[u8]) -> Result<(), SnapshotError> {
+        let (saved, state) = (read(self.promise_state(), saved)?, &mut self.state);
+        state.drop_questions((saved.tally, saved.next_ticket));
+        state.ledger = saved.ledger;
+        state.coin = Xoshiro128PlusPlus::from_seed(saved.coin);
+        state.extras.ledgers_mut().iter_mut().zip(saved.extras).for_each(|(to, from)| *to = from);
+        state.rebuild_estimate();
         Ok(())
     }
 
     fn promise_state(&self) -> PromiseState {
-        let (tally, next_ticket) = self.pending.closing();
-        let (ledger, coin) = (self.ledger, self.coin.state());
-        PromiseState { fingerprint: self.fingerprint, ledger, tally, coin, next_ticket }
+        let state = &self.state;
+        let (tally, next_ticket) = state.pending.closing();
+        let (fingerprint, ledger, coin) = (state.fingerprint, state.ledger, state.coin.state());
+        let extras = heapless::Vec::from_slice(state.extras.ledgers()).unwrap_or_default();
+        PromiseState { fingerprint, ledger, tally, coin, next_ticket, extras }
     }
 }
 
 impl<P: Persist> Persist for Auditor<'_, P> {
     fn fingerprint(&self) -> u32 {
-        self.fingerprint ^ self.predictor.fingerprint()
+        self.state.fingerprint ^ self.predictor.fingerprint()
     }
 
     fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        visit(bytes_of(&self.ledger));
-        visit(&self.coin.state());
-        self.pending.parts(visit);
+        let state = &self.state;
+        visit(bytes_of(&state.ledger));
+        visit(&state.coin.state());
+        state.pending.parts(visit);
         self.predictor.parts(visit);
+        if state.has_extras() {
+            visit(bytes_of(&state.estimate));
+            visit(state.extras.state());
+        }
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
@@ -126,12 +165,19 @@ impl<P: Persist> Persist for Auditor<'_, P> {
     }
 
     fn parts_mut_at(&mut self, version: LayoutVersion, visit: &mut dyn FnMut(&mut [u8])) {
-        visit(bytes_of_mut(&mut self.ledger));
-        let mut coin = self.coin.state();
+        let state = &mut self.state;
+        visit(bytes_of_mut(&mut state.ledger));
+        let mut coin = state.coin.state();
         visit(&mut coin);
-        self.coin = Xoshiro128PlusPlus::from_seed(coin);
-        self.pending.parts_mut(visit);
+        state.coin = Xoshiro128PlusPlus::from_seed(coin);
+        state.pending.parts_mut(visit);
         self.predictor.parts_mut_at(version, visit);
+        if state.has_extras() {
+            visit(bytes_of_mut(&mut state.estimate));
+            visit(state.extras.state_mut());
+        } else {
+            state.rebuild_estimate();
+        }
     }
 
     fn migrate(&mut self, from: LayoutVersion) {
@@ -152,7 +198,14 @@ mod tests {
         let settings = Settings { method: Method::Dyadic, memory: 2048, ..Settings::new(2) };
         let (ledger, tally) = (Ledger::zeroed(), Tally::zeroed());
         let fingerprint = settings.fingerprint();
-        PromiseState { fingerprint, ledger, tally, coin: [0; 16], next_ticket: 0 }
+        PromiseState {
+            fingerprint,
+            ledger,
+            tally,
+            coin: [0; 16],
+            next_ticket: 0,
+            extras: heapless::Vec::new(),
+        }
     }
 
     /// The ledger as a later version might have it, with one more part.

@@ -34,6 +34,93 @@ declare! {
     /// The log of the least wealth to keep.
     SURE_RESERVE_MIN: q8 = 1.09, in 0.0..=4.0;
 
+    /// Under a horizon, credit is paced as if the stream were longer by 2^−SLACK of the horizon.
+    HORIZON_SLACK: q8 = 5.0, in 1.0..=10.0;
+    /// Under a horizon and `sure`, the log of the risk threshold over ε is THRESHOLD + SIZE_EXPONENT ·
+    /// size − EARLY · share left + (GAIN + GAIN_SLOPE · size) · surplus. Size is the log of the allowance
+    /// over 1,024, and surplus that of the credit for each label left over ε.
+    HORIZON_SURE_THRESHOLD: q8 = 3.0, in -2.0..=8.0;
+    /// How that threshold rises with the allowance.
+    HORIZON_SURE_SIZE_EXPONENT: q8 = 0.2, in -0.5..=1.0;
+    /// How much lower it is at the start, when answers teach most.
+    HORIZON_SURE_EARLY: q8 = 0.5, in -2.0..=4.0;
+    /// How it rises with the surplus.
+    HORIZON_SURE_GAIN: q8 = 3.0, in 0.5..=10.0;
+    /// How that gain rises with the allowance.
+    HORIZON_SURE_GAIN_SLOPE: q8 = 0.5, in -0.5..=2.5;
+    /// The share of the log of the wealth that one catch may take.
+    HORIZON_SURE_STAKE: q8 = 0.5, in 0.05..=1.0;
+    /// The rate is lowered until minus its log is RATE + SIZE_EXPONENT · size + THRESHOLD_EXPONENT ·
+    /// log(threshold / ε).
+    HORIZON_RATE: q8 = 5.0, in 1.0..=9.0;
+    /// How the rate falls with the allowance.
+    HORIZON_RATE_SIZE_EXPONENT: q8 = 0.67, in 0.0..=1.5;
+    /// How the rate falls with the threshold.
+    HORIZON_RATE_THRESHOLD_EXPONENT: q8 = 0.5, in 0.0..=1.5;
+    /// The log of the least wealth to keep when it is lowered.
+    HORIZON_RESERVE_MIN: q8 = 2.0, in 0.25..=8.0;
+    /// As HORIZON_SURE_THRESHOLD, under `average`.
+    HORIZON_AVERAGE_THRESHOLD: q8 = 3.5, in -2.0..=8.0;
+    /// As HORIZON_SURE_SIZE_EXPONENT, under `average`.
+    HORIZON_AVERAGE_SIZE_EXPONENT: q8 = 0.2, in -0.5..=1.0;
+    /// As HORIZON_SURE_EARLY, under `average`.
+    HORIZON_AVERAGE_EARLY: q8 = 0.5, in -2.0..=4.0;
+    /// As HORIZON_SURE_GAIN, under `average`.
+    HORIZON_AVERAGE_GAIN: q8 = 2.0, in 0.5..=10.0;
+    /// As HORIZON_SURE_GAIN_SLOPE, under `average`.
+    HORIZON_AVERAGE_GAIN_SLOPE: q8 = 0.2, in -0.5..=2.5;
+    /// Under a horizon, a catch may debit at most the credit over 2^MARGIN.
+    HORIZON_AVERAGE_MARGIN: q8 = 1.5, in 0.0..=5.0;
+
+    /// As SURE_THRESHOLD, for the ledger of a protected class.
+    PROTECT_SURE_THRESHOLD: q8 = -2.0, in -8.0..=3.0;
+    /// As SURE_WEALTH_EXPONENT, for that ledger.
+    PROTECT_SURE_WEALTH_EXPONENT: q8 = 0.7, in 0.0..=3.0;
+    /// The share of the log of its wealth that one catch may take.
+    PROTECT_SURE_STAKE: q8 = 0.7, in 0.05..=1.0;
+    /// The log of the wealth that it keeps when it lowers its rate.
+    PROTECT_RESERVE: q8 = 3.0, in 0.25..=8.0;
+    /// What it adds to the log of the risk threshold under `average`.
+    PROTECT_AVERAGE_THRESHOLD: q8 = -2.0, in -8.0..=3.0;
+    /// There a catch may debit at most its credit over 2^MARGIN.
+    PROTECT_AVERAGE_MARGIN: q8 = 0.7, in 0.0..=5.0;
+
+    /// The initial bias of the follow model, which gives the odds that two answers differ.
+    FOLLOW_BIAS: q8 = -3.5, in -7.9..=2.0;
+    /// Its initial weight for the log of the open question's distance over the nearest stored point's.
+    FOLLOW_OVER_NEAREST: q8 = 1.5, in -1.0..=4.0;
+    /// Its initial weight for the log of that distance over the usual step.
+    FOLLOW_OVER_STEP: q8 = 0.3, in -2.0..=3.0;
+    /// Its initial weight for the log of the question's age.
+    FOLLOW_AGE: q8 = 0.5, in -2.0..=4.0;
+    /// Its initial weight for the chance that a step since then has changed the class.
+    FOLLOW_CLASS_CHANGE: q8 = 1.5, in -1.0..=4.0;
+    /// Its initial weight for the two samples having different guesses.
+    FOLLOW_OTHER_GUESS: q8 = 0.5, in -1.0..=4.0;
+    /// Its initial weight for the log of the risk of the sample's own guess.
+    FOLLOW_RISK_NOW: q8 = 0.3, in -2.0..=4.0;
+    /// Its initial weight for the log of the risk of the question's guess.
+    FOLLOW_RISK_THEN: q8 = 0.3, in -2.0..=4.0;
+    /// Its initial weight for how sure the sample's guess is, if it differs from the question's.
+    FOLLOW_CONFIDENT_CHANGE: q8 = 1.0, in -1.0..=4.0;
+    /// Its AdaGrad learning rate.
+    FOLLOW_LEARNING_RATE: q8 = 0.3, in 0.0..=1.0;
+    /// The initial value of its AdaGrad accumulators.
+    FOLLOW_INITIAL_ACCUMULATOR: q8 = 1.0, in 0.05..=8.0;
+    /// A sample follows if the log of that risk is lower than its own guess's by more than this.
+    FOLLOW_MARGIN: q8 = 0.5, in 0.0..=4.0;
+
+    /// The share of the spare questions that a coin needs, if it asks as often as the budget allows.
+    BUDGET_AUDIT_RESERVE: q8 = 0.0, in -1.0..=1.0;
+    /// How that share rises with the log of the coin's chance.
+    BUDGET_AUDIT_SLOPE: q8 = 0.08, in 0.0..=0.5;
+    /// The share that a question without a coin needs, if the guess is sure to be wrong.
+    BUDGET_LESSON_RESERVE: q8 = 0.2, in -0.5..=1.0;
+    /// How that share rises as the log of the risk falls.
+    BUDGET_LESSON_SLOPE: q8 = 0.08, in 0.0..=0.5;
+    /// The largest share that either needs.
+    BUDGET_MAX_RESERVE: q8 = 0.6, in 0.0..=0.75;
+
     /// A neighbour's vote falls with this power of its squared distance.
     VOTE_DISTANCE_EXPONENT: q8 = 1.2, in 0.0..=4.0;
     /// A point whose squared distance is more than this many times the nearest's has no vote.

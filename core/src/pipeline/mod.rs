@@ -33,9 +33,10 @@ pub use scale::{Range, Scaler};
 pub use window::{Window, WindowShape};
 
 use crate::{
-    Answered, ConfigError, Decision, InputError, Label, Labeler, Method, SavedLedger, StaleTicket,
-    Ticket,
+    Action, Answered, ConfigError, Decision, InputError, Label, Labeler, Method, SavedLedger,
+    StaleTicket, Ticket, Verdict,
     arena::{Arena, WORD},
+    decision::Allowed,
     pairs::{Counters, MergeError},
     snapshot::{CRC, LayoutVersion, Persist, SnapshotError},
 };
@@ -135,28 +136,45 @@ impl<'m> Pipeline<'m> {
 
     /// Takes one raw reading, and decides on the window that it ends, if any. Without a window
     /// every reading is a sample. An error changes nothing.
+    pub fn decide_reading(&mut self, reading: &[f32]) -> Result<Option<Verdict>, InputError> {
+        self.scale_reading(reading)?.then(|| self.verdict()).transpose()
+    }
+
+    /// Decides on a sample whose features are already made. An error changes nothing.
+    pub fn decide(&mut self, features: &[f32]) -> Result<Verdict, InputError> {
+        self.scaler.scale(features, self.point)?;
+        self.verdict()
+    }
+
+    /// Like [`decide_reading`](Self::decide_reading), but the sample never follows or joins a question.
     pub fn push(&mut self, reading: &[f32]) -> Result<Option<Decision>, InputError> {
+        let action = self.scale_reading(reading)?.then(|| self.act(Allowed::Asking)).transpose()?;
+        Ok(action.map(Action::immediate))
+    }
+
+    /// Like [`decide`](Self::decide), but the sample never follows or joins a question.
+    pub fn observe(&mut self, features: &[f32]) -> Result<Decision, InputError> {
+        self.scaler.scale(features, self.point)?;
+        self.act(Allowed::Asking).map(Action::immediate)
+    }
+
+    /// Says whether the reading has made a point.
+    fn scale_reading(&mut self, reading: &[f32]) -> Result<bool, InputError> {
         let features = match &mut self.window {
             Some(window) => window.push(reading)?,
             None => Some(reading),
         };
-        let Some(features) = features else { return Ok(None) };
-        self.scaler.scale(features, self.point)?;
-        self.decide().map(Some)
+        features.map_or(Ok(false), |it| self.scaler.scale(it, self.point).map(|_| true))
     }
 
-    /// Decides on a sample whose features are already made. An error changes nothing.
-    pub fn observe(&mut self, features: &[f32]) -> Result<Decision, InputError> {
-        self.scaler.scale(features, self.point)?;
-        self.decide()
+    fn verdict(&mut self) -> Result<Verdict, InputError> {
+        let sample = self.labeler.tally().samples;
+        Ok(Verdict { sample, action: self.act(Allowed::AskingOrWaiting)? })
     }
 
-    fn decide(&mut self) -> Result<Decision, InputError> {
-        let (labeler, point) = (&mut self.labeler, &*self.point);
-        self.stopwatch.time(|| match self.attended {
-            true => labeler.observe(point),
-            false => labeler.observe_unattended(point),
-        })
+    fn act(&mut self, allowed: Allowed) -> Result<Action, InputError> {
+        let allowed = if self.attended { allowed } else { Allowed::Neither };
+        self.stopwatch.time(|| self.labeler.act(self.point, allowed))
     }
 
     /// Gives the oracle's answer to the labeler and to the counters, and then hands the labeler the
@@ -239,6 +257,17 @@ impl<'m> Pipeline<'m> {
     pub fn reopen(&mut self, seed: u64) {
         self.labeler.reopen(seed);
         self.window.iter_mut().for_each(Window::reset);
+    }
+
+    /// The same with [`Labeler::reopen_with_horizon`].
+    pub fn reopen_with_horizon(&mut self, seed: u64) {
+        self.labeler.reopen_with_horizon(seed);
+        self.window.iter_mut().for_each(Window::reset);
+    }
+
+    /// See [`Labeler::read_ledger`].
+    pub fn read_ledger(&mut self, saved: &[u8]) -> Result<(), SnapshotError> {
+        self.labeler.read_ledger(saved)
     }
 
     /// See [`Labeler::restore_ledger`].

@@ -98,6 +98,10 @@ impl<'m> Plal<'m> {
         self.pending.question(slot).map(|question| question.asked).ok_or(StaleTicket)
     }
 
+    pub(crate) fn is_open(&self, ticket: Ticket) -> bool {
+        self.pending.find(ticket).is_ok()
+    }
+
     pub(crate) fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
         let slot = self.pending.find(ticket)?;
         self.close(slot, None);

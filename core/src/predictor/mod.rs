@@ -1,7 +1,9 @@
 //! What an [`Auditor`](crate::Auditor) audits: anything that guesses a label and says how unsure it is.
 
 mod dyadic;
+pub(crate) mod logistic;
 mod nearest;
+pub(crate) mod temporal;
 
 pub use dyadic::Dyadic;
 pub use nearest::Nearest;
@@ -40,6 +42,27 @@ pub trait Predictor {
         let _ = note;
     }
 
+    /// How unlike `other` is to `point`, the sample just predicted, in any unit that stays the same.
+    /// It helps to choose the question to [follow](crate::Settings::follow). The default is Euclidean.
+    fn squared_distance(&self, point: &[u8], other: &[u8]) -> u32 {
+        // The one keeps the ratios of tiny distances finite.
+        let terms = point.iter().zip(other).map(|(a, b)| u32::from(a.abs_diff(*b)).pow(2) + 1);
+        terms.fold(0, u32::saturating_add)
+    }
+
+    /// The same from the sample just predicted to the nearest one whose label is known, if the
+    /// predictor keeps any.
+    fn nearest_squared_distance(&self) -> Option<u32> {
+        None
+    }
+
+    /// The chance that the sample just predicted is of a [protected](crate::Settings::protect)
+    /// `class`, which is not that of its `guess`. The default is the guess's whole risk.
+    fn risk_of_class(&self, guess: Guess, class: Label) -> Risk {
+        let _ = class;
+        guess.risk
+    }
+
     /// Takes a true label. Answers may come late and out of order.
     fn learn(&mut self, lesson: &Lesson<'_>) {
         let _ = lesson;
@@ -68,6 +91,9 @@ impl Guess {
 pub struct Risk(i16);
 
 impl Risk {
+    /// The risk of having no guess.
+    pub(crate) const CERTAIN: Self = Self(0);
+
     /// The risk nearest to `chance`. NaN counts as 1.
     pub fn new(chance: f32) -> Self {
         let chance = if chance < 1.0 { chance } else { 1.0 };
@@ -103,6 +129,8 @@ pub struct Lesson<'a> {
     pub guess: Option<Label>,
     /// How many samples have been predicted since, or `None` if the label was given unasked.
     pub age: Option<u32>,
+    /// How many of those [joined](crate::Settings::join) its question, and so have its label too.
+    pub joined: u32,
     /// What [`Predictor::write_note`] wrote. Empty if the label was given unasked.
     pub note: &'a [u8],
 }

@@ -1,14 +1,22 @@
 //! What defines a labeler.
 
+mod budget;
+mod protect;
 #[cfg_attr(not(feature = "wire"), allow(dead_code, unreachable_pub, reason = "images read them"))]
 pub mod tagged;
+mod values;
+
+pub use budget::Budget;
+pub use protect::{Protection, Protections};
 
 use self::tagged::{Tagged, Value};
+#[cfg(feature = "serde")]
+use self::values::later;
 use crate::{
     AnswerRate, ConfigError, Delta, Epsilon, MAX_FEATURES,
     arena::WORD,
+    auditor,
     kernel::Kernels,
-    pending::PendingQuestions,
     predictor::{Nearest, Predictor},
     snapshot::CRC,
 };
@@ -87,6 +95,41 @@ pub struct Settings {
     pub patience: u32,
     /// Whether the nearest-neighbour memory learns a weight for each feature. It does by default.
     pub adapt_weights: bool,
+    /// The number N of labels that you will record at least, or 0, the default. The promise becomes
+    /// W ≤ ε max(n, N), which takes far fewer questions. If you stop early, more than a share ε may
+    /// be wrong.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "later::is_default", with = "later")
+    )]
+    pub horizon: u32,
+    /// Whether a sample may take an open question's answer, under audit, as
+    /// [`Action::Follow`](crate::Action::Follow). It saves questions when answers come late.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "later::is_default", with = "later")
+    )]
+    pub follow: bool,
+    /// Whether one question is open at a time, whatever `tickets` says, and the samples that pass
+    /// meanwhile join it, as [`Action::Join`](crate::Action::Join). It suits a person.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "later::is_default", with = "later")
+    )]
+    pub join: bool,
+    /// A limit on questions. When it binds, samples are left unlabeled and the promise stays.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "later::is_default", with = "later")
+    )]
+    pub budget: Option<Budget>,
+    /// The classes that have a promise of their own. A class rarer than ε needs one, or it may be
+    /// missed altogether.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "later::is_default", with = "later")
+    )]
+    pub protect: Protections,
 }
 
 /// The part of [`Settings::memory`] that is set aside for the labeler's own value. It is the same
@@ -107,6 +150,11 @@ impl Settings {
             tickets: 4,
             patience: 1000,
             adapt_weights: true,
+            horizon: 0,
+            follow: false,
+            join: false,
+            budget: None,
+            protect: Protections::NONE,
         }
     }
 
@@ -117,14 +165,43 @@ impl Settings {
 
     /// The most bytes of [`memory`](Self::memory) that each of the [`tickets`](Self::tickets) takes.
     pub const fn ticket_bytes(&self) -> u32 {
-        PendingQuestions::ticket_bytes(self, Nearest::NOTE_BYTES) as u32
+        auditor::ticket_bytes(self, Nearest::NOTE_BYTES) as u32
     }
 
-    pub(crate) const fn check(&self) -> Result<(), ConfigError> {
+    /// How many questions can be open at once.
+    pub(crate) const fn usable_tickets(&self) -> u16 {
+        if self.join { 1 } else { self.tickets }
+    }
+
+    /// Whether any of the settings from `horizon` on is in use.
+    #[inline(always)]
+    pub(crate) const fn has_extras(&self) -> bool {
+        self.horizon != 0
+            || self.follow
+            || self.join
+            || self.budget.is_some()
+            || !self.protect.is_empty()
+    }
+
+    /// Checks the settings against each other, as making a labeler does. That also checks `memory`.
+    #[inline(always)] // Constant settings then leave none of these texts in a firmware.
+    pub const fn check(&self) -> Result<(), ConfigError> {
         if self.features == 0 || self.features as usize > MAX_FEATURES {
             Err(ConfigError::Invalid("there must be from 1 to 256 features"))
         } else if self.tickets == 0 {
             Err(ConfigError::Invalid("there must be at least one ticket"))
+        } else if matches!(self.method, Method::Plal) && self.has_extras() {
+            Err(ConfigError::Invalid(
+                "plal has no auditor, so it takes no horizon, follow, join, budget or protect",
+            ))
+        } else if self.join && self.follow {
+            Err(ConfigError::Invalid(
+                "join excludes follow: while a question is open every sample joins it, and none is left to follow",
+            ))
+        } else if self.join && self.answer_rate.is_some() {
+            Err(ConfigError::Invalid(
+                "join excludes an answer rate: whether a joined question is answered depends on the labels",
+            ))
         } else {
             Ok(())
         }
@@ -150,6 +227,7 @@ impl Settings {
     }
 
     /// Tells apart settings whose saved states must not be mixed up.
+    #[inline(always)]
     pub(crate) fn fingerprint(&self) -> u32 {
         // These are the first release's. Later ones count only when they are in use.
         let fields = [
@@ -164,11 +242,18 @@ impl Settings {
             self.patience,
             self.adapt_weights.into(),
         ];
-        self.extend_fingerprint(CRC.checksum(bytemuck::bytes_of(&fields)))
+        let first = CRC.checksum(bytemuck::bytes_of(&fields));
+        if self.has_extras() { self.extend_fingerprint(first) } else { first }
     }
 }
 
 impl Tagged for Settings {
-    /// Every field after `adapt_weights` is listed here, as `visit(TAG, "name", &mut self.field)`.
-    fn tagged(&mut self, _visit: &mut impl FnMut(u8, &'static str, &mut dyn Value)) {}
+    /// Every field after `adapt_weights` is listed here, and in `has_extras`.
+    fn tagged(&mut self, visit: &mut impl FnMut(u8, &'static str, &mut dyn Value)) {
+        visit(0, "horizon", &mut self.horizon);
+        visit(1, "follow", &mut self.follow);
+        visit(2, "join", &mut self.join);
+        visit(3, "budget", &mut self.budget);
+        visit(4, "protect", &mut self.protect);
+    }
 }

@@ -93,6 +93,14 @@ impl<'m> Metric<'m> {
         })
     }
 
+    /// What [`distance`](Self::distance), which reads four coordinates at a time, misses of a
+    /// `point` that has no slack after it.
+    pub(super) fn distance_beyond_fours(&self, point: &[u8]) -> u32 {
+        let (fours, rest) = point.as_chunks::<4>();
+        let axes = self.axes.get(fours.len()).into_iter().flatten();
+        axes.zip(rest).fold(0, |sum, (axis, &x)| sum.wrapping_add(axis.distance(x)))
+    }
+
     /// Raises the weights of the axes along which the query's `near_miss` is far and its
     /// `near_hit` near: a gradient step on their relative distance, as in relevance learning vector
     /// quantisation. Each comes as its row and its squared distance.

@@ -1,12 +1,10 @@
 //! A nearest-neighbour classifier over a bounded store of answered points.
 
-mod logistic;
 mod metric;
 mod neighbours;
 mod prefilter;
 mod search;
 mod store;
-mod temporal;
 mod vote;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
@@ -18,9 +16,9 @@ use self::{
     store::Store,
     vote::{Note, VoteModel},
 };
-use super::{Guess, Lesson, Predictor};
+use super::{Guess, Lesson, Predictor, Risk};
 use crate::{
-    ConfigError, Settings,
+    ConfigError, Label, Settings,
     arena::{Arena, WORD, pool_bytes},
     fitted::fitted,
     fixed,
@@ -41,13 +39,16 @@ struct State {
     kernel: u16,
 }
 
-/// A kernel that is not a weighted Euclidean distance. Its distance is called through a pointer, so that
+/// A kernel that is not a weighted Euclidean distance. It is found and used through pointers, so that
 /// firmware with no kernels links none of their code.
 #[derive(Clone, Copy)]
 struct GeneralKernel<'m> {
     kernel: Kernel<'m>,
     distance: fn(&Kernel<'_>, &[u8], &[u8]) -> u32,
 }
+
+/// Finds the kernel with an index anew at each use, since the labeler's value has no room to keep it.
+type FindKernel = for<'k> fn(&Kernels<'k>, usize) -> Option<GeneralKernel<'k>>;
 
 /// The predictor of [`Method::Nearest`](crate::Method::Nearest), made by
 /// [`Auditor::nearest`](crate::Auditor::nearest).
@@ -63,7 +64,8 @@ pub struct Nearest<'m> {
     metric: Metric<'m>,
     /// The sample before the present one.
     previous: &'m mut [u8],
-    general: Option<GeneralKernel<'m>>,
+    /// Set while the kernel in use is a [`GeneralKernel`].
+    general: Option<FindKernel>,
     kernels: Kernels<'m>,
     adapts: bool,
     prefilter: Prefilter<'m>,
@@ -133,14 +135,21 @@ impl<'m> Nearest<'m> {
     }
 
     fn look_up_kernel(&mut self) {
-        let kernel = self.kernels.get(self.kernel()).filter(|it| !it.is_weighted_euclidean());
-        self.general =
-            kernel.map(|kernel| GeneralKernel { kernel, distance: |it, a, b| it.distance(a, b) });
+        let find: FindKernel = |kernels, index| {
+            let kernel = kernels.get(index).filter(|it| !it.is_weighted_euclidean())?;
+            Some(GeneralKernel { kernel, distance: |it, a, b| it.distance(a, b) })
+        };
+        self.general = find(&self.kernels, self.kernel()).map(|_| find);
+    }
+
+    #[inline(always)]
+    fn general_kernel(&self) -> Option<GeneralKernel<'m>> {
+        self.general?(&self.kernels, self.kernel())
     }
 
     /// The distance to the start of `row` from `point`, which must be the metric's query.
-    fn distance(&self, point: &[u8], row: &[u8]) -> u32 {
-        match &self.general {
+    fn distance(&self, general: &Option<GeneralKernel<'_>>, point: &[u8], row: &[u8]) -> u32 {
+        match general {
             Some(GeneralKernel { kernel, distance }) => {
                 distance(kernel, point, row.get(..point.len()).unwrap_or_default())
             }
@@ -163,7 +172,7 @@ impl Predictor for Nearest<'_> {
     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
         self.metric.set_query(point);
         self.search(point);
-        let step = self.distance(point, self.previous);
+        let step = self.distance(&self.general_kernel(), point, self.previous);
         self.previous.iter_mut().zip(point).for_each(|(previous, &x)| *previous = x);
         self.state.near_is_current = 1;
         self.store.touch(self.state.near.as_slice().first()?.index());
@@ -174,6 +183,20 @@ impl Predictor for Nearest<'_> {
         if let Ok(note) = bytemuck::try_from_bytes_mut(note) {
             *note = self.state.model.note();
         }
+    }
+
+    fn squared_distance(&self, point: &[u8], other: &[u8]) -> u32 {
+        let general = self.general_kernel();
+        let rest = if general.is_none() { self.metric.distance_beyond_fours(other) } else { 0 };
+        self.state.near.smoothed(self.distance(&general, point, other).wrapping_add(rest))
+    }
+
+    fn nearest_squared_distance(&self) -> Option<u32> {
+        self.state.near.as_slice().first().map(|nearest| nearest.distance)
+    }
+
+    fn risk_of_class(&self, guess: Guess, class: Label) -> Risk {
+        vote::risk_of_class(&self.state.near, &self.store, guess, class)
     }
 
     fn learn(&mut self, lesson: &Lesson<'_>) {

@@ -24,11 +24,11 @@ impl Nearest<'_> {
     #[inline(never)]
     pub(super) fn search(&mut self, point: &[u8]) {
         let usual = self.state.model.temporal.usual_distance();
-        if self.general.is_some() {
+        if let general @ Some(_) = self.general_kernel() {
             // Its unit is unknown, so the smoothing follows the usual distance.
             self.state.near.clear(u32::MAX, (root(usual).pow(2) >> 6).max(1));
             for index in 0..self.store.len() {
-                let distance = self.distance(point, self.store.row(index));
+                let distance = self.distance(&general, point, self.store.row(index));
                 self.state.near.offer(distance.min(u32::MAX / 2), index);
             }
         } else {
@@ -79,9 +79,10 @@ impl Nearest<'_> {
         let has_label = |index: usize| self.store.info(index).label() == label;
         let near = &self.state.near;
         near.as_slice().iter().copied().find(|it| has_label(it.index())).or_else(|| {
+            let general = self.general_kernel();
             let same_class =
                 (0..self.store.len()).filter(|&index| has_label(index)).map(|index| Neighbour {
-                    distance: near.smoothed(self.distance(point, self.store.row(index))),
+                    distance: near.smoothed(self.distance(&general, point, self.store.row(index))),
                     index: index as u32,
                 });
             same_class.min_by_key(|neighbour| neighbour.distance)

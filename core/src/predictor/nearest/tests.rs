@@ -68,7 +68,14 @@ fn the_prefilter_keeps_every_point_within_its_radius_and_few_others() {
     for _ in 0..3000 {
         let (point, label): ([u8; FEATURES], u8) = (random.random(), random.random_range(0..3));
         let label = Label::new(label);
-        nearest.learn(&Lesson { point: &point, label, guess: None, age: None, note: &[] });
+        nearest.learn(&Lesson {
+            point: &point,
+            label,
+            guess: None,
+            age: None,
+            joined: 0,
+            note: &[],
+        });
 
         nearest.metric.set_query(&[0; FEATURES]);
         let radius = nearest.metric.axes()[0].gap(50);
@@ -98,7 +105,7 @@ fn given_labels_are_stored_while_there_is_room_and_then_only_if_misclassified() 
     let mut nearest = Nearest::new(&settings, Kernels::NONE, 0, &mut arena).unwrap();
     let mut give = |x: u8, label: u8| {
         let label = Label::new(label);
-        nearest.learn(&Lesson { point: &[x], label, guess: None, age: None, note: &[] });
+        nearest.learn(&Lesson { point: &[x], label, guess: None, age: None, joined: 0, note: &[] });
         nearest.occupancy()
     };
     let (stored, capacity) = (0..2000).map(|n| give(n as u8 % 100, 0)).fold((0, 0), Ord::max);

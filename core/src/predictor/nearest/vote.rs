@@ -7,16 +7,18 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    logistic::{self, Weight},
-    neighbours::{MAX_NEIGHBOURS, Neighbours},
+    neighbours::{MAX_NEIGHBOURS, Neighbour, Neighbours},
     store::Store,
-    temporal::{TemporalFeatures, TemporalState},
 };
 use crate::{
     Label,
     fitted::fitted,
     fixed::{self, Log2Q8, OCTAVE, scale},
-    predictor::{Guess, Lesson, Risk},
+    predictor::{
+        Guess, Lesson, Risk,
+        logistic::{self, Weight},
+        temporal::{TemporalFeatures, TemporalState},
+    },
 };
 
 const CLASS_INPUTS: usize = 5;
@@ -104,11 +106,8 @@ impl VoteModel {
         let features = self.temporal.advance(fixed::log2(near.smoothed(step)), nearest);
         let mut candidates = Candidates::new();
         for neighbour in near.as_slice() {
-            let info = store.info(neighbour.index());
-            let nearness = nearest - fixed::log2(neighbour.distance);
-            let vote = (scale(nearness, fitted!(VOTE_DISTANCE_EXPONENT)) + info.log_weight())
-                .min(6 * OCTAVE);
-            add_votes(&mut candidates, info.label(), nearness, fixed::exp2(vote));
+            let Candidate { label, nearness, votes } = vote(neighbour, nearest, store);
+            add_votes(&mut candidates, label, nearness, votes);
         }
         let beyond = nearest - fixed::log2(near.bound());
         let (label, log_odds_wrong) = self.best_class(&mut candidates, beyond, &features)?;
@@ -189,7 +188,7 @@ impl VoteModel {
     }
 
     pub(super) fn note(&self) -> Note {
-        let round = |input: i16| ((i32::from(input) + 8) >> 4).clamp(-128, 127) as i8;
+        let round = |input: i16| logistic::to_sixteenths(input.into());
         let cumulative_hazard = self.temporal.cumulative_hazard().to_le_bytes();
         Note {
             class_inputs: self.class_inputs.map(round),
@@ -219,9 +218,41 @@ impl VoteModel {
                 fitted!(RISK_LEARNING_RATE),
             );
         }
-        self.temporal.record_answer(lesson.label, age, u16::from_le_bytes(note.cumulative_hazard));
+        // If every sample since has joined the question, the answer is also the latest sample's.
+        let (age, then) = match lesson.joined == age {
+            true => (0, self.temporal.cumulative_hazard()),
+            false => (age, u16::from_le_bytes(note.cumulative_hazard)),
+        };
+        self.temporal.record_answer(lesson.label, age, then);
         Log2Q8::from(note.risk_inputs[NOVELTY]) << 4
     }
+}
+
+/// One neighbour's vote. `nearest` is the log of the nearest one's squared distance.
+#[inline(always)]
+fn vote(neighbour: &Neighbour, nearest: Log2Q8, store: &Store<'_>) -> Candidate {
+    let info = store.info(neighbour.index());
+    let nearness = nearest - fixed::log2(neighbour.distance);
+    let log_votes = scale(nearness, fitted!(VOTE_DISTANCE_EXPONENT)) + info.log_weight();
+    Candidate { label: info.label(), nearness, votes: fixed::exp2(log_votes.min(6 * OCTAVE)) }
+}
+
+/// The part of the risk of `guess` that falls on `class`: its share of the votes against the guess.
+pub(super) fn risk_of_class(
+    near: &Neighbours,
+    store: &Store<'_>,
+    guess: Guess,
+    class: Label,
+) -> Risk {
+    let nearest = near.as_slice().first().map_or(0, |it| fixed::log2(it.distance));
+    let prior = fixed::exp2(fitted!(VOTE_PRIOR));
+    let (mut own, mut all) = (prior, prior);
+    for Candidate { label, votes, .. } in near.as_slice().iter().map(|it| vote(it, nearest, store))
+    {
+        own += if label == class { votes } else { 0 };
+        all += if label == guess.label { 0 } else { votes };
+    }
+    Risk::from_log(guess.risk.log() + fixed::log2(own) - fixed::log2(all))
 }
 
 /// Adds votes for a class. The first call for a class sets its nearness.

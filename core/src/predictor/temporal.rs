@@ -15,22 +15,22 @@ use crate::{
 const MEAN_BITS: i32 = 7;
 
 /// One sample's temporal features. Chances are in 256ths.
-pub(super) struct TemporalFeatures {
+pub(crate) struct TemporalFeatures {
     /// The log of how much further than usual the nearest point is.
-    pub(super) novelty: Log2Q8,
+    pub(crate) novelty: Log2Q8,
     /// The log of the time since the last answered sample.
-    pub(super) log_since_answer: Log2Q8,
+    pub(crate) log_since_answer: Log2Q8,
     /// The chance that no step since then has changed the class.
-    pub(super) same_class: i32,
+    pub(crate) same_class: i32,
     /// One for an answer just given, and less as time passes.
-    pub(super) recency: i32,
+    pub(crate) recency: i32,
     /// The chance that the last guess was right, and that the class has stayed.
-    pub(super) guess_holds: i32,
+    pub(crate) guess_holds: i32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct TemporalState {
+pub(crate) struct TemporalState {
     /// Running means of the logs of a step and of the nearest distance, with `MEAN_BITS` more bits.
     usual_step: i32,
     usual_distance: i32,
@@ -50,29 +50,34 @@ pub(super) struct TemporalState {
 }
 
 impl TemporalState {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { hazard_since_answer: u16::MAX, since_answer: u16::MAX, ..Self::zeroed() }
     }
 
     /// The log of the squared distance at which the nearest point usually lies.
-    pub(super) fn usual_distance(&self) -> Log2Q8 {
+    pub(crate) fn usual_distance(&self) -> Log2Q8 {
         (self.usual_distance >> MEAN_BITS).clamp(0, 32 * OCTAVE)
+    }
+
+    /// The log of the usual squared distance from one sample to the next.
+    pub(crate) fn usual_step(&self) -> Log2Q8 {
+        (self.usual_step >> MEAN_BITS).clamp(0, 32 * OCTAVE)
     }
 
     /// The classes of the last answer and of the last guess. Before there are any, the
     /// [`TemporalFeatures`] give them no weight.
-    pub(super) fn last_labels(&self) -> [Label; 2] {
+    pub(crate) fn last_labels(&self) -> [Label; 2] {
         [Label::new(self.last_answer), Label::new(self.last_guess)]
     }
 
     /// The hazard of all steps so far. Its rise by the time of a late answer is the hazard since.
-    pub(super) fn cumulative_hazard(&self) -> u16 {
+    pub(crate) fn cumulative_hazard(&self) -> u16 {
         self.cumulative_hazard
     }
 
     /// Moves on by a sample, given the logs of its squared distances from the sample before and from
     /// the nearest stored point.
-    pub(super) fn advance(&mut self, step: Log2Q8, nearest: Log2Q8) -> TemporalFeatures {
+    pub(crate) fn advance(&mut self, step: Log2Q8, nearest: Log2Q8) -> TemporalFeatures {
         let mut shift = MEAN_BITS;
         if self.seen < 1 << MEAN_BITS {
             self.seen += 1;
@@ -103,7 +108,7 @@ impl TemporalState {
     }
 
     /// Records the present guess and its chance. Returns the log of how long it has been the same.
-    pub(super) fn record_guess(&mut self, label: Label, chance: i32) -> Log2Q8 {
+    pub(crate) fn record_guess(&mut self, label: Label, chance: i32) -> Log2Q8 {
         let is_same = core::mem::replace(&mut self.last_guess, label.get()) == label.get();
         self.streak = if is_same { self.streak.saturating_add(1) } else { 0 };
         self.confidence = chance.min(u8::MAX.into()) as u8;
@@ -111,7 +116,7 @@ impl TemporalState {
     }
 
     /// Records the answer for the sample of `age` samples ago, when the cumulative hazard was `then`.
-    pub(super) fn record_answer(&mut self, label: Label, age: u32, then: u16) {
+    pub(crate) fn record_answer(&mut self, label: Label, age: u32, then: u16) {
         if age < self.since_answer.into() || age == 0 {
             (self.last_answer, self.since_answer) = (label.get(), age as u16);
             self.hazard_since_answer =
