@@ -149,6 +149,8 @@ pub struct WrongLabels {
     /// Their likely number, from the audits that caught a wrong guess. It is unbiased if every
     /// audit has been answered, and it is coarse: one catch may stand for hundreds of labels.
     pub estimate: u64,
+    /// The horizon that this ledger has: 0 if none is set, or after [`reopen`](crate::Labeler::reopen).
+    pub horizon: u32,
 }
 
 /// What has happened so far. Every sample is asked, inferred, unlabeled or [joined](Self::joined).

@@ -5,12 +5,14 @@
 use std::{convert::Infallible, fs};
 
 use askless_core::{
-    Decision, InputError, Label, Settings, Tally, Ticket,
+    Action, Budget, Decision, Epsilon, InputError, Label, Protection, Protections, Settings, Tally,
+    Ticket, Verdict,
     pairs::CounterSettings,
     pipeline::{Profile, Range, WindowShape},
     wire::{
         self, Abilities, Decoder, Event, Footprint, Frame, FrameError, Image, KnownSettings,
-        LoadError, Oracle, Origin, Refusal, Reply, Request, Setup, Source, Status, Values,
+        LedgerStatus, LoadError, Oracle, Origin, Refusal, Reply, Request, Setup, Source, Status,
+        Values,
     },
 };
 use rand::{RngExt, SeedableRng};
@@ -165,12 +167,29 @@ fn version_1_is_frozen() {
     assert!(std::iter::from_fn(|| wire::take::<Reply<'_>>(&mut replied)).eq(replies));
 }
 
+fn verdict(mut bytes: &[u8]) -> Verdict {
+    wire::take(&mut bytes).unwrap()
+}
+
 /// Their numbers follow the first release's, which therefore takes them for unknown.
 #[test]
 fn later_messages_keep_their_bytes() {
     assert_eq!(body(&[Request::KnownSettings, Request::LoadError]), [14, 15]);
+    let class = Some(Label::new(6));
+    let requests = [Request::Image(128), Request::Ledger(None), Request::Ledger(class)];
+    assert_eq!(body(&requests), [16, 128, 1, 17, 0, 17, 1, 6]);
     let error = |error| Reply::LoadError(Some(error));
-    let replies: [(Reply<'_>, &[u8]); 7] = [
+    let ledger = LedgerStatus { bound: 50, estimate: 20, horizon: 1000 };
+    let (follows, joins) = (verdict(&[7, 3, 172, 2]), verdict(&[7, 4, 172, 2]));
+    assert_eq!((follows.sample, follows.action), (7, Action::Follow(Ticket::new(300))));
+    assert_eq!(joins.action, Action::Join(Ticket::new(300)));
+    let event = Event::of_reading(5, Values::new(&[2.0]), Some(joins));
+    let replies: [(Reply<'_>, &[u8]); _] = [
+        (Reply::of_sample(Some(follows), 99), &[11, 7, 3, 172, 2, 99]),
+        (Reply::Event(Some(event)), &[7, 1, 3, 5, 4, 0, 0, 0, 64, 7, 4, 172, 2]),
+        (Reply::Ledger(None), &[12, 0]),
+        (Reply::Ledger(Some(ledger)), &[12, 1, 50, 20, 232, 7]),
+        (Reply::KnownSettings(KnownSettings::built_in()), &[9, 0b1_1111]),
         (Reply::KnownSettings(KnownSettings::NONE), &[9, 0]),
         (Reply::LoadError(None), &[10, 0]),
         (error(LoadError::Damaged), &[10, 1, 0]),
@@ -182,6 +201,49 @@ fn later_messages_keep_their_bytes() {
     for (reply, mut bytes) in replies {
         assert_eq!(body(&[reply]), bytes);
         assert_eq!(wire::take(&mut bytes), Some(reply));
+    }
+}
+
+#[test]
+fn a_sample_that_does_not_wait_is_told_as_the_first_release_tells_it() {
+    let (asks, decision) = (Some(verdict(&[7, 1, 9])), Some(Decision::Ask(Ticket::new(9))));
+    let (index, values) = (5, Values::new(&[2.0]));
+    assert_eq!(Reply::of_sample(asks, 99), Reply::Decided { decision, ticks: 99 });
+    assert_eq!(Event::of_reading(index, values, asks), Event::Reading { index, values, decision });
+}
+
+#[test]
+fn later_settings_keep_their_records() {
+    fn protect(settings: &mut Settings) {
+        let protection = |class| Protection::new(Label::new(class), Epsilon::new(0.2).unwrap());
+        let both =
+            [6, 1].map(protection).into_iter().try_fold(Protections::NONE, Protections::with);
+        settings.protect = both.unwrap();
+    }
+    type Set = fn(&mut Settings);
+    let records: [(Set, &[u8]); 5] = [
+        (|it| it.horizon = 1000, &[0, 4, 232, 3, 0, 0]),
+        (|it| it.follow = true, &[1, 1, 1]),
+        (|it| it.join = true, &[2, 1, 1]),
+        (|it| it.budget = Budget::new(20, 2000).ok(), &[3, 8, 20, 0, 0, 0, 208, 7, 0, 0]),
+        (
+            protect,
+            &[
+                4, 24, 6, 0, 0, 0, 0, 194, 235, 11, 100, 0, 0, 0, 1, 0, 0, 0, 0, 194, 235, 11, 100,
+                0, 0, 0,
+            ],
+        ),
+    ];
+    let plain = image_bytes(&mut [0; 32]).to_vec();
+    for (set, record) in records {
+        let (mut image, mut words) = (image(), [0_u32; 40]);
+        set(&mut image.profile.settings);
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+        let length = image.write(bytes).unwrap();
+        assert_eq!(bytes[..length], [&plain, record].concat());
+        assert_eq!(Image::parse(&bytes[..length]).unwrap().profile, image.profile);
+        // Postcard has no place for it, and to drop it would change the promise.
+        assert_eq!(wire::put(&image.profile.settings, bytes), None);
     }
 }
 

@@ -11,7 +11,8 @@ use crate::{
     board::{Board, Disconnected, LONGEST_SLEEP_MILLIS, Serial},
     hardware::Hardware,
     link::{Link, Polled},
-    session::{MemoryMap, Session},
+    memory::MemoryMap,
+    session::Session,
     store::{Record, RecordStore},
 };
 

@@ -29,6 +29,7 @@ mod app;
 mod board;
 mod hardware;
 mod link;
+mod memory;
 mod outbox;
 mod panel;
 mod sampler;

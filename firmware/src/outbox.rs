@@ -9,8 +9,9 @@ use crate::link::Replies;
 /// A host that has not polled for this long is taken to be gone.
 const LISTENING_MILLIS: u64 = 3_000;
 
-/// The most bytes that an event takes beyond its values.
-const EVENT_OVERHEAD: usize = 16;
+/// The most bytes that a reading's event takes beyond its values, and that a button's takes.
+const READING_OVERHEAD: usize = 24;
+const BUTTON_BYTES: usize = 7;
 
 /// More would only make the host's view of the board older.
 const MOST_BYTES: usize = 4096;
@@ -30,7 +31,7 @@ impl<'m> Outbox<'m> {
 
     /// Whether a reading of `axes` values would reach a host. It leaves room for a button's event.
     pub(crate) fn can_deliver(&self, axes: usize, now: u64) -> bool {
-        let needed = axes * size_of::<f32>() + 2 * EVENT_OVERHEAD;
+        let needed = axes * size_of::<f32>() + READING_OVERHEAD + BUTTON_BYTES;
         now < self.listening_until && self.length + needed <= self.bytes.len()
     }
 

@@ -1,6 +1,6 @@
 //! Asking a person: an LED that lights for a question, and a button for each class.
 
-use askless_core::{Label, Ticket, wire::Event};
+use askless_core::{Label, Settings, Ticket, wire::Event};
 use embedded_hal::digital::{InputPin, OutputPin, PinState};
 
 /// How long the buttons must stay as they are before that is believed.
@@ -52,6 +52,8 @@ impl<L: OutputPin, B: InputPin, const N: usize> Controls for Pins<L, B, N> {
 /// Puts one question at a time.
 pub(crate) struct Panel {
     timeout_millis: u32,
+    /// How many samples can join a question before it expires.
+    most_joined: u32,
     prompt: Option<Prompt>,
     dark_until: u64,
 }
@@ -60,6 +62,8 @@ pub(crate) struct Panel {
 struct Prompt {
     ticket: Ticket,
     deadline: u64,
+    /// How many more samples can join it.
+    room: u32,
     /// The buttons as last seen, and since when.
     pressed: u8,
     since: u64,
@@ -68,16 +72,33 @@ struct Prompt {
 }
 
 impl Panel {
-    pub(crate) fn new(timeout_millis: u32) -> Self {
-        Self { timeout_millis, prompt: None, dark_until: 0 }
+    pub(crate) fn new(timeout_millis: u32, settings: &Settings) -> Self {
+        let most_joined = if settings.join { settings.patience } else { 0 };
+        Self { timeout_millis, most_joined, prompt: None, dark_until: 0 }
     }
 
     pub(crate) fn is_lit(&self) -> bool {
         self.prompt.is_some()
     }
 
-    pub(crate) fn can_ask(&self, now: u64) -> bool {
-        !self.is_lit() && now >= self.dark_until
+    /// The question that the LED is lit for.
+    pub(crate) fn ticket(&self) -> Option<Ticket> {
+        self.prompt.as_ref().map(|prompt| prompt.ticket)
+    }
+
+    /// Whether the next sample can light the LED, or is sure to join the question that has.
+    pub(crate) fn attends(&self, now: u64) -> bool {
+        self.prompt.as_ref().map_or(now >= self.dark_until, |prompt| prompt.room > 0)
+    }
+
+    /// A sample has joined the question.
+    pub(crate) fn join(&mut self) {
+        self.prompt.iter_mut().for_each(|prompt| prompt.room = prompt.room.saturating_sub(1));
+    }
+
+    /// The labeler has closed the question, so the next scan puts the LED out.
+    pub(crate) fn withdraw(&mut self) {
+        self.prompt.iter_mut().for_each(|prompt| (prompt.deadline, prompt.room) = (0, 0));
     }
 
     pub(crate) fn ask(&mut self, ticket: Ticket, controls: &mut dyn Controls, now: u64) {
@@ -85,6 +106,7 @@ impl Panel {
         self.prompt = Some(Prompt {
             ticket,
             deadline: now + u64::from(self.timeout_millis),
+            room: self.most_joined,
             pressed: controls.pressed(),
             since: now,
             released: false,

@@ -1,59 +1,23 @@
 //! A running labeler, with its sensor, its oracle and its saves.
 
 use askless_core::{
-    ConfigError, Decision, InputError, Label, Ticket,
+    Action, InputError, Label, Ticket, Verdict,
     pipeline::Pipeline,
     snapshot::Snapshot,
-    wire::{
-        self, Abilities, Event, Image, Oracle, Origin, Refusal, Reply, Request, Setup, Source,
-        Status, Values,
-    },
+    wire::{self, Event, Oracle, Origin, Refusal, Reply, Request, Setup, Source, Status, Values},
 };
 
 use crate::{
     board::LONGEST_SLEEP_MILLIS,
     hardware::Hardware,
     link::Replies,
+    memory::MemoryMap,
     outbox::Outbox,
     panel::{Panel, SCAN_MILLIS},
     sampler::Sampler,
 };
 
 type Refusable<T> = Result<T, Refusal<'static>>;
-
-/// An image and the buffers that it needs, apart from the pipeline's memory.
-pub(crate) struct MemoryMap<'m> {
-    pub(crate) image: Image<'m>,
-    image_bytes: &'m [u8],
-    values: &'m mut [f32],
-    spare: &'m mut [u8],
-}
-
-impl<'m> MemoryMap<'m> {
-    /// Splits `memory`, which starts with an image of `length` bytes. Gives the pipeline's share too.
-    #[inline(never)]
-    pub(crate) fn split(
-        memory: &'m mut [u64],
-        length: usize,
-        board: &Abilities,
-    ) -> Refusable<(Self, &'m mut [u64])> {
-        let available = size_of_val(memory);
-        let short = Refusal::from(ConfigError::Memory { needed: length, available });
-        let words = |bytes: usize| bytes.div_ceil(size_of::<u64>());
-
-        let (head, rest) = memory.split_at_mut_checked(words(length)).ok_or(short)?;
-        let image_bytes = bytemuck::must_cast_slice(head).get(..length).unwrap_or_default();
-        let image = Image::parse(image_bytes)?;
-        // After this check, all that follows fits.
-        image.check(length, board)?;
-        let features = usize::from(image.profile.settings.features);
-        let (values, rest) =
-            rest.split_at_mut_checked(words(features * size_of::<f32>())).ok_or(short)?;
-        let (pool, spare) = rest.split_at_mut_checked(image.profile.words()).ok_or(short)?;
-        let values = bytemuck::must_cast_slice_mut(values);
-        Ok((Self { image, image_bytes, values, spare: bytemuck::must_cast_slice_mut(spare) }, pool))
-    }
-}
 
 pub(crate) struct Session<'a, 'm> {
     pipeline: &'a mut Pipeline<'m>,
@@ -103,7 +67,7 @@ impl<'a, 'm> Session<'a, 'm> {
             session.sampler = Some(Sampler::new(period_millis, now));
         }
         if let Oracle::Buttons { timeout_millis } = setup.oracle {
-            session.panel = Some(Panel::new(timeout_millis));
+            session.panel = Some(Panel::new(timeout_millis, &profile.settings));
         }
         session
     }
@@ -142,7 +106,7 @@ impl<'a, 'm> Session<'a, 'm> {
         let reply = match request {
             Request::Observe(values) | Request::Push(values) => self
                 .take_sample(values, matches!(request, Request::Push(_)), hardware)
-                .map(|decision| Reply::Decided { decision, ticks: ticks(self) }),
+                .map(|verdict| Reply::of_sample(verdict, ticks(self))),
             Request::Answer(ticket, label) => self
                 .settle(ticket, Some(label), hardware)
                 .map(|()| Reply::Settled { ticks: ticks(self) }),
@@ -156,6 +120,11 @@ impl<'a, 'm> Session<'a, 'm> {
             Request::Status => return self.report(replies, hardware),
             Request::Poll => return self.outbox.pop(replies, hardware.system.millis()),
             Request::Counters(offset) => return self.read_counters(offset as usize, replies),
+            Request::Image(offset) => {
+                let rest = self.image.get(offset as usize..).unwrap_or_default();
+                Ok(Reply::Bytes(rest.get(..Reply::CHUNK).unwrap_or(rest)))
+            }
+            Request::Ledger(class) => return self.report_ledger(class, replies),
             Request::Upload(_) | Request::Start { .. } => Err(Refusal::Running),
             other => {
                 if matches!(other, Request::Hello) {
@@ -193,7 +162,7 @@ impl<'a, 'm> Session<'a, 'm> {
         values: Values<'_>,
         is_raw: bool,
         hardware: &mut Hardware<'_>,
-    ) -> Refusable<Option<Decision>> {
+    ) -> Refusable<Option<Verdict>> {
         let (expected, found) = (self.width(is_raw), values.iter().len());
         if found != expected {
             return Err(Refusal::Sample(InputError::Width { expected, found }));
@@ -213,23 +182,38 @@ impl<'a, 'm> Session<'a, 'm> {
         is_raw: bool,
         reaches_host: bool,
         hardware: &mut Hardware<'_>,
-    ) -> Refusable<Option<Decision>> {
+    ) -> Refusable<Option<Verdict>> {
         self.mark_save_used(hardware)?;
-        let can_ask = |panel: &Panel| panel.can_ask(hardware.system.millis());
-        self.pipeline.set_attended(self.panel.as_ref().map_or(reaches_host, can_ask));
+        // An unattended sample is not asked, and neither follows nor joins.
+        let attends = |panel: &Panel| panel.attends(hardware.system.millis());
+        self.pipeline.set_attended(self.panel.as_ref().map_or(reaches_host, attends));
         let values = self.values.get(..self.width(is_raw)).unwrap_or_default();
-        let decision = if is_raw {
-            self.pipeline.push(values)
+        let verdict = if is_raw {
+            self.pipeline.decide_reading(values)
         } else {
-            self.pipeline.observe(values).map(Some)
+            self.pipeline.decide(values).map(Some)
         }
         .map_err(Refusal::Sample)?;
-        if let Some(Decision::Ask(ticket)) = decision
-            && let (Some(panel), Some(controls)) = (&mut self.panel, &mut hardware.controls)
-        {
-            panel.ask(ticket, *controls, hardware.system.millis());
+        if let Some(Verdict { action, .. }) = verdict {
+            self.show(action, hardware);
         }
-        Ok(decision)
+        Ok(verdict)
+    }
+
+    /// Tells the panel, if there is one, what has become of a sample.
+    fn show(&mut self, action: Action, hardware: &mut Hardware<'_>) {
+        let (Some(panel), Some(controls)) = (&mut self.panel, &mut hardware.controls) else {
+            return;
+        };
+        match action {
+            Action::Ask(ticket) => panel.ask(ticket, *controls, hardware.system.millis()),
+            Action::Join(_) if panel.is_lit() => panel.join(),
+            // The question came back from a save, and its LED went out with the power.
+            Action::Join(ticket) | Action::Follow(ticket) => {
+                self.end_question(ticket, None, hardware);
+            }
+            _ => (),
+        }
     }
 
     #[inline(never)]
@@ -259,17 +243,26 @@ impl<'a, 'm> Session<'a, 'm> {
         let (Some(panel), Some(controls)) = (&mut self.panel, &mut hardware.controls) else {
             return;
         };
-        let (ticket, label) = match panel.scan(*controls, now) {
-            Some(Event::Answered(ticket, label)) => (ticket, Some(label)),
-            Some(Event::TimedOut(ticket)) => (ticket, None),
-            _ => return,
-        };
+        if panel.ticket().is_some_and(|ticket| !self.pipeline.labeler().is_open(ticket)) {
+            panel.withdraw();
+        }
+        match panel.scan(*controls, now) {
+            Some(Event::Answered(ticket, label)) => {
+                self.end_question(ticket, Some(label), hardware)
+            }
+            Some(Event::TimedOut(ticket)) => self.end_question(ticket, None, hardware),
+            _ => (),
+        }
+    }
+
+    /// Settles a question for the buttons, and tells the host.
+    fn end_question(&mut self, ticket: Ticket, label: Option<Label>, hardware: &mut Hardware<'_>) {
         // A press that comes after its ticket has expired is no answer.
         let event = match (self.settle(ticket, label, hardware), label) {
             (Ok(()), Some(label)) => Event::Answered(ticket, label),
             _ => Event::TimedOut(ticket),
         };
-        self.outbox.push(&event, now);
+        self.outbox.push(&event, hardware.system.millis());
     }
 
     fn read_sensor(&mut self, hardware: &mut Hardware<'_>, now: u64) {
@@ -279,11 +272,11 @@ impl<'a, 'm> Session<'a, 'm> {
         let values = self.values.get_mut(..self.axes).unwrap_or_default();
         let reaches_host = self.outbox.can_deliver(self.axes, now);
         if hardware.sensor.as_mut().is_some_and(|sensor| sensor.read(values))
-            && let Ok(decision) = self.decide(true, reaches_host, hardware)
+            && let Ok(verdict) = self.decide(true, reaches_host, hardware)
         {
             let values = Values::new(self.values.get(..self.axes).unwrap_or_default());
             if reaches_host {
-                self.outbox.push(&Event::Reading { index, values, decision }, now);
+                self.outbox.push(&Event::of_reading(index, values, verdict), now);
             }
         } else if let Some(sampler) = &mut self.sampler {
             sampler.miss(1);
@@ -322,6 +315,13 @@ impl<'a, 'm> Session<'a, 'm> {
             missed: self.sampler.as_ref().map_or(0, Sampler::missed),
             saves: hardware.store.as_ref().map_or(0, |store| store.saves()),
         }));
+    }
+
+    #[inline(never)]
+    fn report_ledger(&self, class: Option<Label>, replies: &mut Replies) {
+        let labeler = self.pipeline.labeler();
+        let wrong = class.map_or_else(|| labeler.wrong_labels(), |it| labeler.wrong_labels_of(it));
+        replies.push(&Reply::Ledger(wrong.map(Into::into)));
     }
 
     #[inline(never)]

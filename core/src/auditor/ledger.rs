@@ -377,7 +377,8 @@ impl Ledger {
                 if wealth.total >= ONE { bound = middle } else { least = middle + 1 }
             }
         }
-        WrongLabels { bound, estimate: (estimate >> (FRACTION_BITS - 1)).div_ceil(2) }
+        let horizon = if self.flags & ADVANCED == 0 { 0 } else { parameters.horizon };
+        WrongLabels { bound, estimate: (estimate >> (FRACTION_BITS - 1)).div_ceil(2), horizon }
     }
 
     /// The wrong labels that the charges stand for. Under the sure promise it errs high, since a

@@ -6,7 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{KnownSettings, Setup};
-use crate::{ConfigError, Decision, InputError, Label, Tally, Ticket, snapshot::SnapshotError};
+use crate::{
+    ConfigError, Decision, InputError, Label, Tally, Ticket, Verdict, WrongLabels,
+    snapshot::SnapshotError,
+};
 
 /// What a host asks of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,9 +30,9 @@ pub enum Request<'a> {
         /// Seeds the coin. Without it the board uses its hardware generator.
         seed: Option<u64>,
     },
-    /// One sample's features, past the window. Gives [`Reply::Decided`].
+    /// One sample's features, past the window. Gives [`Reply::Decided`] or [`Reply::Waiting`].
     Observe(#[serde(borrow)] Values<'a>),
-    /// One raw reading, which goes through the window, if any. Gives [`Reply::Decided`].
+    /// One raw reading, which goes through the window, if any. Gives the same.
     Push(#[serde(borrow)] Values<'a>),
     /// Answers a question. Gives [`Reply::Settled`].
     Answer(Ticket, Label),
@@ -47,6 +50,12 @@ pub enum Request<'a> {
     KnownSettings,
     /// Gives [`Reply::LoadError`]. The first release does not know it.
     LoadError,
+    /// Reads the running image from a byte offset on. Gives [`Reply::Bytes`]. The first release
+    /// does not know it.
+    Image(u32),
+    /// Gives [`Reply::Ledger`], for all labels or for a protected class. The first release does not
+    /// know it.
+    Ledger(Option<Label>),
 }
 
 /// What a board returns for one [`Request`].
@@ -88,6 +97,15 @@ pub enum Reply<'a> {
     KnownSettings(KnownSettings),
     /// Why the save in flash did not start, if there is one and no later save has superseded it.
     LoadError(#[serde(borrow)] Option<LoadError<'a>>),
+    /// A sample was taken, and follows or joins a question.
+    Waiting {
+        /// Which sample, and which question.
+        verdict: Verdict,
+        /// Time spent in the labeler, in the board's own unit.
+        ticks: u32,
+    },
+    /// Nothing under PLAL, or for a class that is not protected.
+    Ledger(Option<LedgerStatus>),
 }
 
 impl Reply<'_> {
@@ -95,6 +113,14 @@ impl Reply<'_> {
     pub const CHUNK: usize = 128;
     /// No reply is longer. A board starts on a request only with this much room for its reply.
     pub const LONGEST: usize = 160;
+
+    /// The reply to a sample: [`Decided`](Self::Decided), which every host knows, unless it waits.
+    pub fn of_sample(verdict: Option<Verdict>, ticks: u32) -> Self {
+        match (verdict, verdict.and_then(|it| it.action.decision())) {
+            (Some(verdict), None) => Self::Waiting { verdict, ticks },
+            (_, decision) => Self::Decided { decision, ticks },
+        }
+    }
 }
 
 /// Why a request was not carried out.
@@ -254,6 +280,23 @@ pub struct Status {
     pub saves: u32,
 }
 
+/// A ledger's [`WrongLabels`], in fields that never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LedgerStatus {
+    /// The most wrong labels that it allows for.
+    pub bound: u64,
+    /// Their likely number.
+    pub estimate: u64,
+    /// The horizon that it has, which is 0 after an unclean stop whatever the image says.
+    pub horizon: u32,
+}
+
+impl From<WrongLabels> for LedgerStatus {
+    fn from(WrongLabels { bound, estimate, horizon }: WrongLabels) -> Self {
+        Self { bound, estimate, horizon }
+    }
+}
+
 /// How a labeler came to be running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -286,4 +329,24 @@ pub enum Event<'a> {
     Answered(Ticket, Label),
     /// No button was pressed in time.
     TimedOut(Ticket),
+    /// The sensor was read, and the sample follows or joins a question.
+    Waiting {
+        /// Counts the sensor's periods, so that a gap shows.
+        index: u32,
+        /// What it read.
+        #[serde(borrow)]
+        values: Values<'a>,
+        /// Which sample, and which question.
+        verdict: Verdict,
+    },
+}
+
+impl<'a> Event<'a> {
+    /// The event of a reading: [`Reading`](Self::Reading), which every host knows, unless it waits.
+    pub fn of_reading(index: u32, values: Values<'a>, verdict: Option<Verdict>) -> Self {
+        match (verdict, verdict.and_then(|it| it.action.decision())) {
+            (Some(verdict), None) => Self::Waiting { index, values, verdict },
+            (_, decision) => Self::Reading { index, values, decision },
+        }
+    }
 }

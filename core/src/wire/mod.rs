@@ -29,7 +29,8 @@ mod message;
 pub use frame::{Decoder, Frame, FrameError, checksum};
 pub use image::{Image, KnownSettings, Oracle, Setup, Source};
 pub use message::{
-    Abilities, Event, Footprint, LoadError, Origin, Refusal, Reply, Request, Status, Values,
+    Abilities, Event, Footprint, LedgerStatus, LoadError, Origin, Refusal, Reply, Request, Status,
+    Values,
 };
 
 #[doc(hidden)]

@@ -11,7 +11,7 @@ use std::{
 };
 
 use askless_core::{
-    Decision, Label, Settings,
+    Action, Decision, Label, Settings,
     pipeline::{Profile, Range},
     wire::{self, Decoder, Event, Frame, Image, Reply, Request, Setup, Status, Values},
 };
@@ -289,6 +289,15 @@ impl Bench {
         match self.ask(Request::Observe(Values::new(&[value]))) {
             _ if flash.cells().is_dead() => None,
             Reply::Decided { decision, .. } => decision,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    /// Sends a sample that may wait.
+    pub(crate) fn decide(&mut self, value: f32) -> Action {
+        match self.ask(Request::Observe(Values::new(&[value]))) {
+            Reply::Decided { decision: Some(decision), .. } => decision.into(),
+            Reply::Waiting { verdict, .. } => verdict.action,
             other => panic!("{other:?}"),
         }
     }

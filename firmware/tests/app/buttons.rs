@@ -21,7 +21,7 @@ fn asking(buttons: [bool; 2]) -> (Bench, Ticket) {
     (bench, ticket)
 }
 
-fn hold(bench: &mut Bench, buttons: [bool; 2], millis: u64) {
+pub(crate) fn hold(bench: &mut Bench, buttons: [bool; 2], millis: u64) {
     bench.world().buttons = buttons;
     bench.wait(millis);
 }

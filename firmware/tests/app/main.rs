@@ -3,8 +3,10 @@
 mod bench;
 mod buttons;
 mod flash;
+mod ledgers;
 mod link;
 mod load_errors;
 mod power;
 mod records;
 mod sensor;
+mod waiting;
