@@ -74,7 +74,7 @@ impl Plan {
     /// All that decides which questions come, under names that the user knows.
     pub(super) fn settings(&self, label_at: LabelAt) -> Result<BTreeMap<String, String>> {
         let Self { profile, per_task, .. } = self;
-        let (core, settings) = (profile.core()?, profile.settings);
+        let (core, settings) = (profile.core_for_any_log()?, profile.settings);
         let digest = |bytes: &[u8]| (!bytes.is_empty()).then(|| digest::of_bytes(bytes));
         let ends = profile.ranges.iter().flat_map(|range| [range.lo, range.hi]);
         let named = [

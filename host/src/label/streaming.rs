@@ -32,7 +32,7 @@ pub(super) fn pass(
     outcomes: &mut Outcomes,
     out: &Path,
 ) -> Result<(Engine, Vec<Note>), Stop> {
-    let mut labelers = Labelers::new(&plan.profile, seed, plan.per_task)?;
+    let mut labelers = Labelers::for_log(&plan.profile, seed, plan.per_task, log)?;
     // A task's own labeler does not exist until the task begins.
     if has_given && !plan.per_task {
         let mut samples = log.samples()?;
@@ -51,6 +51,7 @@ pub(super) fn pass(
     let mut pass = Pass { labelers, oracle, legend, digest: Digest::new(), settled: 0 };
     while let Some(sample) = pass.digest.next(&mut samples, outcomes.out.as_mut())? {
         let outcome = pass.settle(&sample, outcomes)?;
+        outcomes.enter(&pass.labelers, sample.task)?;
         outcomes.record(outcome, None)?;
         if is_direct && (is_live || !matches!(outcome, Outcome::Inferred(_) | Outcome::Given(_))) {
             outcomes.flush()?;

@@ -41,8 +41,9 @@ pub(crate) use lines::decode_line;
 pub use names::ClassId;
 pub(crate) use names::{Names, key};
 pub use note::Note;
-pub use options::{Labels, Missing, ReadOptions, Separator};
 #[doc(hidden)]
+pub(crate) use note::list;
+pub use options::{Labels, Missing, ReadOptions, Separator};
 pub use origin::Origin;
 pub use reader::Reader;
 pub(crate) use row::KeptRow;

@@ -37,7 +37,7 @@ impl Display for Note {
 }
 
 /// Names for a message. A long list loses its middle.
-pub(super) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const SHOWN: usize = 40;
     let mut names: Vec<String> =
         names.into_iter().map(|name| printable(name.as_ref()).chars().take(80).collect()).collect();

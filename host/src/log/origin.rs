@@ -12,6 +12,8 @@ pub enum Origin {
     Given,
     /// The row has none.
     Unlabeled,
+    /// The oracle answered a question that the row had joined.
+    Joined,
 }
 
 impl Origin {
@@ -22,11 +24,12 @@ impl Origin {
             Self::Inferred => "inferred",
             Self::Given => "given",
             Self::Unlabeled => "unlabeled",
+            Self::Joined => "joined",
         }
     }
 
     pub(crate) fn parse(word: &str) -> Option<Self> {
-        let all = [Self::Asked, Self::Inferred, Self::Given, Self::Unlabeled];
+        let all = [Self::Asked, Self::Inferred, Self::Given, Self::Unlabeled, Self::Joined];
         all.into_iter().find(|origin| origin.as_str() == word)
     }
 }

@@ -72,7 +72,7 @@ impl WholeFile {
         let given = given.collect::<Result<Vec<_>>>()?;
         let batch = Batch::new(procedure, settings.epsilon, settings.delta, seed);
         let ask = |question| oracle(question, classes)?.map(|it| classes.label(it)).transpose();
-        let labeling = batch.kernel(profile.core()?.kernels.get(0)).label(&points, &given, ask)?;
+        let labeling = batch.kernel(profile.kernels.core().get(0)).label(&points, &given, ask)?;
         Ok(Self { procedure, points, labeling })
     }
 

@@ -51,7 +51,7 @@ impl<'a> Lesson<'a> {
         };
         let examples = Examples::new(points, outcomes.assigned.iter().flatten().copied())?
             .in_cells_of(whole.map(|whole| &whole.labeling));
-        let model = self.learner.fit(examples, profile.core()?.kernels.get(0))?;
+        let model = self.learner.fit(examples, profile.kernels.core().get(0))?;
         let (test, names) = (self.test.labelled(), self.test.class_names());
         let classes: Vec<_> = names.iter().map(|name| outcomes.classes.find(name)).collect();
         // A class that the run never met cannot be predicted, so its samples are wrong untried.

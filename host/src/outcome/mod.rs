@@ -4,6 +4,7 @@
 //! That numbers the [`Classes`], keeps the [`Totals`] and writes the rows. An [`Overview`] then
 //! tells of the run. The counts that the commands publish are views of those totals.
 
+mod allowance;
 mod classes;
 mod engine;
 mod lesson;
@@ -14,8 +15,10 @@ mod row_score;
 mod spread;
 mod terms;
 mod totals;
+mod waiting;
 mod writer;
 
+pub use allowance::ProtectedScore;
 pub(crate) use classes::Classes;
 pub(crate) use engine::{Engine, WholeFile};
 pub use lesson::{Lesson, Tested};
@@ -23,6 +26,8 @@ pub(crate) use outcomes::Outcomes;
 pub(crate) use overview::Overview;
 pub(crate) use recorder::Recorder;
 pub(crate) use row_score::{RowScore, RowScorer};
+pub use terms::promise;
 pub(crate) use terms::{COUNTS_WINDOWS, method_name};
 pub(crate) use totals::{Outcome, Totals};
+pub(crate) use waiting::Waiting;
 pub use writer::LabelledWriter;

@@ -2,7 +2,7 @@
 
 use askless_core::{Decision, Label, Ticket};
 
-use super::{Classes, LabelledWriter, Outcome, Recorder, RowScorer};
+use super::{Classes, LabelledWriter, Outcome, Recorder, RowScorer, allowance::ProtectedClass};
 use crate::{
     Result,
     log::{ClassId, Row},
@@ -59,6 +59,18 @@ impl Outcomes {
         };
         let guess = guess.map(|guess| self.classes.class_of(guess)).transpose()?;
         Ok(Outcome::Answered { class, guess })
+    }
+
+    /// Says whose promises the next [`record`](Self::record) counts towards. Without this there is
+    /// one labeler, with no horizon and no protected class.
+    pub(crate) fn enter(&mut self, labelers: &Labelers, task: usize) -> Result<()> {
+        self.recorder.labeler = (labelers.serving(task), labelers.horizon(task));
+        let protected = labelers.profile().settings.protect.as_slice();
+        for &protection in &protected[self.recorder.protected.len()..] {
+            let class = self.classes.class_of(protection.class)?;
+            self.recorder.protected.push(ProtectedClass::new(class, protection));
+        }
+        Ok(())
     }
 
     /// Counts the next sample, whose true class a replay knows, and writes its rows.

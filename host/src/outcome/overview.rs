@@ -41,8 +41,15 @@ impl Overview {
         let method = terms::method_name(settings, procedure);
         let promise = terms::promise_name(settings, procedure);
         let audit = promise.map_or(String::new(), |promise| format!(", {promise}"));
-        let mut sentence = terms::promise(settings, procedure);
+        let mut sentence = terms::promise_made(settings, engine, &outcomes.recorder);
         let mut facts = vec![("method", format!("{method}{audit}, seed {seed}"))];
+        facts.extend(settings.budget.map(|budget| {
+            let questions = several(budget.questions().into(), "question");
+            (
+                "budget",
+                format!("{questions} for each {}", several(budget.samples().into(), "sample")),
+            )
+        }));
         if let Some(window) = log.window() {
             sentence = format!("{sentence} {}", terms::COUNTS_WINDOWS);
             let (length, hop) = (several(window.length.into(), "row"), count(window.hop.into()));
@@ -69,6 +76,25 @@ impl Overview {
         }));
     }
 
+    /// How each protected class fared against its allowance, where the truth is known.
+    pub(crate) fn protected(&self) -> impl Iterator<Item = String> {
+        self.recorder.protected.iter().map(|it| {
+            let (name, score) = (excerpt(&self.classes[it.class.index()]), it.score());
+            let [false_labels, missed, allowance] =
+                [score.false_labels, score.missed, score.allowance].map(count);
+            let (labels, samples) =
+                (several(score.labels, "label"), several(score.samples, "sample"));
+            let unlabeled = match score.unlabeled {
+                0 => String::new(),
+                unlabeled => format!("; {} of its samples got no label", count(unlabeled)),
+            };
+            format!(
+                "{name}: {false_labels} false of {labels} and {missed} missed of {samples}, with \
+                 {allowance} allowed together{unlabeled}"
+            )
+        })
+    }
+
     /// Each class's name and counts.
     pub(crate) fn by_class(&self) -> impl Iterator<Item = (String, Totals)> {
         let totals = |class| self.recorder.classes.get(&class).copied().unwrap_or_default();
@@ -86,6 +112,7 @@ impl Display for Overview {
         let part = |part| format!("{} ({})", count(part), share(part, total.samples));
         let wrong = format!("{} ({} of the labels)", count(total.wrong), share_wrong(&total));
         let mut lines = vec![("asked", part(asked(&total))), ("inferred", part(total.inferred))];
+        lines.extend((total.joined > 0).then(|| ("joined", part(total.joined))));
         lines.extend((total.given > 0).then(|| ("given", part(total.given))));
         lines.extend(is_scored.then_some(("wrong", wrong)));
         lines.extend(self.rows.map(|RowScore { scored, wrong }| {
@@ -94,6 +121,7 @@ impl Display for Overview {
         }));
         lines
             .extend((total.without_label() > 0).then(|| ("no label", part(total.without_label()))));
+        lines.extend(self.protected().filter(|_| is_scored).map(|line| ("protected", line)));
         lines.push(("promise", self.sentence.clone()));
         for (name, value) in lines.iter().chain(&self.facts) {
             writeln!(f, "{name:<10}{value}")?;
@@ -104,13 +132,16 @@ impl Display for Overview {
             false if total.given > 0 => &["given"],
             false => &[],
         };
+        let has_joined = total.joined > 0;
         let rows =
             self.by_class().filter(|(_, totals)| totals.samples > 0).map(|(name, totals)| {
                 let last = if is_scored { totals.wrong } else { totals.given };
-                let counts = [totals.samples, asked(&totals), totals.inferred, last].map(count);
-                [excerpt(&name)].into_iter().chain(counts).chain([share_wrong(&totals)])
+                let counts = [totals.samples, asked(&totals), totals.inferred].into_iter();
+                let counts = counts.chain(has_joined.then_some(totals.joined)).chain([last]);
+                [excerpt(&name)].into_iter().chain(counts.map(count)).chain([share_wrong(&totals)])
             });
-        let header = ["class", "samples", "asked", "inferred"].iter().chain(last);
+        let header = ["class", "samples", "asked", "inferred"].iter();
+        let header = header.chain(has_joined.then_some(&"joined")).chain(last);
         write!(f, "\n{}", Table::new(header).rows(rows))
     }
 }

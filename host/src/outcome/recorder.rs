@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use askless_core::Epsilon;
 
-use super::{Outcome, Totals};
+use super::{
+    Outcome, Totals,
+    allowance::{Allowance, ProtectedClass},
+};
 use crate::log::ClassId;
 
 /// The most stretches that a run is cut into: about one for each pixel of a chart's width.
@@ -15,6 +18,8 @@ const STRETCHES: usize = 1024;
 pub(crate) struct Stretch {
     pub(crate) counts: Totals,
     pub(crate) classes: BTreeMap<u8, u64>,
+    /// The allowance's [`base`](Allowance::base) after the last of them.
+    pub(crate) allowance_base: u64,
 }
 
 /// How often the first class of a pair was taken for the second.
@@ -23,7 +28,10 @@ pub(crate) type Confusion = BTreeMap<(u8, u8), u64>;
 /// Counts a run's samples: in all, by class and over time. Its memory does not grow with the run.
 #[derive(Clone, Debug)]
 pub(crate) struct Recorder {
-    pub(crate) epsilon: Epsilon,
+    pub(crate) allowance: Allowance,
+    pub(crate) protected: Vec<ProtectedClass>,
+    /// The number and the horizon of the labeler that the next sample belongs to.
+    pub(crate) labeler: (usize, u32),
     pub(crate) total: Totals,
     /// By true class, or by assigned class where the truth is not known.
     pub(crate) classes: BTreeMap<u8, Totals>,
@@ -34,8 +42,8 @@ pub(crate) struct Recorder {
     pub(crate) labels: Confusion,
     /// Answer against guess.
     pub(crate) guesses: Confusion,
-    /// After how many of the samples the wrong labels were over budget.
-    pub(crate) over_budget: u64,
+    /// After how many of the samples the wrong labels were over their allowance.
+    pub(crate) over_allowance: u64,
     /// The samples whose true class was known.
     scored: u64,
     is_detailed: bool,
@@ -45,14 +53,16 @@ impl Recorder {
     /// A recorder for a run that may get a share `epsilon` of its labels wrong.
     pub(crate) fn new(epsilon: Epsilon) -> Self {
         Self {
-            epsilon,
+            allowance: Allowance::new(epsilon),
+            protected: Vec::new(),
+            labeler: (0, 0),
             total: Totals::default(),
             classes: BTreeMap::new(),
             stretches: Vec::new(),
             stride: 1,
             labels: Confusion::new(),
             guesses: Confusion::new(),
-            over_budget: 0,
+            over_allowance: 0,
             scored: 0,
             is_detailed: true,
         }
@@ -60,13 +70,22 @@ impl Recorder {
 
     /// A recorder that keeps only the total, which is much quicker.
     pub(crate) fn total_only() -> Self {
-        Self { is_detailed: false, ..Self::new(Epsilon::DEFAULT) }
+        Self::new(Epsilon::DEFAULT).without_detail()
+    }
+
+    pub(crate) fn without_detail(self) -> Self {
+        Self { is_detailed: false, ..self }
     }
 
     /// Takes the next sample, with its true class if that is known.
     pub(crate) fn record(&mut self, outcome: Outcome, truth: Option<ClassId>) {
         let (before, counts) = (self.total.samples, Totals::of(outcome, truth));
         self.total.add(counts);
+        if counts.given == 0 {
+            let (labeler, horizon) = self.labeler;
+            self.allowance.add(labeler, horizon, counts.promised() > 0);
+            self.protected.iter_mut().for_each(|it| it.add(labeler, outcome.class(), truth));
+        }
         if !self.is_detailed {
             return;
         }
@@ -76,8 +95,8 @@ impl Recorder {
         let at = (before / self.stride) as usize;
         self.stretches.resize_with(at + 1, Stretch::default);
         self.stretches[at].counts.add(counts);
-        let allowed = u128::from(self.total.promised()) * u128::from(self.epsilon.ppb());
-        self.over_budget += u64::from(u128::from(self.total.wrong) * 1_000_000_000 > allowed);
+        self.stretches[at].allowance_base = self.allowance.base;
+        self.over_allowance += u64::from(self.total.wrong > self.allowance.labels());
         self.scored += u64::from(truth.is_some());
 
         if let Some(class) = truth.or(outcome.class()) {
@@ -97,12 +116,23 @@ impl Recorder {
         let mut stretches = std::mem::take(&mut self.stretches).into_iter();
         while let (Some(mut first), Some(second)) = (stretches.next(), stretches.next()) {
             first.counts.add(second.counts);
+            first.allowance_base = second.allowance_base;
             for (class, samples) in second.classes {
                 *first.classes.entry(class).or_default() += samples;
             }
             self.stretches.push(first);
         }
         self.stride *= 2;
+    }
+
+    /// The share of the labels that may be wrong.
+    pub(crate) fn share_allowed(&self) -> f64 {
+        self.allowance.share_of(self.total.promised())
+    }
+
+    /// Whether the labels fall short of a horizon, so that more than a share ε may be wrong.
+    pub(crate) fn is_before_horizon(&self) -> bool {
+        self.allowance.base > self.total.promised()
     }
 
     /// Whether the true class of every sample was known.
@@ -130,7 +160,7 @@ mod tests {
             recorder.stretches[500..].iter().all(|s| s.counts.wrong == 8 && s.classes[&1] == 8)
         );
         // 211 of 4,211 is the first count above 5%.
-        assert_eq!(recorder.over_budget, 1000 - 210);
+        assert_eq!(recorder.over_allowance, 1000 - 210);
     }
 
     #[test]

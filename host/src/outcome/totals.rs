@@ -8,16 +8,16 @@ pub(crate) enum Outcome {
     /// The log had its label.
     Given(ClassId),
     /// The oracle answered. `guess` is what would have been inferred.
-    Answered {
-        class: ClassId,
-        guess: Option<ClassId>,
-    },
+    Answered { class: ClassId, guess: Option<ClassId> },
     /// The labeler did not ask, but a journal had an answer.
     Kept(ClassId),
+    /// The labeler's guess, or the answer to a question that the sample followed.
     Inferred(ClassId),
+    /// The answer to a question that the sample joined.
+    Joined(ClassId),
     /// It was asked, and no answer came.
     Unanswered,
-    /// Nobody could be asked.
+    /// Nobody could be asked, or the question that it waited for got no answer.
     Unlabeled,
 }
 
@@ -25,7 +25,7 @@ impl Outcome {
     pub(crate) fn class(self) -> Option<ClassId> {
         match self {
             Self::Given(class) | Self::Kept(class) | Self::Inferred(class) => Some(class),
-            Self::Answered { class, .. } => Some(class),
+            Self::Answered { class, .. } | Self::Joined(class) => Some(class),
             Self::Unanswered | Self::Unlabeled => None,
         }
     }
@@ -35,18 +35,20 @@ impl Outcome {
             Self::Given(_) => Origin::Given,
             Self::Answered { .. } | Self::Kept(_) => Origin::Asked,
             Self::Inferred(_) => Origin::Inferred,
+            Self::Joined(_) => Origin::Joined,
             Self::Unanswered | Self::Unlabeled => Origin::Unlabeled,
         }
     }
 }
 
-/// Counts over samples. Each is given, answered, inferred, unanswered or unlabeled.
+/// Counts over samples. Each is given, answered, inferred, joined, unanswered or unlabeled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Totals {
     pub(crate) samples: u64,
     pub(crate) given: u64,
     pub(crate) answered: u64,
     pub(crate) inferred: u64,
+    pub(crate) joined: u64,
     pub(crate) unanswered: u64,
     pub(crate) unlabeled: u64,
     /// The answers that the labeler did not ask for.
@@ -67,6 +69,7 @@ impl Totals {
             Outcome::Answered { guess, .. } => Self { answered: 1, caught: differs(guess), ..one },
             Outcome::Kept(_) => Self { answered: 1, kept: 1, ..one },
             Outcome::Inferred(_) => Self { inferred: 1, wrong: differs(truth), ..one },
+            Outcome::Joined(_) => Self { joined: 1, ..one },
             Outcome::Unanswered => Self { unanswered: 1, ..one },
             Outcome::Unlabeled => Self { unlabeled: 1, ..one },
         }
@@ -77,6 +80,7 @@ impl Totals {
         self.given += more.given;
         self.answered += more.answered;
         self.inferred += more.inferred;
+        self.joined += more.joined;
         self.unanswered += more.unanswered;
         self.unlabeled += more.unlabeled;
         self.kept += more.kept;
@@ -90,7 +94,7 @@ impl Totals {
 
     /// The labels that the promise is about.
     pub(crate) fn promised(&self) -> u64 {
-        self.answered + self.inferred
+        self.answered + self.inferred + self.joined
     }
 
     pub(crate) fn without_label(&self) -> u64 {

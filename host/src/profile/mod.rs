@@ -10,8 +10,10 @@
 //! ```
 
 mod edit;
+mod horizon;
 mod kernels;
 pub(crate) mod names;
+mod protect;
 mod read;
 mod rust;
 mod write;
@@ -19,11 +21,13 @@ mod write;
 use std::{fs::File, io::Read, path::Path};
 
 use askless_core::{
-    Delta, Epsilon, Settings,
+    Budget, Delta, Epsilon, Method, Settings,
     pairs::{CounterSettings, Rule},
     pipeline::{self, Pipeline, Range, WindowShape},
 };
 
+pub use horizon::Horizon;
+pub(crate) use horizon::horizon_of;
 pub use kernels::{Candidate, Candidates};
 
 use crate::{
@@ -41,6 +45,9 @@ const TRIED_MEMORY: u32 = 1 << 20;
 /// More would only be a slip of the finger.
 #[doc(hidden)]
 pub const MOST_MEMORY: u32 = 256 << 20;
+
+const NEEDS_LOG: &str = "the horizon `all` is the number of samples in a log, and a board or its \
+    firmware has none; give the number of labels that it will record at least";
 
 /// The names of the rules for choosing a kernel: the default, and the paper's by their numbers.
 #[doc(hidden)]
@@ -69,6 +76,8 @@ pub struct Profile {
     pub counters: Option<CounterSettings>,
     /// Points of earlier tasks to start from: for each, its class's number and its coordinates.
     pub warm: Vec<u8>,
+    /// Whether the horizon is [`Horizon::All`], which `settings` cannot say.
+    pub(crate) horizon_is_all: bool,
 }
 
 impl Profile {
@@ -85,6 +94,7 @@ impl Profile {
             kernels: Candidates::default(),
             counters: None,
             warm: Vec::new(),
+            horizon_is_all: false,
         }
     }
 
@@ -104,14 +114,23 @@ impl Profile {
         write::Toml(self).to_string()
     }
 
-    /// Rust source that declares the profile as `pub const PROFILE`, for firmware.
+    /// Rust source that declares the profile as `pub const PROFILE`, for firmware. Under
+    /// [`Horizon::All`] it does not compile, and says why.
     pub fn to_rust(&self) -> String {
         rust::Rust(self).to_string()
     }
 
-    /// The profile as the core takes it.
+    /// The profile as the core takes it. [`Horizon::All`] is refused, since it needs a log.
     pub fn core(&self) -> Result<pipeline::Profile<'_>> {
+        if self.horizon_is_all { Err(Error::input(NEEDS_LOG)) } else { self.core_for_any_log() }
+    }
+
+    /// The same for uses to which the length of the horizon is all one.
+    pub(crate) fn core_for_any_log(&self) -> Result<pipeline::Profile<'_>> {
         let mut profile = pipeline::Profile::new(self.settings, &self.ranges);
+        if self.horizon_is_all {
+            profile.settings.horizon = 1;
+        }
         profile.window = self.window;
         profile.kernels = self.kernels.core();
         profile.counters = self.counters;
@@ -122,7 +141,7 @@ impl Profile {
 
     /// Refuses a profile with which no labeler can start, as with too little memory.
     pub fn check(&self) -> Result<()> {
-        let mut core = self.core()?;
+        let mut core = self.core_for_any_log()?;
         (core.counters, core.window) = (None, None);
         if core.settings.memory > MOST_MEMORY {
             return Err(Error::input("`memory` is in bytes, and can be at most 256 MiB"));
@@ -132,6 +151,28 @@ impl Profile {
             Pipeline::new(&core, &mut vec![0; core.words()], 0)?;
         }
         Ok(())
+    }
+
+    /// Refuses settings that exclude each other, or that a whole-file method would pass over.
+    #[doc(hidden)]
+    pub fn check_settings(&self, is_whole_file: bool) -> Result<()> {
+        let settings = self.core_for_any_log()?.settings;
+        let extras = [
+            ("horizon", settings.horizon > 0),
+            ("follow", settings.follow),
+            ("join", settings.join),
+            ("budget", settings.budget.is_some()),
+            ("protect", !settings.protect.is_empty()),
+        ];
+        match extras.into_iter().find(|&(_, is_set)| is_set) {
+            Some((name, _)) if is_whole_file || settings.method == Method::Plal => {
+                Err(Error::input(format!(
+                    "--{name}, as a flag or in a profile, is only for --method nearest and dyadic: \
+                     the others have no auditor"
+                )))
+            }
+            _ => Ok(settings.check()?),
+        }
     }
 
     /// The name of each feature: the columns, or with a window `ax_mean` and so on.
@@ -146,6 +187,10 @@ impl Profile {
             if names.number(name).map_err(Error::input)? != number {
                 return Err(Error::input(format!("the profile has the class {name:?} twice")));
             }
+        }
+        // Its number would go to whichever class was answered in that place.
+        if self.protected().any(|(name, _)| name.is_empty()) {
+            return Err(Error::input("a protected class needs a name in the profile's `classes`"));
         }
         Ok(names)
     }
@@ -179,6 +224,16 @@ fn read_text(path: &Path) -> Result<String> {
         return Err(Error::input(format!("{path}, line {line}: not text; save it as UTF-8")));
     }
     Ok(text.into_owned())
+}
+
+/// Reads `20/2000`.
+#[doc(hidden)]
+pub fn budget(text: &str) -> Result<Budget> {
+    let number = |text: &str| text.trim().parse().ok();
+    let (questions, samples) = (text.split_once('/'))
+        .and_then(|(questions, samples)| number(questions).zip(number(samples)))
+        .ok_or_else(|| Error::input("a budget is questions/samples, as in 20/2000"))?;
+    Ok(Budget::new(questions, samples)?)
 }
 
 /// One of the [`RULES`]. Rule 24's exponent is three times the dimension unless it is given.

@@ -3,13 +3,13 @@
 use std::{collections::HashSet, fmt::Display, ops};
 
 use askless_core::{
-    AnswerRate, ConfigError, Delta, Epsilon, Label, Settings,
+    AnswerRate, ConfigError, Delta, Epsilon, Label, Protection, Settings,
     kernel::Family,
     pairs::CounterSettings,
     pipeline::{Range, WindowShape},
 };
 use serde::{Deserialize, de::DeserializeOwned};
-use toml::Spanned;
+use toml::{Spanned, Value};
 
 use super::{
     Candidate, Candidates, Profile, VERSION,
@@ -67,6 +67,20 @@ struct LabelerTable {
     tickets: Option<u16>,
     patience: Option<u32>,
     adapt_weights: Option<bool>,
+    horizon: Option<Spanned<Value>>,
+    follow: Option<bool>,
+    join: Option<bool>,
+    budget: Option<Spanned<String>>,
+    #[serde(default)]
+    protect: Vec<ProtectTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ProtectTable {
+    class: Spanned<String>,
+    epsilon: Spanned<f64>,
+    horizon: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -140,7 +154,7 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
         return Err(text.error(extra.span(), "there can be at most 256 classes"));
     }
     if let Some(labeler) = &file.labeler {
-        text.labeler(labeler.get_ref(), &mut profile.settings)?;
+        text.labeler(labeler.get_ref(), &mut profile)?;
     }
     profile.kernels = text.kernels(&file.kernel, features)?;
     if let Some(counters) = &file.counters {
@@ -241,7 +255,8 @@ impl Text<'_> {
         share.as_ref().map(check).transpose()
     }
 
-    fn labeler(&self, table: &LabelerTable, settings: &mut Settings) -> Result<()> {
+    fn labeler(&self, table: &LabelerTable, profile: &mut Profile) -> Result<()> {
+        let settings = &mut profile.settings;
         settings.method = self.word(&table.method, METHODS)?.unwrap_or(settings.method);
         settings.promise = self.word(&table.promise, PROMISES)?.unwrap_or(settings.promise);
         settings.epsilon = self.share(&table.epsilon, Epsilon::new)?.unwrap_or(settings.epsilon);
@@ -251,6 +266,30 @@ impl Text<'_> {
         settings.tickets = table.tickets.unwrap_or(settings.tickets);
         settings.patience = table.patience.unwrap_or(settings.patience);
         settings.adapt_weights = table.adapt_weights.unwrap_or(settings.adapt_weights);
+        settings.follow = table.follow.unwrap_or(settings.follow);
+        settings.join = table.join.unwrap_or(settings.join);
+        if let Some(budget) = &table.budget {
+            let read = super::budget(budget.get_ref());
+            settings.budget = Some(read.map_err(|error| self.error(budget.span(), error))?);
+        }
+        if let Some(horizon) = &table.horizon {
+            let value = horizon.get_ref();
+            let read = value.as_str().map_or_else(|| value.to_string(), str::to_owned).parse();
+            profile.set_horizon(read.map_err(|error| self.error(horizon.span(), error))?);
+        }
+        self.protect(&table.protect, profile)
+    }
+
+    fn protect(&self, tables: &[ProtectTable], profile: &mut Profile) -> Result<()> {
+        let names: Vec<_> = tables.iter().map(|table| table.class.clone()).collect();
+        self.distinct(&names, "protected class", log::key)?;
+        for ProtectTable { class, epsilon, horizon } in tables {
+            let share = Epsilon::new(*epsilon.get_ref());
+            let share = share.map_err(|error| self.error(epsilon.span(), error))?;
+            profile
+                .protect(class.get_ref(), share, horizon.unwrap_or(Protection::DEFAULT_HORIZON))
+                .map_err(|error| self.error(class.span(), error))?;
+        }
         Ok(())
     }
 

@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use askless_core::pairs::{CounterSettings, Rule};
+use askless_core::{
+    Settings,
+    pairs::{CounterSettings, Rule},
+};
 
-use super::Profile;
+use super::{NEEDS_LOG, Profile};
 
 pub(super) struct Rust<'a>(pub(super) &'a Profile);
 
@@ -21,7 +24,11 @@ impl Display for Rust<'_> {
             kernels,
             counters,
             warm,
+            horizon_is_all,
         } = self.0;
+        if *horizon_is_all {
+            return writeln!(f, "compile_error!({NEEDS_LOG:?});");
+        }
         writeln!(
             f,
             "// An askless profile. A pipeline needs `[0u64; PROFILE.words()]` of memory.\n"
@@ -50,6 +57,7 @@ impl Display for Rust<'_> {
             ("adapt_weights", settings.adapt_weights.to_string()),
         ];
         assign(f, "settings", &fields)?;
+        write_extras(f, settings)?;
 
         writeln!(f, "\n    let ranges = &[")?;
         for range in ranges {
@@ -80,6 +88,25 @@ fn bytes(bytes: &[u8], per_line: usize) -> String {
     let line = |line: &[u8]| line.iter().map(|byte| format!(" {byte},")).collect::<String>();
     let lines: String = bytes.chunks(per_line).map(|l| format!("\n       {}", line(l))).collect();
     if bytes.is_empty() { "&[]".into() } else { format!("&[{lines}\n    ]") }
+}
+
+/// The settings that are written only when they are in use.
+fn write_extras(f: &mut Formatter<'_>, settings: &Settings) -> fmt::Result {
+    let budget = settings.budget.map(|it| (it.questions(), it.samples()));
+    let fields = [
+        (settings.horizon > 0).then(|| ("horizon", settings.horizon.to_string())),
+        settings.follow.then(|| ("follow", "true".into())),
+        settings.join.then(|| ("join", "true".into())),
+        budget.map(|numbers| ("budget", format!("Some(checked(Budget::new{numbers:?}))"))),
+    ];
+    assign(f, "settings", &Vec::from_iter(fields.into_iter().flatten()))?;
+    for protection in settings.protect.as_slice() {
+        let (class, epsilon) = (protection.class.get(), share("Epsilon", protection.epsilon.get()));
+        writeln!(f, "    let mut protection = Protection::new(Label::new({class}), {epsilon});")?;
+        writeln!(f, "    protection.horizon = {};", protection.horizon)?;
+        writeln!(f, "    settings.protect = checked(settings.protect.with(protection));")?;
+    }
+    Ok(())
 }
 
 fn write_counters(f: &mut Formatter<'_>, settings: &CounterSettings) -> fmt::Result {

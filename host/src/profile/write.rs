@@ -8,7 +8,7 @@ use askless_core::{
 };
 
 use super::{
-    Candidate, Profile, VERSION,
+    Candidate, Horizon, Profile, VERSION,
     kernels::TermSpec,
     names::{FAMILIES, METHODS, PROMISES, SAMPLINGS, name_in},
 };
@@ -110,7 +110,32 @@ impl Toml<'_> {
             "adapt_weights",
             settings.adapt_weights,
             "whether answers go on changing the weights",
-        )
+        )?;
+        match self.0.horizon() {
+            Horizon::None => {}
+            Horizon::All => key(f, "horizon", Quoted("all"), "each log's number of samples")?,
+            labels => key(f, "horizon", labels, "labels that will be recorded at least")?,
+        }
+        if settings.follow {
+            key(f, "follow", true, "a sample may take an open question's answer")?;
+        }
+        if settings.join {
+            key(f, "join", true, "samples join the one open question")?;
+        }
+        if let Some(budget) = settings.budget {
+            let text = format!("{}/{}", budget.questions(), budget.samples());
+            key(f, "budget", Quoted(&text), "questions for so many samples")?;
+        }
+        if settings.protect.is_empty() {
+            return Ok(());
+        }
+        key(f, "protect", "[", "classes with a promise of their own")?;
+        for (name, protection) in self.0.protected() {
+            let (name, epsilon, horizon) =
+                (Quoted(name), protection.epsilon.get(), protection.horizon);
+            writeln!(f, "    {{ class = {name}, epsilon = {epsilon}, horizon = {horizon} }},")?;
+        }
+        writeln!(f, "]")
     }
 
     fn warm(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -31,7 +31,7 @@ use self::{
     baseline::BaselinePass,
     player::{Player, truth_of},
 };
-pub use crate::outcome::{Lesson, Tested};
+pub use crate::outcome::{Lesson, ProtectedScore, Tested};
 use crate::{
     Result,
     outcome::{LabelledWriter, Recorder, RowScorer},
@@ -43,10 +43,11 @@ impl Plan {
     /// Replays samples that are in memory, and only counts.
     pub fn score(&self, table: &Table) -> Result<Score> {
         self.check()?;
-        let mut player = Player::new(self, Some(table), Recorder::total_only())?;
+        let recorder = Recorder::new(self.profile.settings.epsilon).without_detail();
+        let mut player = Player::new(self, Some(table), || Ok(table.task_sizes()), recorder)?;
         (0..table.len()).try_for_each(|index| player.play(table.view(index)))?;
         player.finish()?;
-        Ok(Score::of(player.outcomes.recorder.total))
+        Ok(Score::of_run(&player.outcomes.recorder))
     }
 
     /// Replays a log and the baselines, and drafts the labelled rows for `out`, if given, which
@@ -64,7 +65,8 @@ impl Plan {
         self.check()?;
         let table = self.procedure.map(|_| log.table()).transpose()?;
         let recorder = Recorder::new(self.profile.settings.epsilon);
-        let mut player = Player::new(self, table.as_ref(), recorder)?;
+        let mut player =
+            Player::new(self, table.as_ref(), || Ok(log.census()?.to_label), recorder)?;
         player.outcomes.assigned = lesson.is_some().then(Vec::new);
         let first_half = &|share| progress(share / 2.0);
         player.outcomes.rows = log.window().map(|_| RowScorer::new(log));

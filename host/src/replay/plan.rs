@@ -27,12 +27,15 @@ impl Plan {
     }
 
     /// Gives the profile as many tickets and as much patience as the [`delay`](Self::delay) needs,
-    /// as far as half of its memory allows.
+    /// as far as half of its memory allows. Under `join` one question is open at a time, so the
+    /// tickets stay.
     pub fn await_answers(&mut self) {
         let settings = &mut self.profile.settings;
         let affordable = settings.memory / 2 / settings.ticket_bytes();
         let wanted = self.delay.saturating_add(1).min(affordable);
-        settings.tickets = settings.tickets.max(u16::try_from(wanted).unwrap_or(u16::MAX));
+        if !settings.join {
+            settings.tickets = settings.tickets.max(u16::try_from(wanted).unwrap_or(u16::MAX));
+        }
         settings.patience = settings.patience.max(self.delay);
     }
 
@@ -44,7 +47,7 @@ impl Plan {
                 "a whole-file method takes the log as one, so neither --delay nor --per-task",
             ))
         } else {
-            Ok(())
+            self.profile.check_settings(self.procedure.is_some())
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use askless_core::Decision;
+use askless_core::{Action, Ticket};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -10,7 +10,7 @@ use super::Plan;
 use crate::{
     Error, Result,
     log::{ClassId, Names},
-    outcome::{Classes, Engine, Outcomes, Recorder, WholeFile},
+    outcome::{Classes, Engine, Outcomes, Recorder, Waiting, WholeFile},
     run::{Labelers, Repeats},
     samples::{SampleView, Table},
 };
@@ -32,19 +32,37 @@ impl AnswerLoss {
     }
 }
 
+/// A question that the oracle has yet to reply to.
+struct OpenQuestion {
+    labeler: usize,
+    ticket: Ticket,
+    /// The reply comes once so many samples have been played.
+    due: u64,
+    /// The class of its samples, unless one that joined has another.
+    class: Option<ClassId>,
+}
+
 pub(super) struct Player {
     pub(super) engine: Engine,
     pub(super) outcomes: Outcomes,
     pub(super) repeats: Repeats,
-    delay: usize,
+    delay: u64,
     loss: AnswerLoss,
-    /// The samples whose answers are not yet due, each with its task and its true class.
-    waiting: VecDeque<(Decision, usize, ClassId)>,
+    played: u64,
+    questions: VecDeque<OpenQuestion>,
+    /// Each sample is kept with its task and its true class.
+    waiting: Waiting<(usize, ClassId)>,
 }
 
 impl Player {
     /// A whole-file procedure needs the log as a `table`, and puts all of its questions here.
-    pub(super) fn new(plan: &Plan, table: Option<&Table>, recorder: Recorder) -> Result<Self> {
+    /// `to_label` counts each task's samples.
+    pub(super) fn new(
+        plan: &Plan,
+        table: Option<&Table>,
+        to_label: impl FnOnce() -> Result<Vec<u64>>,
+        recorder: Recorder,
+    ) -> Result<Self> {
         let Plan { profile, seed, .. } = plan;
         let labels = plan.procedure.map_or_else(|| profile.class_names(), |_| Ok(Names::classes()));
         let (mut classes, mut loss) = (Classes::new(labels?, [])?, AnswerLoss::new(plan));
@@ -58,15 +76,17 @@ impl Player {
                 });
             Engine::WholeFile(whole?)
         } else {
-            Engine::Streaming(Labelers::new(profile, *seed, plan.per_task)?)
+            Engine::Streaming(Labelers::counting(profile, *seed, plan.per_task, to_label)?)
         };
         Ok(Self {
             engine,
             outcomes: Outcomes::new(classes, recorder),
             repeats: Repeats::default(),
-            delay: plan.delay as usize,
+            delay: plan.delay.into(),
             loss,
-            waiting: VecDeque::new(),
+            played: 0,
+            questions: VecDeque::new(),
+            waiting: Waiting::default(),
         })
     }
 
@@ -76,9 +96,12 @@ impl Player {
         self.repeats.add(truth);
         match &mut self.engine {
             Engine::Streaming(labelers) => {
-                let decision = labelers.observe(sample.features, sample.task)?;
-                self.waiting.push_back((decision, sample.task, truth));
-                self.settle(self.delay)
+                let action = labelers.decide(sample.features, sample.task)?;
+                let labeler = labelers.serving(sample.task);
+                self.waiting.push(labeler, action, &mut outcomes.classes, (sample.task, truth))?;
+                self.played += 1;
+                self.tell_oracle(labeler, action, truth);
+                self.settle(self.played)
             }
             Engine::WholeFile(whole) => {
                 let index = outcomes.recorder.total.samples as usize;
@@ -90,21 +113,37 @@ impl Player {
 
     /// Hands in the answers that are still due.
     pub(super) fn finish(&mut self) -> Result<()> {
-        self.settle(0)
+        self.settle(u64::MAX)
     }
 
-    /// Settles all but the latest `keep` samples. Only here does a streaming labeler get a label.
-    fn settle(&mut self, keep: usize) -> Result<()> {
-        while self.waiting.len() > keep
-            && let Some((decision, task, truth)) = self.waiting.pop_front()
-            && let Engine::Streaming(labelers) = &mut self.engine
-        {
-            let outcome = if let Decision::Ask(ticket) = decision {
-                let answer = (!self.loss.drops()).then_some(truth);
-                self.outcomes.replied(labelers, task, ticket, answer)?
-            } else {
-                self.outcomes.decided(decision)?
-            };
+    fn tell_oracle(&mut self, labeler: usize, action: Action, truth: ClassId) {
+        match action {
+            Action::Ask(ticket) => {
+                let due = self.played + self.delay;
+                self.questions.push_back(OpenQuestion { labeler, ticket, due, class: Some(truth) });
+            }
+            Action::Join(ticket) => {
+                let is_it = |it: &&mut OpenQuestion| (it.labeler, it.ticket) == (labeler, ticket);
+                if let Some(question) = self.questions.iter_mut().rfind(is_it) {
+                    question.class.take_if(|class| *class != truth);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Hands in the replies that are due by `now`, and records the samples that this settles. Only
+    /// here does a streaming labeler get a label.
+    fn settle(&mut self, now: u64) -> Result<()> {
+        let Engine::Streaming(labelers) = &mut self.engine else { return Ok(()) };
+        while let Some(question) = self.questions.pop_front_if(|it| it.due <= now) {
+            let OpenQuestion { labeler, ticket, class, .. } = question;
+            let answer = if self.loss.drops() { None } else { class };
+            let outcome = self.outcomes.replied(labelers, labeler, ticket, answer)?;
+            self.waiting.close(labeler, ticket, outcome);
+        }
+        while let Some((outcome, (task, truth))) = self.waiting.pop() {
+            self.outcomes.enter(labelers, task)?;
             self.outcomes.record(outcome, Some(truth))?;
         }
         Ok(())

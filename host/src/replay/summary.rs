@@ -129,7 +129,7 @@ impl Summary {
             epsilon: settings.epsilon.get(),
             delta: settings.delta.get(),
             seed: plan.seed,
-            total: Score::of(overview.recorder.total),
+            total: Score::of_run(&overview.recorder),
             scored_rows: rows.map(|rows| rows.scored),
             wrong_rows: rows.map(|rows| rows.wrong),
             state_bytes: points.unwrap_or(settings.memory as usize),

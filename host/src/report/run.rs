@@ -67,6 +67,10 @@ impl Recorder {
         self.is_scored() && self.total.promised() > 0
     }
 
+    pub(super) fn has_horizon(&self) -> bool {
+        self.labeler.1 > 0
+    }
+
     /// The outcome in one sentence.
     pub(super) fn outcome(&self) -> String {
         let total = self.total;
@@ -74,7 +78,7 @@ impl Recorder {
             return "There was nothing to label.".to_owned();
         }
         let (asked, allowed) =
-            (share(total.questions(), total.samples), percent(self.epsilon.get()));
+            (share(total.questions(), total.samples), percent(self.share_allowed()));
         let start = format!("Asked for {asked} of {} samples", count(total.samples));
         if self.knows_truth() {
             let wrong = share(total.wrong, total.promised());
@@ -94,6 +98,7 @@ impl Recorder {
             (total.samples, "samples", true),
             (total.questions(), "asked", true),
             (total.inferred, "inferred", true),
+            (total.joined, "joined", total.joined > 0),
             (total.given, "given", total.given > 0),
             (unlabeled, "unlabeled", unlabeled > 0),
             (total.wrong, "wrong", self.knows_truth()),
@@ -105,8 +110,8 @@ impl Recorder {
 
     fn with_caveats(&self, mut page: Page) -> Page {
         let total = self.total;
-        if self.knows_truth() && total.wrong as f64 > self.epsilon.get() * total.promised() as f64 {
-            page = page.warning("This run ended with more wrong labels than its budget.");
+        if self.knows_truth() && total.wrong > self.allowance.labels() {
+            page = page.warning("This run ended with more wrong labels than its allowance.");
         }
         match total.unanswered {
             0 => page,
@@ -126,14 +131,15 @@ impl Recorder {
                  known without asking, so only the promise speaks for them."
             );
         }
-        let verdict = match self.over_budget {
+        let verdict = match self.over_allowance {
             0 => "never exceeded it".to_owned(),
             over => format!("exceeded it for {} of the run", share(over, self.total.samples)),
         };
+        let horizon = if self.has_horizon() { ", or of the horizon if that is more" } else { "" };
         format!(
-            "{lanes} The classes are the true ones. The budget is {} of the labels so far, and the \
-             wrong labels {verdict}.",
-            percent(self.epsilon.get())
+            "{lanes} The classes are the true ones. The allowance is {} of the labels so far{horizon}, \
+             and the wrong labels {verdict}.",
+            percent(self.allowance.epsilon.get())
         )
     }
 
@@ -150,7 +156,7 @@ impl Recorder {
                 .collect::<Vec<_>>();
             let wrong = counts.wrong as f64 / counts.promised().max(1) as f64;
             row.push(match percent(wrong) {
-                text if wrong > self.epsilon.get() => Cell::shaded(text, false, wrong),
+                text if wrong > self.allowance.epsilon.get() => Cell::shaded(text, false, wrong),
                 text => Cell::plain(text),
             });
             table = table.cells(row);

@@ -24,7 +24,7 @@ const TOTALS_HEIGHT: i32 = 150 * PX;
 /// Places in the palette. The classes take the colours that these leave.
 const ASKED: usize = 0;
 const WRONG: usize = 1;
-const BUDGET: usize = 6;
+const ALLOWANCE: usize = 6;
 const CLASS_COLOURS: [usize; 7] = [2, 4, 7, 5, 3, 8, 9];
 
 struct Lane {
@@ -42,6 +42,12 @@ impl Recorder {
     pub(crate) fn chart(&self, classes: &[String]) -> Result<String> {
         let mut lanes = self.class_lanes(classes);
         lanes.push(self.event_lane("asked", ASKED, |counts| counts.questions()));
+        if self.total.joined > 0 {
+            lanes.push(self.event_lane("joined", ASKED, |counts| counts.joined));
+        }
+        if self.total.unlabeled > 0 {
+            lanes.push(self.event_lane("unlabeled", ALLOWANCE, Totals::without_label));
+        }
         if self.knows_truth() {
             lanes.push(self.event_lane("wrong", WRONG, |counts| counts.wrong));
         } else if !self.guesses.is_empty() {
@@ -116,30 +122,33 @@ impl Recorder {
     }
 
     fn totals(&self) -> Plot {
-        let running = |name: &str, value: &dyn Fn(&Totals) -> f64| {
+        let running = |name: &str, value: &dyn Fn(&Totals, &Stretch) -> f64| {
             let points = self.stretches.iter().scan(Totals::default(), |so_far, stretch| {
                 so_far.add(stretch.counts);
-                Some((so_far.samples as f64, value(so_far)))
+                Some((so_far.samples as f64, value(so_far, stretch)))
             });
             Series::new(name, [(0.0, 0.0)].into_iter().chain(points))
         };
         let plot = |y: &str| Plot::new("", Axis::linear("sample").whole(), Axis::linear(y).whole());
-        let epsilon = self.epsilon.get();
+        let epsilon = self.allowance.epsilon.get();
         if self.knows_truth() {
-            let budget = format!("budget: {} of the labels", percent(epsilon));
+            let horizon = if self.has_horizon() { " or of the horizon" } else { "" };
+            let allowance = format!("allowance: {} of the labels{horizon}", percent(epsilon));
             return plot("wrong labels so far")
-                .series(running("wrong labels", &|c| c.wrong as f64).colour(WRONG))
+                .series(running("wrong labels", &|c, _| c.wrong as f64).colour(WRONG))
                 .series(
-                    running(&budget, &|c| epsilon * c.promised() as f64).colour(BUDGET).dashed(),
+                    running(&allowance, &|_, at| epsilon * at.allowance_base as f64)
+                        .colour(ALLOWANCE)
+                        .dashed(),
                 );
         }
-        let asked = running("asked", &|c| c.questions() as f64).colour(ASKED);
+        let asked = running("asked", &|c, _| c.questions() as f64).colour(ASKED);
         let plot = plot("questions so far").series(asked);
         if self.guesses.is_empty() {
             return plot;
         }
         plot.series(
-            running("caught: the answer differed from the guess", &|c| c.caught as f64)
+            running("caught: the answer differed from the guess", &|c, _| c.caught as f64)
                 .colour(WRONG),
         )
     }

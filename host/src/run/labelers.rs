@@ -2,12 +2,23 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use askless_core::{Decision, Label, Method, Promise, StaleTicket, Ticket, pipeline::Pipeline};
+use askless_core::{
+    Action, Decision, InputError, Label, Labeler, Method, StaleTicket, Ticket, WrongLabels,
+    pipeline::Pipeline,
+};
 use self_cell::{MutBorrow, self_cell};
 use serde::Serialize;
 
-use super::order::{Smoothness, out_of_order};
-use crate::{Error, Result, log::Note, profile::Profile, samples::clipping, text::count};
+use super::{
+    losses::Losses,
+    order::{Smoothness, out_of_order},
+};
+use crate::{
+    Error, Result,
+    log::Note,
+    profile::{Horizon, Profile, horizon_of},
+    samples::{Log, clipping},
+};
 
 /// The most kernel switches that are listed. All are counted.
 const LISTED_SWITCHES: usize = 1000;
@@ -22,10 +33,12 @@ self_cell! {
 }
 
 impl OwnedPipeline {
-    fn start(profile: &Arc<Profile>, seed: u64) -> Result<Self> {
-        let memory = MutBorrow::new(vec![0; profile.core()?.words()]);
+    fn start(profile: &Arc<Profile>, horizon: u32, seed: u64) -> Result<Self> {
+        let memory = MutBorrow::new(vec![0; profile.core_for_any_log()?.words()]);
         Self::try_new((Arc::clone(profile), memory), |(profile, memory)| {
-            Ok(Pipeline::new(&profile.core()?, memory.borrow_mut(), seed)?)
+            let mut core = profile.core_for_any_log()?;
+            core.settings.horizon = horizon;
+            Ok(Pipeline::new(&core, memory.borrow_mut(), seed)?)
         })
     }
 }
@@ -45,6 +58,9 @@ pub(crate) struct Labelers {
     profile: Arc<Profile>,
     seed: u64,
     per_task: bool,
+    /// Under [`Horizon::All`], that of each labeler.
+    horizons: Vec<u32>,
+    losses: Losses,
     /// By task, or only number 0.
     labelers: BTreeMap<usize, OwnedPipeline>,
     task: usize,
@@ -54,28 +70,75 @@ pub(crate) struct Labelers {
 }
 
 impl Labelers {
+    /// For a stream whose length is not known, so that [`Horizon::All`] is refused.
     pub(crate) fn new(profile: &Profile, seed: u64, per_task: bool) -> Result<Self> {
-        let profile = Arc::new(profile.clone());
-        Ok(Self {
-            labelers: BTreeMap::from([(0, OwnedPipeline::start(&profile, seed)?)]),
+        Self::counting(profile, seed, per_task, || profile.core().map(|_| Vec::new()))
+    }
+
+    /// For the samples of `log`, which is read through if the horizon needs their number.
+    pub(crate) fn for_log(
+        profile: &Profile,
+        seed: u64,
+        per_task: bool,
+        log: &mut Log,
+    ) -> Result<Self> {
+        Self::counting(profile, seed, per_task, || Ok(log.census()?.to_label))
+    }
+
+    /// `to_label` gives each task's number of samples to label, if the horizon needs them.
+    pub(crate) fn counting(
+        profile: &Profile,
+        seed: u64,
+        per_task: bool,
+        to_label: impl FnOnce() -> Result<Vec<u64>>,
+    ) -> Result<Self> {
+        let horizons = match profile.horizon() {
+            Horizon::All if per_task => to_label()?.into_iter().map(horizon_of).collect(),
+            Horizon::All => vec![horizon_of(to_label()?.iter().sum())],
+            _ => Vec::new(),
+        };
+        let mut new = Self {
+            labelers: BTreeMap::new(),
             smoothness: Smoothness::new(profile.ranges.len()),
-            profile,
+            profile: Arc::new(profile.clone()),
             seed,
             per_task,
+            horizons,
+            losses: Losses::default(),
             task: 0,
             samples: 0,
             switches: Vec::new(),
-        })
+        };
+        new.labelers.insert(0, OwnedPipeline::start(&new.profile, new.horizon(0), seed)?);
+        Ok(new)
     }
 
+    /// A ticket in the action is one of the labeler that is [`serving`](Self::serving) the task.
+    pub(crate) fn decide(&mut self, features: &[f32], task: usize) -> Result<Action> {
+        self.act(task, |pipeline| Ok(pipeline.decide(features)?.action))
+    }
+
+    /// The same, but the sample never follows or joins a question.
     pub(crate) fn observe(&mut self, features: &[f32], task: usize) -> Result<Decision> {
+        self.act(task, |pipeline| pipeline.observe(features))
+    }
+
+    fn act<A: Copy + Into<Action>>(
+        &mut self,
+        task: usize,
+        decide: impl FnOnce(&mut Pipeline<'_>) -> Result<A, InputError>,
+    ) -> Result<A> {
         self.enter(task)?;
-        let decision = self.with(task, |pipeline| pipeline.observe(features))?;
+        let action = self.with(task, decide)?;
         self.samples += 1;
+        let pipeline = || self.labelers[&if self.per_task { task } else { 0 }].borrow_dependent();
         if self.profile.settings.method == Method::Plal {
-            self.smoothness.add(self.labelers[&self.serving(task)].borrow_dependent().point());
+            self.smoothness.add(pipeline().point());
         }
-        Ok(decision)
+        if let Action::Unlabeled { .. } = action.into() {
+            self.losses.add_unlabeled(&self.profile.settings, pipeline().labeler().tally());
+        }
+        Ok(action)
     }
 
     /// Answers a question about a sample of `task`, and gives what would have been inferred.
@@ -111,13 +174,14 @@ impl Labelers {
         } else if is_another && !self.labelers.contains_key(&task) {
             // An odd factor gives each task another seed, and no two nearby seeds share one.
             let seed = self.seed ^ (task as u64).wrapping_mul(0xd134_2543_de82_ef95);
-            self.labelers.insert(task, OwnedPipeline::start(&self.profile, seed)?);
+            self.labelers
+                .insert(task, OwnedPipeline::start(&self.profile, self.horizon(task), seed)?);
         }
         Ok(())
     }
 
     /// The number of the labeler that serves `task`.
-    fn serving(&self, task: usize) -> usize {
+    pub(crate) fn serving(&self, task: usize) -> usize {
         if self.per_task { task } else { 0 }
     }
 
@@ -147,6 +211,38 @@ impl Labelers {
         self.labelers[&self.serving(self.task)].borrow_dependent()
     }
 
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub(crate) fn is_per_task(&self) -> bool {
+        self.per_task
+    }
+
+    /// The horizon of the labeler that serves `task`.
+    pub(crate) fn horizon(&self, task: usize) -> u32 {
+        self.horizons.get(self.serving(task)).copied().unwrap_or(self.profile.settings.horizon)
+    }
+
+    /// What the ledgers say of the wrong labels, summed over the labelers. PLAL has none.
+    pub(crate) fn wrong_labels(&self) -> Option<WrongLabels> {
+        self.summed(|labeler| labeler.wrong_labels())
+    }
+
+    /// The same for the false and the missed cases of `class`, if it is protected.
+    pub(crate) fn wrong_labels_of(&self, class: Label) -> Option<WrongLabels> {
+        self.summed(|labeler| labeler.wrong_labels_of(class))
+    }
+
+    fn summed(&self, of: impl Fn(&Labeler<'_>) -> Option<WrongLabels>) -> Option<WrongLabels> {
+        self.pipelines().try_fold(WrongLabels::default(), |mut sum, pipeline| {
+            let more = of(pipeline.labeler())?;
+            sum.bound += more.bound;
+            sum.estimate = sum.estimate.saturating_add(more.estimate);
+            Some(sum)
+        })
+    }
+
     pub(crate) fn clipped(&self) -> u64 {
         self.pipelines().map(Pipeline::clipped).sum()
     }
@@ -162,35 +258,10 @@ impl Labelers {
     }
 
     pub(crate) fn notes(&self) -> Vec<Note> {
-        let settings = self.profile.settings;
-        let tallies = || self.pipelines().map(|pipeline| pipeline.labeler().tally());
-        let missing: u64 = tallies().map(|tally| tally.missing).sum();
-        let asked: u64 = tallies().map(|tally| tally.asked).sum();
-        let unlabeled: u64 = tallies().map(|tally| tally.unlabeled).sum();
-        let of_all = format!("{} of {} questions got no answer", count(missing), count(asked));
-        let silence = match settings.answer_rate {
-            _ if missing == 0 || settings.method == Method::Plal => None,
-            None => Some(format!(
-                "{of_all}, and each audit among them counts as a wrong guess, which costs many \
-                 questions{}; if answers go missing purely by chance, give --answer-rate",
-                if settings.promise == Promise::Sure { " under --promise sure" } else { "" },
-            )),
-            Some(rate) => {
-                let rate = rate.get();
-                let expected = (1.0 - rate) * asked as f64;
-                (missing as f64 > expected + 3.0 * expected.sqrt()).then(|| {
-                    format!(
-                        "{of_all}, more than --answer-rate {rate} allows; the promise may not hold"
-                    )
-                })
-            }
-        };
-        let queue = (unlabeled > 0).then(|| {
-            let (samples, tickets) = (count(unlabeled), settings.tickets);
-            format!("{samples} samples passed unlabeled while all {tickets} tickets were in use; raise --tickets")
-        });
+        let tallies: Vec<_> = self.pipelines().map(|pipeline| pipeline.labeler().tally()).collect();
+        let losses = self.losses.notes(&self.profile.settings, &tallies);
         let clipped = clipping(self.clipped(), self.samples, self.profile.ranges.len());
         let order = self.smoothness.are_short().then(out_of_order);
-        silence.into_iter().chain(queue).map(Note::warning).chain(clipped).chain(order).collect()
+        losses.chain(clipped).chain(order).collect()
     }
 }

@@ -20,9 +20,10 @@
 //! ```
 
 mod labelers;
+mod losses;
 mod order;
 
-use askless_core::{Decision, Label, Ticket, pipeline::Pipeline};
+use askless_core::{Action, Decision, Label, Ticket, WrongLabels, pipeline::Pipeline};
 
 pub(crate) use labelers::Labelers;
 pub use labelers::Switch;
@@ -44,14 +45,35 @@ pub enum Step {
     Infer(ClassId),
     /// Ask the oracle.
     Ask(Question),
-    /// Too many questions are open, so it gets no label.
+    /// Too many questions are open, or the budget is spent, so it gets no label.
     Unlabeled,
 }
 
-/// An open question.
+/// A [`Step`], or waiting for the answer to an open question.
+///
+/// Keep a sample that waits with its [`Question`], which equals the one that was asked. It takes
+/// the class of the [`Reply`] if [`Run::answer`] gives one, and otherwise stays unlabeled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
+pub enum Next {
+    /// Give it this one of the run's [classes](Run::classes).
+    Infer(ClassId),
+    /// Ask the oracle.
+    Ask(Question),
+    /// Too many questions are open, or the budget is spent, so it gets no label.
+    Unlabeled,
+    /// Give it the answer to this question. That label is inferred, and the promise covers it.
+    Follow(Question),
+    /// This question is now about this sample too. [Decline](Run::decline) it unless one answer
+    /// holds for all of its samples.
+    Join(Question),
+}
+
+/// An open question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Question {
-    task: usize,
+    labeler: usize,
     ticket: Ticket,
 }
 
@@ -76,16 +98,30 @@ pub struct Run {
 
 impl Run {
     /// One labeler for the stream, or with `per_task` a fresh one, with coins of its own, for each task.
+    /// The profile's horizon cannot be [`All`](crate::profile::Horizon::All), since there is no log.
     pub fn new(profile: &Profile, seed: u64, per_task: bool) -> Result<Self> {
         let classes = profile.class_names()?;
         Ok(Self { labelers: Labelers::new(profile, seed, per_task)?, classes })
     }
 
     /// Decides about the next sample, whose features have already passed through any window.
+    pub fn decide(&mut self, features: &[f32], task: usize) -> Result<Next> {
+        let labeler = self.labelers.serving(task);
+        Ok(match self.labelers.decide(features, task)? {
+            Action::Infer(label) => Next::Infer(ClassId::new(label.get())),
+            Action::Ask(ticket) => Next::Ask(Question { labeler, ticket }),
+            Action::Follow(ticket) => Next::Follow(Question { labeler, ticket }),
+            Action::Join(ticket) => Next::Join(Question { labeler, ticket }),
+            _ => Next::Unlabeled,
+        })
+    }
+
+    /// Like [`decide`](Self::decide), but the sample never follows or joins a question.
     pub fn observe(&mut self, features: &[f32], task: usize) -> Result<Step> {
+        let labeler = self.labelers.serving(task);
         Ok(match self.labelers.observe(features, task)? {
             Decision::Infer(label) => Step::Infer(ClassId::new(label.get())),
-            Decision::Ask(ticket) => Step::Ask(Question { task, ticket }),
+            Decision::Ask(ticket) => Step::Ask(Question { labeler, ticket }),
             Decision::Unlabeled { .. } => Step::Unlabeled,
         })
     }
@@ -93,19 +129,31 @@ impl Run {
     /// Hands in an answer. Gives `None` if the question is no longer open.
     pub fn answer(&mut self, question: Question, class: &str) -> Result<Option<Reply>> {
         let class = self.classes.class(class).map_err(Error::input)?;
-        let guess = self.labelers.answer(question.task, question.ticket, Label::new(class.get()));
+        let guess =
+            self.labelers.answer(question.labeler, question.ticket, Label::new(class.get()));
         Ok(guess.ok().map(|guess| Reply { class, guess: guess.map(|it| ClassId::new(it.get())) }))
     }
 
     /// Gives up on a question, if it is still open.
     pub fn decline(&mut self, question: Question) {
-        self.labelers.decline(question.task, question.ticket);
+        self.labelers.decline(question.labeler, question.ticket);
     }
 
     /// Trains on a label that was given unasked, outside the promise.
     pub fn teach(&mut self, features: &[f32], task: usize, class: &str) -> Result<ClassId> {
         let class = self.classes.class(class).map_err(Error::input)?;
         self.labelers.teach(features, task, Label::new(class.get())).map(|()| class)
+    }
+
+    /// The most wrong labels that the ledgers allow for, and their likely number, summed over the
+    /// labelers. PLAL has no ledger.
+    pub fn wrong_labels(&self) -> Option<WrongLabels> {
+        self.labelers.wrong_labels()
+    }
+
+    /// The same for the false and the missed cases of `class`, if it is protected.
+    pub fn wrong_labels_of(&self, class: &str) -> Option<WrongLabels> {
+        self.labelers.wrong_labels_of(Label::new(self.classes.find(class)? as u8))
     }
 
     /// The pipeline that took the latest sample.

@@ -5,11 +5,20 @@ use askless_core::pipeline::{Range, WindowShape};
 use super::{LabelAt, RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY};
 use crate::{
     Error, Result,
-    log::{MAX_FEATURES, Note, ReadOptions, Reader, Source},
+    log::{Labels, MAX_CLASSES, MAX_FEATURES, Note, ReadOptions, Reader, Source},
 };
 
 /// A log whose samples take more than this is read anew for each pass.
 const KEPT_BYTES: usize = 8 << 20;
+
+/// What must be known of a log before its first sample is decided.
+#[derive(Default)]
+pub(crate) struct Census {
+    /// For each task, its samples that a labeler decides: all but those whose label is given.
+    pub(crate) to_label: Vec<u64>,
+    /// The classes that some sample has.
+    pub(crate) classes: Vec<String>,
+}
 
 /// A log and the way to read it. Each call of [`samples`](Self::samples) is one pass.
 pub struct Log {
@@ -117,6 +126,39 @@ impl Log {
     #[doc(hidden)]
     pub fn check(&mut self, progress: &dyn Fn(f64)) -> Result<Vec<Note>> {
         self.scan(progress, |_| Ok(()))
+    }
+
+    pub(crate) fn labels(&self) -> Labels {
+        self.options.labels
+    }
+
+    pub(crate) fn census(&mut self) -> Result<Census> {
+        self.check_countable()?;
+        let (mut census, mut is_met) = (Census::default(), [false; MAX_CLASSES]);
+        let keeps_given = self.labels() == Labels::Given;
+        self.scan(&|_| (), |SampleView { class, task, .. }| {
+            census.to_label.resize(census.to_label.len().max(task + 1), 0);
+            census.to_label[task] += u64::from(!keeps_given || class.is_none());
+            if let Some((class, name)) = class
+                && !std::mem::replace(&mut is_met[class.index()], true)
+            {
+                census.classes.push(name.to_owned());
+            }
+            Ok(())
+        })?;
+        Ok(census)
+    }
+
+    /// Refuses a log whose samples cannot be counted beforehand.
+    #[doc(hidden)]
+    pub fn check_countable(&self) -> Result<()> {
+        match self.source.is_stream() {
+            true => Err(Error::input(
+                "the horizon `all` is the number of samples in the log, which a live pipe does not \
+                 tell; give --horizon a number, or none",
+            )),
+            false => Ok(()),
+        }
     }
 
     /// Every sample, in memory.

@@ -195,6 +195,13 @@ impl Table {
         tasks
     }
 
+    /// The number of samples in each task, by its number.
+    pub(crate) fn task_sizes(&self) -> Vec<u64> {
+        let mut sizes = vec![0; self.task_names.len()];
+        self.entries.iter().for_each(|entry| sizes[entry.task as usize] += 1);
+        sizes
+    }
+
     /// A table for every task that has samples.
     pub fn tasks(&self) -> Vec<Self> {
         self.task_indices().into_iter().map(|indices| self.subset(indices)).collect()

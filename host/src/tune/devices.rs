@@ -43,7 +43,7 @@ pub fn is_counters_file(path: &Path) -> bool {
 
 /// Merges the counters in `files`, all made with the profile `base`, and chooses by `rule`.
 pub fn from_counters(base: &Profile, files: &[PathBuf], rule: Rule) -> Result<Choice> {
-    let core = base.core()?;
+    let core = base.core_for_any_log()?;
     let mut settings = core.counters.ok_or_else(|| {
         Error::input("the profile has no `[counters]`; give the one that the devices ran")
     })?;

@@ -201,7 +201,7 @@ fn normalised(coefficients: &[f32]) -> Vec<f64> {
 
 /// How many warm points leave a labeler half of its memory for the task at hand.
 fn room(profile: &Profile) -> Result<usize> {
-    let core = profile.core()?;
+    let core = profile.core_for_any_log()?;
     let (_, capacity) = Pipeline::new(&core, &mut vec![0; core.words()], 0)?.labeler().occupancy();
     Ok((capacity / 2).min(MOST_WARM))
 }

@@ -136,6 +136,7 @@ impl Args {
         let source = Source::open(&self.files)?;
         let (drafts, summary) = self.drafts(Some(&source))?;
         let (mut log, mut base) = labeler.open(&self.input, source, Labels::Sparse)?;
+        self.check_rust(&base)?;
         let table = input::table(&mut log)?;
         // A profile's lone kernel is no choice, so tuning it again learns a new one.
         let mut kernels = search.kernels.list(Some(&base), table.width())?;
@@ -176,17 +177,23 @@ impl Args {
         }
         let (drafts, summary) = self.drafts(None)?;
         let mut base = Profile::load(path)?;
-        self.labeler.apply(&mut base.settings)?;
+        self.labeler.apply(&mut base)?;
         base.ranges = self.input.given_ranges(base.ranges.len()).unwrap_or(base.ranges);
         let rule = self.rule.rule(&base)?;
         base.counters.iter_mut().for_each(|counters| counters.rule = rule);
         base.check()?;
+        self.check_rust(&base)?;
         if self.files.is_empty() {
             return drafts.save_profile(&base, "");
         }
         let choice = tune::from_counters(&base, &self.files, rule)?;
         drafts.save(&choice.profile, &choice.headline(), || choice.page())?;
         summary.print(&choice, &choice)
+    }
+
+    /// Firmware needs the profile as the core takes it, with a number for the horizon.
+    fn check_rust(&self, profile: &Profile) -> Result<()> {
+        self.rust.iter().try_for_each(|_| profile.core().map(drop))
     }
 
     /// Starts the outputs, so that a bad path is refused before the work.

@@ -51,6 +51,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
     }
     let (mut log, profile) = labeler.open(&input, Source::open(&files)?, Labels::Required)?;
     input::check(&mut log)?;
+    let profile = profile.for_log(&mut log)?;
     let mut device = board.connect(true)?;
     let notice = device.as_mut().map(notice_for_its_owner).transpose()?.flatten();
 
