@@ -77,7 +77,7 @@ impl Overview {
     }
 
     /// How each protected class fared against its allowance, where the truth is known.
-    pub(crate) fn protected(&self) -> impl Iterator<Item = String> {
+    fn protected(&self) -> impl Iterator<Item = String> {
         self.recorder.protected.iter().map(|it| {
             let (name, score) = (excerpt(&self.classes[it.class.index()]), it.score());
             let [false_labels, missed, allowance] =

@@ -5,6 +5,8 @@ use std::{
     str::FromStr,
 };
 
+use serde::{Serialize, Serializer};
+
 use super::Profile;
 use crate::{Error, Result, samples::Log};
 
@@ -40,6 +42,16 @@ impl Display for Horizon {
             Self::None => f.write_str("none"),
             Self::Labels(labels) => labels.fmt(f),
             Self::All => f.write_str("all"),
+        }
+    }
+}
+
+impl Serialize for Horizon {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::None => serializer.serialize_none(),
+            Self::Labels(labels) => serializer.serialize_u32(labels),
+            Self::All => serializer.serialize_str("all"),
         }
     }
 }

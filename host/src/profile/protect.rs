@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     log::{self, Labels, Note},
     samples::Log,
-    text::{count, excerpt, percent},
+    text::{count, excerpt, percent, shell_word},
 };
 
 /// Under `sure`, a class's ledger can pay for no guess until it allows about so many wrong labels.
@@ -69,9 +69,9 @@ impl Profile {
         (self.settings.promise == Promise::Sure && u64::from(protection.horizon) < enough).then(|| {
             Note::info(format!(
                 "under --promise sure, nearly every sample is asked until \"{name}\" has about {} \
-                 labels; if it will have that many, say so with --protect {name}:{}@{enough}",
+                 labels; if it will have that many, say so with --protect {}",
                 count(enough),
-                percent(epsilon),
+                shell_word(&format!("{name}:{}@{enough}", percent(epsilon))),
             ))
         })
     }

@@ -11,6 +11,7 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod advice;
 mod baseline;
 mod index;
 mod plan;
@@ -23,7 +24,7 @@ use std::path::Path;
 
 pub use baseline::Baselines;
 pub use plan::Plan;
-pub use score::{ClassScore, Score};
+pub use score::{ClassScore, Protected, Score};
 pub use summary::{Storage, Summary};
 pub use sweep::Sweep;
 
@@ -42,12 +43,16 @@ use crate::{
 impl Plan {
     /// Replays samples that are in memory, and only counts.
     pub fn score(&self, table: &Table) -> Result<Score> {
+        Ok(Score::of_run(&self.count(table)?))
+    }
+
+    fn count(&self, table: &Table) -> Result<Recorder> {
         self.check()?;
         let recorder = Recorder::new(self.profile.settings.epsilon).without_detail();
         let mut player = Player::new(self, Some(table), || Ok(table.task_sizes()), recorder)?;
         (0..table.len()).try_for_each(|index| player.play(table.view(index)))?;
         player.finish()?;
-        Ok(Score::of_run(&player.outcomes.recorder))
+        Ok(player.outcomes.recorder)
     }
 
     /// Replays a log and the baselines, and drafts the labelled rows for `out`, if given, which

@@ -44,6 +44,10 @@ impl Score {
         self.labels() as f64 / self.samples.max(1) as f64
     }
 
+    pub(crate) fn share_unlabeled(&self) -> f64 {
+        self.unlabeled as f64 / self.samples.max(1) as f64
+    }
+
     /// The number of samples that got a label.
     pub fn labels(&self) -> u64 {
         self.asked - self.unanswered + self.inferred + self.joined
@@ -75,4 +79,19 @@ pub struct ClassScore {
     /// What became of its samples.
     #[serde(flatten)]
     pub score: Score,
+}
+
+/// A protected class's promise, and how it fared.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Protected {
+    /// The class.
+    pub name: String,
+    /// Its ε.
+    pub epsilon: f64,
+    /// Its horizon.
+    pub horizon: u32,
+    /// Its counts.
+    #[serde(flatten)]
+    pub score: ProtectedScore,
 }

@@ -2,18 +2,18 @@
 
 use std::fmt::{self, Display};
 
-use askless_core::Method;
+use askless_core::{Budget, Method};
 use serde::Serialize;
 
-use super::{Baselines, ClassScore, Plan, Score, player::Player};
+use super::{Baselines, ClassScore, Plan, Protected, Score, advice, player::Player, sweep::JOINED};
 use crate::{
     Result,
     log::Note,
     outcome::{LabelledWriter, Overview, RowScore, Tested},
-    profile::Profile,
+    profile::{Horizon, Profile},
     run::{Labelers, Switch, out_of_order},
     samples::Log,
-    text::{Table, bytes, count, excerpt, percent, printable, rounded, several, share},
+    text::{Table, bytes, count, excerpt, printable, rounded, several, share},
 };
 
 /// How many of the kernel switches are shown as text.
@@ -57,11 +57,23 @@ pub struct Summary {
     pub epsilon: f64,
     /// The chance that the promise fails.
     pub delta: f64,
+    /// The horizon, as it was given.
+    pub horizon: Horizon,
+    /// Whether samples could follow an open question.
+    pub follow: bool,
+    /// Whether samples joined the open question.
+    pub join: bool,
+    /// The limit on questions.
+    pub budget: Option<Budget>,
     /// The seed.
     pub seed: u64,
     /// The counts over all samples.
     #[serde(flatten)]
     pub total: Score,
+    /// The wrong labels that the promise allows: ε max(n, N), summed over the labelers.
+    pub allowance: u64,
+    /// How each protected class fared.
+    pub protected: Vec<Protected>,
     /// With a window: the rows that get a label, and have a true one to compare it with.
     pub scored_rows: Option<u64>,
     /// Those of them whose label is wrong. The promise counts windows, and does not bound this.
@@ -118,6 +130,13 @@ impl Summary {
         }
         let overview =
             Overview { rows, ..Overview::new(&settings, log, plan.seed, &engine, &outcomes) };
+        notes.extend(advice::notes(plan, &overview, repeats.are_many()));
+        let protected = overview.recorder.protected.iter().map(|it| Protected {
+            name: overview.classes[it.class.index()].clone(),
+            epsilon: it.protection.epsilon.get(),
+            horizon: it.protection.horizon,
+            score: it.score(),
+        });
         let class = |(name, totals)| ClassScore { name, score: Score::of(totals) };
         let points = engine.whole_file().map(|whole| whole.points.as_bytes().len());
         let kernel = labelers.map_or(0, |labelers| labelers.pipeline().labeler().kernel());
@@ -128,7 +147,13 @@ impl Summary {
             promise: overview.promise,
             epsilon: settings.epsilon.get(),
             delta: settings.delta.get(),
+            horizon: profile.horizon(),
+            follow: settings.follow,
+            join: settings.join,
+            budget: settings.budget,
             seed: plan.seed,
+            allowance: overview.recorder.allowance.labels(),
+            protected: protected.collect(),
             total: Score::of_run(&overview.recorder),
             scored_rows: rows.map(|rows| rows.scored),
             wrong_rows: rows.map(|rows| rows.wrong),
@@ -159,22 +184,27 @@ impl Summary {
 
     pub(crate) fn comparison(&self) -> Table {
         let Score { samples, asked, wrong, .. } = self.total;
-        let row = |name: String, wrong: u64| [name, count(wrong), share(wrong, samples)];
         let step = rounded(samples as f64 / asked.max(1) as f64, 3);
-        Table::new(["with as many questions", "wrong", "share"])
-            .row([
-                format!("askless, {}", self.method),
-                count(wrong),
-                percent(self.total.share_wrong()),
-            ])
-            .row(row(
-                format!("ask one in {step}, repeat the answer"),
-                self.baselines.every_kth_wrong,
-            ))
-            .row(row(
-                "ask at random, nearest neighbour".into(),
-                self.baselines.random_nearest_wrong,
-            ))
+        let Baselines { every_kth_wrong, random_nearest_wrong } = self.baselines;
+        let rows = [
+            (format!("askless, {}", self.method), wrong, self.total.labels()),
+            (format!("ask one in {step}, repeat the answer"), every_kth_wrong, samples),
+            ("ask at random, nearest neighbour".into(), random_nearest_wrong, samples),
+        ];
+        // The baselines label every sample, and it is easier to be right about fewer.
+        let columns = if self.total.labels() < samples { 4 } else { 3 };
+        let row = |(name, wrong, labels)| {
+            [name, count(wrong), share(wrong, labels), share(labels, samples)]
+                .into_iter()
+                .take(columns)
+        };
+        Table::new(&["with as many questions", "wrong", "share", "labelled"][..columns])
+            .rows(rows.map(row))
+    }
+
+    /// What makes the [`comparison`](Self::comparison) uneven, if anything.
+    pub(crate) fn caveat(&self) -> Option<&'static str> {
+        (self.total.joined > 0).then_some(JOINED)
     }
 
     /// The lines on the memory and the kernels.
@@ -213,6 +243,7 @@ impl Display for Summary {
         let met = self.classes.iter().filter(|class| class.score.samples > 0).count();
         let classes = if met == 1 { "class" } else { "classes" };
         writeln!(f, "{file}: {samples}, {features}, {met} {classes}\n")?;
-        write!(f, "{}\n\n{}", self.overview, self.comparison())
+        write!(f, "{}\n\n{}", self.overview, self.comparison())?;
+        self.caveat().iter().try_for_each(|caveat| write!(f, "\n\n{caveat}"))
     }
 }

@@ -10,12 +10,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    Plan,
+    Plan, Score,
     baseline::{EveryKth, RandomNearest},
 };
 use crate::{
     Error, Result,
     outcome::{COUNTS_WINDOWS, method_name},
+    profile::Horizon,
     samples::{Points, Table},
     text::{self, bytes, percent},
 };
@@ -42,6 +43,12 @@ pub(crate) struct GridPoint {
     pub(crate) memory: u32,
     #[serde(flatten)]
     pub(crate) labeler: Shares,
+    /// The share of the samples that got a label from the labeler, and of those that may be wrong.
+    pub(crate) labelled: f64,
+    pub(crate) allowed: f64,
+    /// The share of the samples that passed it unlabeled, without a question of their own.
+    #[serde(skip)]
+    pub(crate) unlabeled: f64,
     pub(crate) every_kth: Shares,
     pub(crate) random_nearest: Shares,
 }
@@ -53,7 +60,7 @@ pub struct Sweep {
     seed: u64,
     samples: usize,
     #[serde(skip)]
-    has_window: bool,
+    caveats: Vec<&'static str>,
     pub(crate) by_epsilon: Vec<GridPoint>,
     pub(crate) by_memory: Vec<GridPoint>,
 }
@@ -89,7 +96,7 @@ impl Plan {
             method: method_name(&settings, self.procedure),
             seed: self.seed,
             samples: table.len(),
-            has_window: self.profile.window.is_some(),
+            caveats: self.caveats(),
             by_epsilon: along(&|point| point.memory == settings.memory),
             by_memory: along(&|point| {
                 point.epsilon == settings.epsilon.get() && self.procedure.is_none()
@@ -97,14 +104,31 @@ impl Plan {
         })
     }
 
+    fn caveats(&self) -> Vec<&'static str> {
+        let settings = self.profile.settings;
+        let all = [
+            (HINDSIGHT, true),
+            (JOINED, settings.join && self.delay > 0),
+            (HORIZON, self.profile.horizon() != Horizon::None),
+            (BUDGET, settings.budget.is_some()),
+            (PROTECTED, !settings.protect.is_empty()),
+            (COUNTS_WINDOWS, self.profile.window.is_some()),
+        ];
+        all.into_iter().filter_map(|(caveat, applies)| applies.then_some(caveat)).collect()
+    }
+
     fn measure(mut self, table: &Table, points: &Points) -> Result<GridPoint> {
-        let mut labeler = Shares { asked: 0.0, wrong: 0.0 };
+        let mut runs = Vec::new();
         for _ in 0..SEEDS {
-            let score = self.score(table)?;
-            labeler.asked += score.share_asked() / SEEDS as f64;
-            labeler.wrong += score.share_wrong() / SEEDS as f64;
+            let recorder = self.count(table)?;
+            runs.push((Score::of_run(&recorder), recorder.share_allowed()));
             self.seed = self.seed.wrapping_add(1);
         }
+        let mean = |of: fn(&(Score, f64)) -> f64| runs.iter().map(of).sum::<f64>() / SEEDS as f64;
+        let labeler =
+            Shares { asked: mean(|it| it.0.share_asked()), wrong: mean(|it| it.0.share_wrong()) };
+        let (labelled, allowed) = (mean(|it| it.0.share_labelled()), mean(|it| it.1));
+        let unlabeled = mean(|it| it.0.share_unlabeled());
         let (settings, samples) = (self.profile.settings, table.len() as u64);
         let classes = || table.iter().filter_map(|(_, class)| class);
         let every_kth = fewest(samples, settings.epsilon, |questions| {
@@ -118,7 +142,16 @@ impl Plan {
             baseline.wrong
         });
         let (epsilon, memory) = (settings.epsilon.get(), settings.memory);
-        Ok(GridPoint { epsilon, memory, labeler, every_kth, random_nearest })
+        Ok(GridPoint {
+            epsilon,
+            memory,
+            labeler,
+            labelled,
+            allowed,
+            unlabeled,
+            every_kth,
+            random_nearest,
+        })
     }
 }
 
@@ -137,28 +170,40 @@ fn fewest(samples: u64, epsilon: Epsilon, wrong: impl Fn(u64) -> u64) -> Shares 
 pub(crate) const BASELINES: [&str; 2] = ["every k-th", "random, 1-NN"];
 const HINDSIGHT: &str = "The baselines promise nothing. Each is given the fewest questions with \
     which, in hindsight, it ends within ε.";
+pub(super) const JOINED: &str =
+    "An answer labels all the samples that joined its question, but only one for a baseline.";
+const HORIZON: &str = "The labeler may get more than ε wrong while it is short of its horizon.";
+const BUDGET: &str = "The baselines label every sample, and keep to no budget.";
+const PROTECTED: &str =
+    "Protected classes keep their own ε throughout; the baselines protect none.";
 
 impl Sweep {
     /// How to read the figures.
     pub(crate) fn caveats(&self) -> String {
-        if self.has_window { format!("{HINDSIGHT} {COUNTS_WINDOWS}") } else { HINDSIGHT.into() }
+        self.caveats.join(" ")
+    }
+
+    /// Whether some samples got no label, so that few questions are not all that counts.
+    pub(crate) fn leaves_gaps(&self) -> bool {
+        self.by_epsilon.iter().chain(&self.by_memory).any(|point| point.labelled < 1.0)
     }
 }
 
 impl Display for Sweep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for points in [&self.by_epsilon, &self.by_memory].into_iter().filter(|it| !it.is_empty()) {
-            let rows = points.iter().map(
-                |GridPoint { epsilon, memory, labeler, every_kth, random_nearest }| {
-                    let shares =
-                        [labeler.asked, labeler.wrong, every_kth.asked, random_nearest.asked];
-                    [percent(*epsilon), bytes((*memory).into())]
-                        .into_iter()
-                        .chain(shares.map(percent))
-                },
-            );
-            let own = ["ε", "memory", "asked", "wrong"].map(String::from);
-            let header = own.into_iter().chain(BASELINES.map(|name| format!("{name} asks")));
+            let has_gaps = self.leaves_gaps();
+            let rows = points.iter().map(|it| {
+                let own = [it.labeler.asked, it.labeler.wrong].into_iter();
+                let own = own.chain(has_gaps.then_some(it.labelled));
+                let shares = own.chain([it.every_kth.asked, it.random_nearest.asked]);
+                [percent(it.epsilon), bytes(it.memory.into())]
+                    .into_iter()
+                    .chain(shares.map(percent))
+            });
+            let own =
+                ["ε", "memory", "asked", "wrong"].into_iter().chain(has_gaps.then_some("labelled"));
+            let header = own.map(String::from).chain(BASELINES.map(|name| format!("{name} asks")));
             writeln!(f, "{}\n", text::Table::new(header).rows(rows))?;
         }
         write!(

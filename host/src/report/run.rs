@@ -27,7 +27,8 @@ impl replay::Summary {
     /// The run's report.
     pub fn page(&self) -> Result<Page> {
         let page = self.overview.page(&self.file, &self.notes)?;
-        Ok(page.section("With as many questions").table(self.comparison()))
+        let page = page.section("With as many questions").table(self.comparison());
+        Ok(self.caveat().into_iter().fold(page, Page::text))
     }
 }
 
@@ -52,7 +53,8 @@ impl Overview {
         if recorder.total.samples > 0 {
             page = recorder.with_caveats(page).section("The run").text(recorder.chart_guide());
             page = page.image("From the first sample to the last", recorder.chart(classes)?);
-            page = recorder.with_confusion(recorder.with_classes(page, classes), classes);
+            page = recorder.with_protected(recorder.with_classes(page, classes), classes);
+            page = recorder.with_confusion(page, classes);
             page = with_weights(page, &self.weights);
         }
         let facts = self.facts.iter().map(|(name, value)| [name, value.as_str()]);
@@ -162,8 +164,30 @@ impl Recorder {
             table = table.cells(row);
         }
         page.section("Classes")
-            .text("The promise covers all labels together. A rare class can fare far worse within it.")
+            .text("The promise covers all labels together. A rare class can fare far worse within it, unless it is protected.")
             .table(table)
+    }
+
+    fn with_protected(&self, mut page: Page, names: &[String]) -> Page {
+        if self.protected.is_empty() || !self.knows_truth() {
+            return page;
+        }
+        let mut table =
+            Table::new(["class", "samples", "unlabeled", "labels", "false", "missed", "allowance"]);
+        page = page.section("Protected classes").text(
+            "Each is promised that its false and missed labels together stay within its allowance. \
+             A sample without a label is neither.",
+        );
+        for protected in &self.protected {
+            let (name, it) = (name(names, protected.class.get()), protected.score());
+            if it.false_labels + it.missed > it.allowance {
+                page = page.warning(format!("{name} ended with more than its allowance."));
+            }
+            let counts =
+                [it.samples, it.unlabeled, it.labels, it.false_labels, it.missed, it.allowance];
+            table = table.row([name].into_iter().chain(counts.map(count)));
+        }
+        page.table(table)
     }
 
     fn with_confusion(&self, page: Page, names: &[String]) -> Page {

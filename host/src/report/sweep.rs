@@ -41,8 +41,10 @@ impl Sweep {
             ),
             _ => "Questions depend on the settings".to_owned(),
         };
-        let fewest = self.by_memory.iter().map(|it| it.labeler.asked).fold(f64::INFINITY, f64::min);
-        if let Some(enough) = self.by_memory.iter().find(|it| it.labeler.asked <= 1.1 * fewest) {
+        // Under a budget, every size may ask as much, and the better ones label more.
+        let cost = |it: &GridPoint| it.labeler.asked + it.unlabeled;
+        let fewest = self.by_memory.iter().map(cost).fold(f64::INFINITY, f64::min);
+        if let Some(enough) = self.by_memory.iter().find(|it| cost(it) <= 1.1 * fewest) {
             let size = bytes(enough.memory.into());
             sentence += &format!("; of the sizes tried, {size} comes within a tenth of the best");
         }
@@ -69,7 +71,7 @@ impl Sweep {
             });
             curves.fold(Plot::new(title, axis.clone(), Axis::linear(y).percent()), Plot::series)
         };
-        let allowed = Series::new("allowed", points.iter().map(|it| (setting(it), it.epsilon)));
+        let allowed = Series::new("allowed", points.iter().map(|it| (setting(it), it.allowed)));
         let wrong = plot("Wrong labels", "share of the labels", |it| it.wrong);
 
         let header = names.map(|name| ["asked", "wrong"].map(|what| format!("{name}: {what}")));
@@ -77,8 +79,14 @@ impl Sweep {
             let cells = shares(point).map(|it| [percent(it.asked), percent(it.wrong)]);
             [text(setting(point))].into_iter().chain(cells.concat())
         });
-        page.plot(plot("Questions", "share of the samples", |it| it.asked))
-            .plot(wrong.series(allowed.dashed().colour(6)))
-            .table(Table::new([axis.label.clone()].into_iter().chain(header.concat())).rows(rows))
+        let mut page = page
+            .plot(plot("Questions", "share of the samples", |it| it.asked))
+            .plot(wrong.series(allowed.dashed().colour(6)));
+        if self.leaves_gaps() {
+            let line = Series::new(self.method, points.iter().map(|it| (setting(it), it.labelled)));
+            let y = Axis::linear("share of the samples").percent();
+            page = page.plot(Plot::new("Samples labelled", axis.clone(), y).series(line));
+        }
+        page.table(Table::new([axis.label.clone()].into_iter().chain(header.concat())).rows(rows))
     }
 }

@@ -13,8 +13,13 @@ use crate::{
 impl Tuned {
     /// A report on the log called `name`.
     pub fn page(&self, name: &str) -> Page {
-        let bar =
-            |bars: Bars, trial: &Trial| bars.bar(&trial.name, trial.asked, percent(trial.asked));
+        let bar = |bars: Bars, trial: &Trial| {
+            bars.bar(&trial.name, trial.cost.mean, percent(trial.cost.mean))
+        };
+        let title = match self.has_budget() {
+            true => "Asked or unlabeled under every recipe, during the search",
+            false => "Every recipe, during the search",
+        };
         let all = [&self.defaults].into_iter().chain(&self.trials);
         let page = Page::new(format!("Tuning on {name}"), self.headline())
             .figure(percent(self.defaults.asked), "asked by the defaults")
@@ -23,7 +28,7 @@ impl Tuned {
             .section("Questions on held-out data")
             .text(format!("{} {}", self.method(), self.contents()))
             .table(self.comparison())
-            .bars(all.fold(Bars::new("Every recipe, during the search"), bar));
+            .bars(all.fold(Bars::new(title), bar));
         with_profile(page, &self.kernels, &self.profile)
     }
 }

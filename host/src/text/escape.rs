@@ -39,6 +39,14 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// The text as one word of a command that the user may paste.
+pub(crate) fn shell_word(text: &str) -> Cow<'_, str> {
+    match text.chars().all(|c| c.is_alphanumeric() || "_-.:%@/".contains(c)) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', "'\\''")).into(),
+    }
+}
+
 /// The text as a CSV cell. What a spreadsheet would run gets an apostrophe in front, which the
 /// reader takes off again; a negative number stays as it is.
 pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {

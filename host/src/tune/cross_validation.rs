@@ -159,7 +159,7 @@ impl<'a> CrossValidation<'a> {
     fn round(&self, recipes: &[Recipe], round: Round) -> Result<Vec<(Recipe, Trial)>> {
         let tried = recipes.par_iter().map(|&recipe| Ok((recipe, self.trial(recipe, round)?)));
         let mut tried: Vec<(Recipe, Trial)> = tried.collect::<Result<_>>()?;
-        let cost = |(recipe, trial): &(Recipe, Trial)| trial.asked * recipe.penalty();
+        let cost = |(recipe, trial): &(Recipe, Trial)| trial.cost.mean * recipe.penalty();
         tried.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         Ok(tried)
     }

@@ -75,7 +75,8 @@ pub struct Tuned {
     pub seed: u64,
     /// Whether the profile has the defaults, because nothing was gained.
     pub kept_defaults: bool,
-    /// The share of the defaults' questions that the best recipe saved. It may be negative.
+    /// The share of the defaults' questions that the best recipe saved. It may be negative. Under
+    /// a budget, unlabeled samples count as questions.
     pub saved: f64,
     /// Its standard error over seeds.
     pub saved_error: f64,
@@ -110,11 +111,12 @@ pub fn tune(
     let (defaults, best) = validation.evaluate(winner)?;
     progress(0.95);
 
-    let saved = 1.0 - best.asked / defaults.asked;
-    let saved_error = best.asked_error.hypot(defaults.asked_error * (1.0 - saved)) / defaults.asked;
-    let mut by_fold = best.folds.iter().zip(&defaults.folds);
+    let (before, after) = (&defaults.cost, &best.cost);
+    let saved = 1.0 - after.mean / before.mean;
+    let saved_error = after.error.hypot(before.error * (1.0 - saved)) / before.mean;
+    let mut by_fold = after.folds.iter().zip(&before.folds);
     // A short run is mostly opening questions, which nothing can save. There it is enough to infer more.
-    let least = LEAST_SAVING * ((1.0 - defaults.asked) / defaults.asked).min(1.0);
+    let least = LEAST_SAVING * ((1.0 - before.mean) / before.mean).min(1.0);
     let gained = saved > least.max(2.0 * saved_error)
         && by_fold.all(|(best, defaults)| *best <= defaults * (1.0 + MOST_LOSS));
     // What the caller asked for by name is done whatever it gains.

@@ -40,26 +40,39 @@ impl Tuned {
     /// The outcome in a sentence, with nothing in it from the log.
     pub fn headline(&self) -> String {
         let held_out = if self.held_out_tasks { "held-out tasks" } else { "held-out stretches" };
-        let (before, after) = (percent(self.defaults.asked), percent(self.best.asked));
+        let (before, after) = (percent(self.defaults.cost.mean), percent(self.best.cost.mean));
+        let (asked, questions) = match self.has_budget() {
+            true => ("asked or left unlabeled", "such samples"),
+            false => ("asked", "questions"),
+        };
         if self.kept_defaults {
             return format!(
-                "The defaults were kept: on {held_out} they asked {before} of the samples, and \
-                 nothing that was tried asked clearly less throughout (at best {after})."
+                "The defaults were kept: on {held_out} they {asked} {before} of the samples, and \
+                 nothing that was tried {asked} clearly less throughout (at best {after})."
             );
         }
         format!(
-            "On {held_out} tuning asked {after} of the samples and the defaults {before}: {} {} \
-             questions (standard error {}).",
+            "On {held_out} tuning {asked} {after} of the samples and the defaults {before}: {} {} \
+             {questions} (standard error {}).",
             percent(self.saved.abs()),
             if self.saved < 0.0 { "more" } else { "fewer" },
             percent(self.saved_error),
         )
     }
 
+    pub(crate) fn has_budget(&self) -> bool {
+        self.profile.settings.budget.is_some()
+    }
+
     pub(crate) fn method(&self) -> String {
+        let settings = self.profile.settings;
+        let waits = match settings.follow || settings.join {
+            true => " Answers came at once, so no sample followed or joined a question.",
+            false => "",
+        };
         format!(
             "{} labelled samples in {}; {} of them replayed in {} folds, none by a profile that \
-             had seen it. Seed {}.",
+             had seen it. Seed {}.{waits}",
             count(self.samples as u64),
             several(self.tasks as u64, "task"),
             count(self.held_out_samples as u64),
@@ -71,9 +84,12 @@ impl Tuned {
     pub(crate) fn comparison(&self) -> Table {
         let row = |trial: &Trial| {
             let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
-            [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" · ")]
+            let cells =
+                [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" · ")];
+            cells.into_iter().chain(self.has_budget().then(|| percent(trial.unlabeled)))
         };
-        Table::new(["on held-out data", "asked", "wrong", "asked by fold"])
+        let header = ["on held-out data", "asked", "wrong", "asked by fold"];
+        Table::new(header.into_iter().chain(self.has_budget().then_some("unlabeled")))
             .rows([&self.defaults, &self.best].map(row))
     }
 

@@ -24,6 +24,32 @@ pub struct Trial {
     pub wrong: f64,
     /// The share asked in each fold.
     pub folds: Vec<f64>,
+    /// The share of samples that a budget left unlabeled.
+    pub unlabeled: f64,
+    #[serde(skip)]
+    pub(crate) cost: Cost,
+}
+
+/// What tuning lowers: the share of samples that were not inferred. Without a budget that is the
+/// share asked. With one, a recipe must not win by leaving samples unlabeled.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cost {
+    pub(crate) mean: f64,
+    /// The standard error over seeds.
+    pub(super) error: f64,
+    pub(super) folds: Vec<f64>,
+}
+
+impl Cost {
+    /// `jobs` has each seed's scores in turn, one for each of the `folds`.
+    fn of(jobs: &[Score], folds: usize, share: fn(Score) -> f64) -> Self {
+        let (mean, times) = (share(total(jobs)), jobs.len() / folds);
+        let by_seed = jobs.chunks(folds).map(|jobs| share(total(jobs)));
+        let squares: f64 = by_seed.map(|share| (share - mean).powi(2)).sum();
+        let in_fold = |fold| share(total(jobs.iter().skip(fold).step_by(folds)));
+        let error = (squares / (times * (times - 1)).max(1) as f64).sqrt();
+        Self { mean, error, folds: (0..folds).map(in_fold).collect() }
+    }
 }
 
 /// One fold's profile, and the held-out streams that each get a fresh labeler.
@@ -38,6 +64,7 @@ fn total<'a>(scores: impl IntoIterator<Item = &'a Score>) -> Score {
         samples: sum.samples + more.samples,
         asked: sum.asked + more.asked,
         wrong: sum.wrong + more.wrong,
+        unlabeled: sum.unlabeled + more.unlabeled,
         ..sum
     })
 }
@@ -57,16 +84,15 @@ impl Trial {
         let jobs: Vec<Score> =
             (0..times * folds).into_par_iter().map(replay).collect::<Result<_>>()?;
         let all = total(&jobs);
-        let asked = all.share_asked();
-        let by_seed = jobs.chunks(folds).map(|jobs| total(jobs).share_asked());
-        let squares: f64 = by_seed.map(|share| (share - asked).powi(2)).sum();
-        let in_fold = |fold| total(jobs.iter().skip(fold).step_by(folds)).share_asked();
+        let asked = Cost::of(&jobs, folds, |it| it.share_asked());
         Ok(Self {
             name,
-            asked,
-            asked_error: (squares / (times * (times - 1)).max(1) as f64).sqrt(),
+            asked: asked.mean,
+            asked_error: asked.error,
             wrong: all.wrong as f64 / all.samples as f64,
-            folds: (0..folds).map(in_fold).collect(),
+            folds: asked.folds,
+            unlabeled: all.share_unlabeled(),
+            cost: Cost::of(&jobs, folds, |it| it.share_asked() + it.share_unlabeled()),
         })
     }
 }

@@ -39,7 +39,7 @@ fn each_commands_page_shows_its_result_and_keeps_the_logs_text_as_text() {
             assert!(page.text.contains(part), "{part} is not in {}", page.text);
         }
     }
-    assert!(replay.text.contains("budget") && label.text.contains("cannot be known"));
+    assert!(replay.text.contains("allowance") && label.text.contains("cannot be known"));
     assert!(sweep.charts == 4 && sweep.text.contains("every k-th"));
     assert!(curve.charts > 0 && tune.text.contains(FEATURE));
 }

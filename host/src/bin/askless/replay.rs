@@ -22,6 +22,8 @@ Examples:
   askless replay walk.csv
   askless replay walk.csv --promise average --epsilon 0.02 --report run.html
   askless replay raw.csv --window 100 --hop 10 --out labelled.csv
+  askless replay walk.csv --delay 25 --follow --horizon all
+  askless replay falls.csv --protect fall:20% --budget 20/2000
   askless replay walk.csv --sweep";
 
 /// Stream a labelled log through a labeler, with its labels as the oracle
