@@ -6,4 +6,5 @@ mod formats;
 mod logs;
 mod online;
 mod profiles;
+mod promises;
 mod tune;

@@ -1,7 +1,9 @@
 //! `askless replay` and `askless demo`.
 
 mod oracles;
+mod promises;
 mod refusals;
+mod waiting;
 mod whole;
 
 use rand::{RngExt, SeedableRng};
@@ -23,6 +25,16 @@ fn halves(rows: usize, seed: u64) -> String {
 /// A log of one feature, whose two classes lie far apart and take turns.
 fn clusters(rows: usize) -> String {
     let row = |n: usize| format!("{},{}\n", n % 2 * 1000 + n * 7 % 31, ["left", "right"][n % 2]);
+    ["x,label\n".to_owned()].into_iter().chain((0..rows).map(row)).collect()
+}
+
+/// A log in time order of one noisy feature, whose three classes last for 150 rows each.
+fn spells(rows: usize) -> String {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+    let row = |n: usize| {
+        let class = n / 150 % 3;
+        format!("{:.3},{}\n", class as f32 + random.random::<f32>(), ["sit", "walk", "run"][class])
+    };
     ["x,label\n".to_owned()].into_iter().chain((0..rows).map(row)).collect()
 }
 
