@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A class is in trouble if more of its labels than this share are wrong, or than twice ε.
-const MUCH_WRONG: f64 = 1.0 / 3.0;
+const MUCH_WRONG: f64 = 0.25;
 /// Fewer wrong labels than this say little of a class.
 const LEAST_WRONG: u64 = 5;
 /// Answers that are less late than this leave too few samples to follow them.
