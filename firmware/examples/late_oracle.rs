@@ -8,6 +8,7 @@
 //! |---|---|---|---|
 //! | `s`, a point | a sample | `?`, a ticket, a point | a question |
 //! | `a`, a ticket, a class | an answer | `=`, a sample's number, a class | a label |
+//! | | | `.` | ready for more |
 //!
 //! Tickets take four bytes and samples' numbers eight, in little-endian order.
 
@@ -80,6 +81,7 @@ fn label_for_ever(port: &mut (impl Read + Write), seed: u64) -> Option<()> {
                 waiting.take(ticket).try_for_each(|sample| store(port, sample, label))?;
             }
         }
+        port.write_all(b".").ok()?;
     }
 }
 

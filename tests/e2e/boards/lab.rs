@@ -4,7 +4,8 @@ use std::{
     convert::Infallible,
     io::{BufRead, BufReader, Read, Write},
     os::unix::net::UnixStream,
-    path::Path,
+    path::{Path, PathBuf},
+    process::Command,
     sync::mpsc::{self, Sender, TryRecvError},
     thread::{self, JoinHandle},
     time::Duration,
@@ -21,7 +22,7 @@ use askless_core::{
 use serde_json::{Value, json};
 use serialport::{SerialPort, TTYPort};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, in_repository};
 
 /// Where the micro:bit's saves start.
 pub(super) const STORE: u32 = 0x2_0000;
@@ -194,6 +195,14 @@ impl Control {
         assert_eq!(bytes.pop(), Some(end), "QEMU has hung up");
         String::from_utf8(bytes).unwrap()
     }
+}
+
+/// Builds one of the firmware's examples for the micro:bit.
+pub(super) fn example(name: &str) -> PathBuf {
+    let mut cargo = Command::new("cargo");
+    cargo.args(["build", "--quiet", "--release", "--example", name]).env_remove("RUSTFLAGS");
+    assert!(cargo.current_dir(in_repository("firmware")).status().unwrap().success());
+    Board::Microbit.build().unwrap().with_file_name("examples").join(name)
 }
 
 /// A profile of one column, `celsius`, from 0 to 40.

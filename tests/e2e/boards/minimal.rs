@@ -1,19 +1,15 @@
 //! The minimal example.
 
-use std::{process::Command, time::Duration};
+use std::time::Duration;
 
 use askless::board::{Board, Emulator};
 use object::{Object, ObjectSegment};
 
-use crate::support::in_repository;
+use super::lab::example;
 
 #[test]
 fn it_labels_in_16_kib_of_flash() {
-    let firmware = Board::Microbit.build().unwrap().with_file_name("examples/minimal");
-    let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--quiet", "--release", "--example", "minimal"]).env_remove("RUSTFLAGS");
-    assert!(cargo.current_dir(in_repository("firmware")).status().unwrap().success());
-
+    let firmware = example("minimal");
     let mut port = Emulator::new(Board::Microbit, &firmware).start().unwrap();
     let mut pending = Vec::new();
     let mut next = |port: &mut askless::board::Port| {
