@@ -1,6 +1,9 @@
 //! Runs labelled logs on every emulated board with every method, and prints what a sample costs.
 //!
-//!     cargo run --release --example bench_boards -- [BOARD|METHOD|sure|average ...] FILE...
+//!     cargo run --release --example bench_boards -- [BOARD|METHOD|sure|average|MODE ...] FILE...
+//!
+//! The modes are `late` (answers come 25 samples late), `horizon` (the file's length), `follow`,
+//! `join`, `budget` (20/2000) and `protect` (four classes at 20%). Those named are all in force.
 
 use std::{env, path::PathBuf, process::ExitCode, time::Instant};
 
@@ -9,13 +12,16 @@ use askless::{
     board::{Board, Device, Emulator},
     log::{Labels, ReadOptions, Source},
     profile::Profile,
+    replay::Plan,
     run::{METHODS, PROMISES},
     samples::Log,
     verify::{BoardCheck, Trial},
 };
+use askless_core::{Budget, Epsilon, Label, Protection};
 
 const BOARDS: [(&str, Board); 3] =
     [("microbit", Board::Microbit), ("mps2", Board::Mps2), ("sifive", Board::Sifive)];
+const MODES: [&str; 6] = ["late", "horizon", "follow", "join", "budget", "protect"];
 
 /// The choices that `words` name, which are taken out of it; all of them if it names none.
 fn choose<T: Copy>(words: &mut Vec<String>, all: &[(&'static str, T)]) -> Vec<(&'static str, T)> {
@@ -23,6 +29,25 @@ fn choose<T: Copy>(words: &mut Vec<String>, all: &[(&'static str, T)]) -> Vec<(&
         all.iter().copied().filter(|(name, _)| words.iter().any(|word| word == name)).collect();
     words.retain(|word| all.iter().all(|(name, _)| word != name));
     if named.is_empty() { all.to_vec() } else { named }
+}
+
+/// Turns on one of the [`MODES`], for a log of so many samples.
+fn set_mode(word: &str, plan: &mut Plan, samples: u32) -> Result<()> {
+    let settings = &mut plan.profile.settings;
+    match word {
+        "late" => plan.delay = 25,
+        "horizon" => settings.horizon = samples,
+        "follow" => settings.follow = true,
+        "join" => settings.join = true,
+        "budget" => settings.budget = Some(Budget::new(20, 2000)?),
+        _ => {
+            for class in (0..4).map(Label::new) {
+                settings.protect =
+                    settings.protect.with(Protection::new(class, Epsilon::new(0.2)?))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn run() -> Result<()> {
@@ -33,16 +58,26 @@ fn run() -> Result<()> {
         "| file | board | method | mismatches | mean instructions | worst | flash | RAM | stack | seconds |"
     );
     println!("|---|---|---|---|---|---|---|---|---|---|");
-    for file in words {
+    let (modes, files): (Vec<_>, _) = words.into_iter().partition(|it| MODES.contains(&&**it));
+    for file in files {
         let source = Source::open(&[PathBuf::from(&file)])?;
         let mut log = Log::new(source, ReadOptions::new(Labels::Required), None);
-        let mut profile = Profile::new(log.reader()?.features().to_vec(), log.samples()?.ranges()?);
+        let profile = Profile::new(log.reader()?.features().to_vec(), log.samples()?.ranges()?);
+        let (mut plan, samples) = (Plan::new(profile, 1), log.samples()?.table()?.len() as u32);
+        modes.iter().try_for_each(|mode| set_mode(mode, &mut plan, samples))?;
+        plan.await_answers();
+        let Plan { mut profile, delay, .. } = plan;
         for &(name, board) in &boards {
             let emulator = Emulator::new(board, board.build()?).counting_instructions();
             for &(method_name, method) in &methods {
                 (profile.settings.method, profile.settings.promise) = (method, promise);
+                if let Err(error) = profile.settings.check() {
+                    eprintln!("{method_name} is left out: {error}");
+                    continue;
+                }
                 let (began, mut device) = (Instant::now(), Device::connect(emulator.start()?)?);
-                let verdict = Trial::new(&profile, &log, 1).run(Some(&mut device))?;
+                let verdict =
+                    Trial::new(&profile, &log, 1).with_delay(delay).run(Some(&mut device))?;
                 let found = verdict.board.expect("there was a board");
                 let BoardCheck { flash_bytes, ram_bytes, stack_bytes, .. } = found;
                 println!(

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use askless_core::{
-    Decision, Labeler, Method,
+    Action, Decision, Labeler, Method, Settings,
     pipeline::{Pipeline, Profile},
 };
 use serde::Serialize;
@@ -43,7 +43,12 @@ pub struct PlalCheck {
 /// Gives PLAL's check in the profile's memory, then in ample memory if that fills, and the counters'.
 pub(super) fn check(trial: &Trial<'_>) -> Result<(PlalCheck, Option<PlalCheck>, CountersCheck)> {
     let mut profile = trial.profile.core()?;
-    profile.settings.method = Method::Plal;
+    // PLAL refuses the settings that only an auditor has.
+    let Settings { features, epsilon, delta, memory, tickets, .. } = profile.settings;
+    let mut plain = Settings::new(features);
+    (plain.method, plain.epsilon, plain.delta) = (Method::Plal, epsilon, delta);
+    (plain.memory, plain.tickets) = (memory, tickets);
+    profile.settings = plain;
     let samples = quantise(trial, profile)?;
     let own = check_plal(&profile, &samples)?;
     // A board's memory often fills before any cell is certified, which leaves little to compare.
@@ -63,7 +68,8 @@ fn quantise(trial: &Trial<'_>, profile: Profile<'_>) -> Result<Vec<LabelledPoint
         && let Some(reading) = rows.next_reading()?
     {
         if pipeline.push(reading)?.is_some() {
-            samples.push(LabelledPoint { point: pipeline.point().to_vec(), label: rows.label()? });
+            let label = rows.class().and_then(|class| rows.label_of(class))?;
+            samples.push(LabelledPoint { point: pipeline.point().to_vec(), label });
         }
     }
     Ok(samples)
@@ -114,9 +120,9 @@ fn differences(
             Decision::Ask(_) if is_asked => continue,
             _ if is_asked => "asks".into(),
             _ if found == Decision::Infer(label) => continue,
-            _ => describe(Some(Decision::Infer(label))),
+            _ => describe(Some(Action::Infer(label))),
         };
-        let found = describe(Some(found));
+        let found = describe(Some(found.into()));
         findings.add(|| format!("sample {sample}: streaming PLAL {found}, batch PLAL {expected}"));
     }
     findings
@@ -124,7 +130,7 @@ fn differences(
 
 #[cfg(test)]
 mod tests {
-    use askless_core::{Label, Settings, Ticket, pipeline::Range};
+    use askless_core::{Label, Ticket, pipeline::Range};
 
     use super::*;
 

@@ -1,7 +1,7 @@
 //! Gives a board and the core the same inputs, and compares their responses.
 
 use askless_core::{
-    Decision, Label, Ticket,
+    Action,
     pipeline::Pipeline,
     wire::{Footprint, Refusal, Reply, Request, Setup, Values},
 };
@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{
     Findings, Trial,
     findings::{checksum, describe},
+    oracle::{Answer, LateOracle},
     rows::Rows,
 };
 use crate::{Result, board::Device};
@@ -19,7 +20,7 @@ const EXCHANGES_AHEAD: usize = 240;
 
 /// How a board compared with the core, and what its labeler costs.
 ///
-/// Times are for the labeler alone, on a sample and its answer.
+/// Times are for the labeler alone, on a sample and the answer that comes after it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BoardCheck {
@@ -48,13 +49,13 @@ pub struct BoardCheck {
 
 enum BoardInput {
     Reading(Vec<f32>),
-    Answer(Ticket, Label),
+    Answer(Answer),
 }
 
 /// What came of an input.
 #[derive(Clone, Copy, PartialEq)]
 enum Response {
-    Decided(Option<Decision>),
+    Decided(Option<Action>),
     Settled,
     Stale,
     Refused,
@@ -63,7 +64,7 @@ enum Response {
 impl Response {
     fn describe(self) -> String {
         match self {
-            Self::Decided(decision) => describe(decision),
+            Self::Decided(action) => describe(action),
             Self::Settled => "takes its answer".into(),
             Self::Stale => "finds its question closed".into(),
             Self::Refused => "refuses it".into(),
@@ -87,15 +88,15 @@ pub(super) fn check(trial: &Trial<'_>, device: &mut Device) -> Result<BoardCheck
 
     let (mut rows, mut exchanges, mut comparison) =
         (Rows::new(trial, "on the board")?, vec![], BoardComparison::default());
+    let mut oracle = LateOracle::new(trial.delay);
     while let Some(reading) = rows.next_reading()? {
-        let (sample, decision) = (core.labeler().tally().samples + 1, core.push(reading)?);
+        let (sample, verdict) = (core.labeler().tally().samples + 1, core.decide_reading(reading)?);
         let input = BoardInput::Reading(reading.to_vec());
-        exchanges.push(Exchange { sample, input, expected: Response::Decided(decision) });
-        if let Some(Decision::Ask(ticket)) = decision {
-            let label = rows.label()?;
-            let expected =
-                core.answer(ticket, label).map_or(Response::Stale, |_| Response::Settled);
-            exchanges.push(Exchange { sample, input: BoardInput::Answer(ticket, label), expected });
+        let expected = Response::Decided(verdict.map(|it| it.action));
+        exchanges.push(Exchange { sample, input, expected });
+        if let Some(answer) = oracle.step(verdict, &mut rows)? {
+            let expected = answer.give(&mut core).map_or(Response::Stale, |()| Response::Settled);
+            exchanges.push(Exchange { sample, input: BoardInput::Answer(answer), expected });
         }
         if exchanges.len() >= EXCHANGES_AHEAD {
             comparison.compare(device, &std::mem::take(&mut exchanges))?;
@@ -121,10 +122,17 @@ impl BoardComparison {
     fn compare(&mut self, device: &mut Device, exchanges: &[Exchange]) -> Result<()> {
         let requests = exchanges.iter().map(|exchange| match exchange.input {
             BoardInput::Reading(ref reading) => Request::Push(Values::new(reading)),
-            BoardInput::Answer(ticket, label) => Request::Answer(ticket, label),
+            BoardInput::Answer(Answer { ticket, label }) => {
+                label.map_or(Request::Decline(ticket), |label| Request::Answer(ticket, label))
+            }
         });
         let responses = device.call(&requests.collect::<Vec<_>>(), |reply| match reply {
-            Reply::Decided { decision, ticks } => Some((Response::Decided(decision), ticks)),
+            Reply::Decided { decision, ticks } => {
+                Some((Response::Decided(decision.map(Action::from)), ticks))
+            }
+            Reply::Waiting { verdict, ticks } => {
+                Some((Response::Decided(Some(verdict.action)), ticks))
+            }
             Reply::Settled { ticks } => Some((Response::Settled, ticks)),
             Reply::Refused(Refusal::Stale) => Some((Response::Stale, 0)),
             Reply::Refused(Refusal::Sample(_)) => Some((Response::Refused, 0)),

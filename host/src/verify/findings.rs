@@ -1,6 +1,6 @@
 //! Differences, counted and put into words.
 
-use askless_core::{Decision, pipeline::Pipeline, snapshot::Snapshot};
+use askless_core::{Action, pipeline::Pipeline, snapshot::Snapshot};
 use serde::Serialize;
 
 /// How two runs differed.
@@ -27,14 +27,17 @@ impl Findings {
 }
 
 /// What a labeler did with a reading, to follow its name in a sentence.
-pub(super) fn describe(decision: Option<Decision>) -> String {
-    match decision {
-        Some(Decision::Ask(ticket)) => format!("asks with ticket {}", ticket.get()),
-        Some(Decision::Infer(label)) => format!("infers class {}", label.get()),
-        Some(Decision::Unlabeled { guess: None }) => "leaves it unlabeled".into(),
-        Some(Decision::Unlabeled { guess: Some(label) }) => {
+pub(super) fn describe(action: Option<Action>) -> String {
+    match action {
+        Some(Action::Ask(ticket)) => format!("asks with ticket {}", ticket.get()),
+        Some(Action::Infer(label)) => format!("infers class {}", label.get()),
+        Some(Action::Unlabeled { guess: None }) => "leaves it unlabeled".into(),
+        Some(Action::Unlabeled { guess: Some(label) }) => {
             format!("leaves it unlabeled, guessing class {}", label.get())
         }
+        Some(Action::Follow(ticket)) => format!("has it follow ticket {}", ticket.get()),
+        Some(Action::Join(ticket)) => format!("has it join ticket {}", ticket.get()),
+        Some(other) => format!("decides {other:?}"),
         None => "waits for more readings".into(),
     }
 }

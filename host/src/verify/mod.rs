@@ -17,6 +17,7 @@ mod batch;
 mod comparison;
 mod counters;
 mod findings;
+mod oracle;
 mod resume;
 mod rows;
 mod show;
@@ -39,6 +40,7 @@ pub struct Trial<'a> {
     profile: &'a Profile,
     log: &'a Log,
     seed: u64,
+    delay: u32,
     progress: &'a dyn Fn(&'static str, u64),
 }
 
@@ -71,7 +73,13 @@ pub struct Verdict {
 impl<'a> Trial<'a> {
     /// `log` must give the profile's columns. Rows without a label are passed over.
     pub fn new(profile: &'a Profile, log: &'a Log, seed: u64) -> Self {
-        Self { profile, log, seed, progress: &|_, _| {} }
+        Self { profile, log, seed, delay: 0, progress: &|_, _| {} }
+    }
+
+    /// Lets each answer come `delay` samples late. A question that samples of another class have
+    /// joined by then is declined. The profile's tickets and patience stay as they are.
+    pub fn with_delay(self, delay: u32) -> Self {
+        Self { delay, ..self }
     }
 
     /// Tells `progress` what each pass over the log is doing, and how many bytes it has read.

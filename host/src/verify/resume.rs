@@ -1,7 +1,7 @@
 //! A run that is saved and restored again and again, beside one that never stops.
 
 use askless_core::{
-    Decision, Tally,
+    Tally,
     pipeline::Pipeline,
     snapshot::{Restore, Snapshot, SnapshotError},
 };
@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{
     Findings, Trial,
     findings::{checksum, describe},
+    oracle::LateOracle,
     rows::Rows,
 };
 use crate::Result;
@@ -21,8 +22,11 @@ const CHUNK_BYTES: usize = 1021;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ResumeCheck {
-    /// How often it was stopped: after rows 1, 2, 4, 8 and so on, with any question still open.
+    /// How often it was stopped, with any question still open: after rows 1, 2, 4, 8 and so on,
+    /// and likewise among the samples that follow or join a question.
     pub stops: u64,
+    /// The stops that came just after such a sample.
+    pub stops_while_waiting: u64,
     /// How they differed.
     #[serde(flatten)]
     pub findings: Findings,
@@ -34,20 +38,23 @@ pub(super) fn check(trial: &Trial<'_>) -> Result<(ResumeCheck, Tally)> {
     let [mut memory, mut wiped] = [(); 2].map(|()| vec![0; profile.words()]);
     let mut unbroken = Pipeline::new(&profile, &mut memory, trial.seed)?;
     let mut resumed = Pipeline::new(&profile, &mut wiped, trial.seed)?;
-    let (mut rows, mut readings) = (Rows::new(trial, "resuming")?, 0_u64);
-    let (mut stops, mut findings) = (0, Findings::default());
+    let (mut rows, mut oracle) = (Rows::new(trial, "resuming")?, LateOracle::new(trial.delay));
+    let (mut check, mut readings, mut waited) = (ResumeCheck::default(), 0_u64, 0_u64);
+    let findings = &mut check.findings;
 
     while let Some(reading) = rows.next_reading()? {
         let sample = unbroken.labeler().tally().samples + 1;
-        let (expected, found) = (unbroken.push(reading)?, resumed.push(reading)?);
+        let (expected, found) =
+            (unbroken.decide_reading(reading)?, resumed.decide_reading(reading)?);
         if found != expected {
-            let (found, expected) = (describe(found), describe(expected));
+            let [found, expected] = [found, expected].map(|it| describe(it.map(|it| it.action)));
             findings.add(|| {
                 format!("sample {sample}: the resumed run {found}, the unbroken one {expected}")
             });
         }
-        readings += 1;
-        if readings.is_power_of_two() {
+        let waits = expected.is_some_and(|it| it.action.decision().is_none());
+        (readings, waited) = (readings + 1, waited + u64::from(waits));
+        if readings.is_power_of_two() || (waits && waited.is_power_of_two()) {
             // It starts over with another seed, so only the snapshot carries anything across.
             let saved = save(&resumed);
             wiped.fill(0);
@@ -55,20 +62,20 @@ pub(super) fn check(trial: &Trial<'_>) -> Result<(ResumeCheck, Tally)> {
             if let Err(error) = restore(&mut resumed, &saved) {
                 findings.add(|| format!("sample {sample}: on resuming, {error}"));
             }
-            stops += 1;
+            check.stops += 1;
+            check.stops_while_waiting += u64::from(waits);
         }
-        if let Some(Decision::Ask(ticket)) = expected {
-            let label = rows.label()?;
-            if unbroken.answer(ticket, label) != resumed.answer(ticket, label) && found == expected
-            {
-                findings.add(|| format!("sample {sample}: the resumed run has lost its question"));
-            }
+        if let Some(answer) = oracle.step(expected, &mut rows)?
+            && answer.give(&mut unbroken) != answer.give(&mut resumed)
+            && found == expected
+        {
+            findings.add(|| format!("sample {sample}: the resumed run has lost its question"));
         }
     }
     if checksum(&resumed) != checksum(&unbroken) {
         findings.add(|| "the final state: the resumed run's is not the unbroken one's".into());
     }
-    Ok((ResumeCheck { stops, findings }, unbroken.labeler().tally()))
+    Ok((check, unbroken.labeler().tally()))
 }
 
 fn save(pipeline: &Pipeline<'_>) -> Vec<u8> {

@@ -61,9 +61,13 @@ impl<'a> Rows<'a> {
         Ok(None)
     }
 
-    /// The label of the sample that the latest reading completes.
-    pub(super) fn label(&mut self) -> Result<Label> {
-        let name = &self.reader.classes()[self.recent[0].index()];
-        self.classes.class(name).and_then(|class| self.classes.label(class))
+    /// The class of the sample that the latest reading completes.
+    pub(super) fn class(&mut self) -> Result<ClassId> {
+        self.classes.class(&self.reader.classes()[self.recent[0].index()])
+    }
+
+    /// What to call a class before a labeler, which is about to hear of it.
+    pub(super) fn label_of(&mut self, class: ClassId) -> Result<Label> {
+        self.classes.label(class)
     }
 }

@@ -32,6 +32,13 @@ impl Display for Verdict {
         }
         head(f, "resuming", &resume.findings)?;
         writeln!(f, "an unbroken run, over {}", several(resume.stops, "stop"))?;
+        if resume.stops_while_waiting > 0 {
+            let stops = count(resume.stops_while_waiting);
+            writeln!(
+                f,
+                "{INDENT}{stops} of them just after a sample followed or joined a question"
+            )?;
+        }
         self.board.iter().try_for_each(|board| board.show(f))?;
 
         match (self.findings.mismatches, &self.findings.first_difference) {

@@ -97,6 +97,17 @@ fn without_a_board_it_asks_what_a_replay_asks_and_checks_the_core() {
 }
 
 #[test]
+fn late_answers_and_declined_joins_are_those_of_a_replay() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", slice());
+    for flags in ["--follow", "--join"] {
+        let arguments = format!("log.csv --delay 5 --horizon all {flags}");
+        let replay = scratch.json(&format!("replay {arguments}"));
+        assert_eq!(clean(&scratch, &arguments)["asked"], replay["asked"], "{flags}");
+    }
+}
+
+#[test]
 fn plal_is_compared_until_a_pool_fills_which_is_reported() {
     let scratch = Scratch::new();
     scratch.write("log.csv", shuffled(3000));
@@ -124,7 +135,26 @@ fn the_reference_follows_the_axis_order_of_the_first_kernel() {
     assert_ne!(x_first, y_first);
 }
 
-/// Every method, PLAL as it starves, a window, and counters. Gives the verdict on the last.
+/// Each later setting alone, then several together, and whether any sample waits under them.
+const LATER_SETTINGS: [(&str, bool); 7] = [
+    ("--horizon all", false),
+    ("--budget 20/200", false),
+    ("--protect pendulum:30%", false),
+    ("--delay 5 --follow", true),
+    ("--delay 5 --join", true),
+    (
+        "--delay 5 --join --horizon all --budget 20/200 --protect pendulum:30% --promise average",
+        true,
+    ),
+    (
+        "--delay 5 --follow --horizon all --budget 50/200 --protect pendulum:30% --method dyadic",
+        true,
+    ),
+];
+const COMBINABLE: &str = "--horizon all --budget 100/200 --protect pendulum:30%";
+
+/// Every method, PLAL as it starves, a window, counters, the later settings, and at last those with
+/// the counters, which takes the most stack. Gives the verdict on that.
 fn agrees_with_the_core(board: Board) -> Value {
     let scratch = Scratch::new();
     scratch.write("log.csv", slice()).write("shuffled.csv", shuffled(1500));
@@ -142,15 +172,20 @@ fn agrees_with_the_core(board: Board) -> Value {
     assert!(number(&on_board(&format!("shuffled.csv {STARVING}"))["plal"]["filled_at"]) < 1000);
     let window = "shuffled.csv --window 20 --hop 5 --promise average --epsilon 0.3";
     assert_eq!(on_board(window)["samples"], 297);
-    on_board("log.csv --profile p.toml")
+    on_board("log.csv --profile p.toml");
+    for (flags, waits) in LATER_SETTINGS {
+        let verdict = on_board(&format!("log.csv --epsilon 0.2 {flags}"));
+        assert_eq!(number(&verdict["resume"]["stops_while_waiting"]) > 0, waits, "{flags}");
+    }
+    on_board(&format!("log.csv --profile p.toml --delay 5 --follow {COMBINABLE}"))
 }
 
 #[test]
-fn the_microbit_agrees_with_the_core_within_its_budget() {
+fn the_microbit_agrees_with_the_core_within_its_flash_and_ram() {
     let verdict = agrees_with_the_core(Board::Microbit);
     assert!(number(&verdict["stack_bytes"]) > 1000, "{verdict}");
-    assert!(number(&verdict["ram_bytes"]) <= 14 * 1024, "{verdict}");
-    assert!(number(&verdict["flash_bytes"]) <= 96 * 1024, "{verdict}");
+    assert!(number(&verdict["ram_bytes"]) <= 15 * 1024, "{verdict}");
+    assert!(number(&verdict["flash_bytes"]) <= 128 * 1024, "{verdict}");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use askless::{
     Error, Result,
     board::Device,
     log::{Labels, Source},
+    replay::Plan,
     verify::Trial,
 };
 
@@ -22,6 +23,7 @@ The exit status is 1 if anything differs.
 Examples:
   askless verify walk.csv
   askless verify walk.csv --board microbit --method dyadic
+  askless verify walk.csv --board mps2 --delay 25 --follow
   askless verify walk.csv --port /dev/ttyACM0 --profile walk.toml";
 
 /// Check the core against the batch reference, and a board against the core
@@ -34,6 +36,9 @@ pub(crate) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Let each answer come N samples late, with tickets to match
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    delay: u32,
     #[command(flatten)]
     board: BoardArgs,
     #[command(flatten)]
@@ -42,7 +47,7 @@ pub(crate) struct Args {
     input: InputArgs,
 }
 
-pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<ExitCode> {
+pub(crate) fn run(Args { files, json, delay, board, labeler, input }: Args) -> Result<ExitCode> {
     if let Some(procedure) = labeler.procedure() {
         return Err(Error::input(format!(
             "{} takes a whole file; only nearest, dyadic and plal run in the core",
@@ -51,7 +56,10 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
     }
     let (mut log, profile) = labeler.open(&input, Source::open(&files)?, Labels::Required)?;
     input::check(&mut log)?;
-    let profile = profile.for_log(&mut log)?;
+    let mut plan = Plan::new(profile.for_log(&mut log)?, labeler.fixed_seed());
+    plan.delay = delay;
+    plan.await_answers();
+    plan.profile.settings.tickets = labeler.tickets.unwrap_or(plan.profile.settings.tickets);
     let mut device = board.connect(true)?;
     let notice = device.as_mut().map(notice_for_its_owner).transpose()?.flatten();
 
@@ -60,7 +68,7 @@ pub(crate) fn run(Args { files, json, board, labeler, input }: Args) -> Result<E
         bar.set_message(purpose);
         bar.set_position(bytes);
     };
-    let trial = Trial::new(&profile, &log, labeler.fixed_seed()).reporting(&progress);
+    let trial = Trial::new(&plan.profile, &log, plan.seed).with_delay(delay).reporting(&progress);
     let verdict = trial.run(device.as_mut())?;
     drop(bar);
 
