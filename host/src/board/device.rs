@@ -1,11 +1,11 @@
 //! The stock firmware, seen from the host.
 
 use askless_core::{
-    Decision, Label, Ticket,
+    Action, Decision, Label, Settings, Ticket,
     pipeline::Profile,
     wire::{
-        self, Abilities, Footprint, Image, KnownSettings, Refusal, Reply, Request, Setup, Status,
-        Values,
+        self, Abilities, Footprint, Image, KnownSettings, LedgerStatus, Refusal, Reply, Request,
+        Setup, Status, Values,
     },
 };
 
@@ -64,8 +64,7 @@ impl Device {
         let image = Image { profile: *profile, setup };
         let bytes = encode(&image);
         image.check(bytes.len(), &self.abilities).map_err(|refusal| self.refused(refusal))?;
-        let mut missing = Vec::new();
-        self.known_settings()?.missing(image, |name| missing.push(name));
+        let missing = self.missing_settings(profile)?;
         if !missing.is_empty() {
             let names = missing.join(" or ");
             let message = format!("its firmware is too old for {names}; update it, or do without");
@@ -118,10 +117,33 @@ impl Device {
         })
     }
 
-    fn known_settings(&mut self) -> Result<KnownSettings> {
-        self.ask(Request::KnownSettings, |reply| match reply {
+    /// The names of the profile's settings that the firmware is too old for.
+    pub fn missing_settings(&mut self, profile: &Profile<'_>) -> Result<Vec<&'static str>> {
+        let known = self.ask(Request::KnownSettings, |reply| match reply {
             Reply::KnownSettings(known) => Some(known),
             Reply::Refused(Refusal::Unknown) => Some(KnownSettings::NONE),
+            _ => None,
+        })?;
+        let mut missing = Vec::new();
+        known.missing(Image { profile: *profile, setup: Setup::TETHERED }, |it| missing.push(it));
+        Ok(missing)
+    }
+
+    /// The running labeler's settings, unless the firmware is too old to say or one is too new to read.
+    pub fn settings(&mut self) -> Result<Option<Settings>> {
+        let Some(bytes) = self.read_bytes(Request::Image)? else { return Ok(None) };
+        // An image's ranges are read in place, so they must be aligned.
+        let mut room = vec![0; bytes.len() + align_of::<f32>()];
+        let padding = room.as_ptr().align_offset(align_of::<f32>());
+        let aligned = &mut room[padding..][..bytes.len()];
+        aligned.copy_from_slice(&bytes);
+        Ok(Image::parse(aligned).ok().map(|image| image.profile.settings))
+    }
+
+    /// The ledger of all labels, or of a protected class, if there is one.
+    pub(super) fn ledger(&mut self, class: Option<Label>) -> Result<Option<LedgerStatus>> {
+        self.ask(Request::Ledger(class), |reply| match reply {
+            Reply::Ledger(ledger) => Some(ledger),
             _ => None,
         })
     }
@@ -135,11 +157,18 @@ impl Device {
     }
 
     /// Sends one sample's features.
-    pub fn observe(&mut self, features: &[f32]) -> Result<Decision> {
+    pub fn decide(&mut self, features: &[f32]) -> Result<Action> {
         self.ask(Request::Observe(Values::new(features)), |reply| match reply {
-            Reply::Decided { decision, .. } => decision,
+            Reply::Decided { decision, .. } => decision.map(Action::from),
+            Reply::Waiting { verdict, .. } => Some(verdict.action),
             _ => None,
         })
+    }
+
+    /// Like [`decide`](Self::decide), but it is an error if the sample follows or joins a question.
+    pub fn observe(&mut self, features: &[f32]) -> Result<Decision> {
+        let waits = "the sample waits for an open question's answer, which only `decide` can tell";
+        self.decide(features)?.decision().ok_or_else(|| self.link.port.fault(waits))
     }
 
     /// Answers a question, or declines it, and says whether it was still open.
@@ -181,19 +210,26 @@ impl Device {
     }
 
     fn read_counters(&mut self) -> Result<Vec<u8>> {
+        self.read_bytes(Request::Counters)?.ok_or_else(|| self.refused(Refusal::Unknown))
+    }
+
+    /// All that a request gives from one offset after another, if the board knows it.
+    fn read_bytes(&mut self, request: fn(u32) -> Request<'static>) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         loop {
-            let chunk = self.ask(Request::Counters(bytes.len() as u32), |reply| match reply {
-                Reply::Bytes(chunk) => Some(chunk.to_vec()),
+            let chunk = self.ask(request(bytes.len() as u32), |reply| match reply {
+                Reply::Bytes(chunk) => Some(Some(chunk.to_vec())),
+                Reply::Refused(Refusal::Unknown) => Some(None),
                 _ => None,
             })?;
+            let Some(chunk) = chunk else { return Ok(None) };
             if chunk.is_empty() {
-                return Ok(bytes);
+                return Ok(Some(bytes));
             }
             bytes.extend(chunk);
             // Twice its memory leaves room for any header, and stops a board that never ends.
             if bytes.len() > 2 * self.abilities.memory as usize + 1024 {
-                return Err(self.link.port.fault("it sends more counters than it has memory"));
+                return Err(self.link.port.fault("it sends more bytes than it has memory"));
             }
         }
     }

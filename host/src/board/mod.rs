@@ -3,11 +3,13 @@
 //! A [`Port`] is a line to a board: a serial device, or an [`Emulator`] of one of the stock
 //! [`Board`]s. A [`Device`] talks to the firmware over it.
 
+mod backlog;
 mod build;
 mod device;
 mod emulator;
 mod link;
 mod port;
+mod promise;
 mod record;
 mod run;
 
@@ -16,6 +18,7 @@ use std::fmt;
 pub use device::Device;
 pub use emulator::Emulator;
 pub use port::Port;
+pub use promise::BoardPromise;
 #[doc(hidden)]
 pub use run::{BoardRun, Person, Recorded};
 

@@ -2,9 +2,13 @@
 
 use std::{path::Path, thread, time::Duration};
 
-use askless_core::{Decision, Ticket, wire::Oracle};
+use askless_core::{Action, Ticket, wire::Oracle};
 
-use super::{Device, record::Recording};
+use super::{
+    Device,
+    backlog::{Backlog, HeardQuestion},
+    record::Recording,
+};
 use crate::{
     Result,
     file::AtomicFile,
@@ -45,6 +49,8 @@ pub struct Recorded {
     pub asked: u64,
     /// The samples that the board labelled.
     pub inferred: u64,
+    /// The samples that joined a question and got its answer.
+    pub joined: u64,
     /// The samples with no label.
     pub unlabeled: u64,
     /// The readings that the board did not take or could not deliver.
@@ -102,7 +108,8 @@ impl<'a> BoardRun<'a> {
         self.outcomes.out = Some(LabelledWriter::start(file, &columns, *window, *label_at)?);
         let mut recording = Recording::new(label_at.lag(*window));
         let result = self.follow(&mut recording, oracle);
-        recording.write_rest(&mut self.outcomes)?;
+        recording.backlog.give_up();
+        recording.backlog.write(&mut self.outcomes)?;
         self.finish(result, recording.readings, recording.missing)
     }
 
@@ -112,9 +119,19 @@ impl<'a> BoardRun<'a> {
 
     /// Labels a sample. An answer is in `outcome` even if the board then fails.
     fn label(&mut self, sample: &Sample, names: &[String], outcome: &mut Outcome) -> Result<()> {
-        let decision = self.device.observe(sample.features)?;
-        *outcome = self.outcomes.decided(decision)?;
-        let Decision::Ask(ticket) = decision else { return Ok(()) };
+        let ticket = match self.device.decide(sample.features)? {
+            Action::Ask(ticket) => ticket,
+            Action::Infer(label) => {
+                *outcome = Outcome::Inferred(self.outcomes.classes.class_of(label)?);
+                return Ok(());
+            }
+            // A log waits for each answer, so an earlier run left this question open.
+            Action::Follow(ticket) | Action::Join(ticket) => {
+                return self.reply(ticket, None).map(drop);
+            }
+            _ => return Ok(()),
+        };
+        *outcome = Outcome::Unanswered;
         let what = format!("row {}", sample.row.number());
         self.person.ask(&what, names, sample.features, &self.profile.classes);
         while !self.person.has_left() {
@@ -123,23 +140,24 @@ impl<'a> BoardRun<'a> {
                 break;
             }
         }
-        self.reply(ticket, outcome.class())
+        self.reply(ticket, outcome.class()).map(drop)
     }
 
     /// The board samples on while the person thinks.
     fn follow(&mut self, recording: &mut Recording, oracle: Oracle) -> Result<()> {
-        let mut shown = None;
-        while self.goes_on(recording.samples) {
+        let joins = self.device.settings()?.is_some_and(|settings| settings.join);
+        let (patience, mut shown) = (self.profile.settings.patience, None);
+        while self.goes_on(recording.backlog.samples) {
             let is_behind = recording.poll(self.device, &mut self.outcomes)?;
-            recording.write_settled(self.profile.settings.patience, shown, &mut self.outcomes)?;
-            if shown.is_none()
-                && oracle == Oracle::Link
-                && let Some(question) = recording.next_question()
-            {
-                let Profile { features, classes, .. } = &self.profile;
-                let what = format!("reading {}", question.reading);
-                self.person.ask(&what, features, &question.values, classes);
-                shown = Some(question.ticket);
+            let backlog = &mut recording.backlog;
+            backlog.expire(patience, shown);
+            backlog.write(&mut self.outcomes)?;
+            if oracle == Oracle::Link {
+                // What an earlier run left open is declined, so that no more samples wait for it.
+                for ticket in backlog.unheard.drain() {
+                    self.reply(ticket, None)?;
+                }
+                shown = shown.or_else(|| Some(self.show(backlog.next_question()?, joins)));
             }
             let pause = if is_behind { Duration::ZERO } else { PAUSE };
             let Some(ticket) = shown else {
@@ -147,12 +165,32 @@ impl<'a> BoardRun<'a> {
                 continue;
             };
             if let Some(outcome) = self.listen(pause)? {
-                recording.close(ticket, outcome);
-                self.reply(ticket, outcome.class())?;
+                self.settle(backlog, ticket, outcome)?;
                 shown = None;
+                // If it had expired, nobody has watched the questions after it from their start.
+                let next = |backlog: &Backlog| backlog.next_question().map(|it| it.ticket);
+                while joins && let Some(ticket) = next(backlog) {
+                    self.settle(backlog, ticket, Outcome::Unanswered)?;
+                }
             }
         }
         Ok(())
+    }
+
+    fn show(&mut self, question: &HeardQuestion, joins: bool) -> Ticket {
+        let Profile { features, classes, .. } = &self.profile;
+        let since =
+            if joins { " and all until you answer (if the class changes, skip)" } else { "" };
+        let what = format!("reading {}{since}", question.reading);
+        self.person.ask(&what, features, &question.values, classes);
+        question.ticket
+    }
+
+    /// An answer is in the backlog even if the board then fails.
+    fn settle(&mut self, backlog: &mut Backlog, ticket: Ticket, outcome: Outcome) -> Result<()> {
+        let taken = self.reply(ticket, outcome.class());
+        backlog.close(ticket, outcome, matches!(taken, Ok(true)));
+        taken.map(drop)
     }
 
     /// What the person makes of the question shown, if they reply within `wait`.
@@ -172,13 +210,15 @@ impl<'a> BoardRun<'a> {
         Ok(Some(Outcome::Answered { class, guess: None }))
     }
 
-    fn reply(&mut self, ticket: Ticket, answer: Option<ClassId>) -> Result<()> {
+    /// Says whether the question was still open.
+    fn reply(&mut self, ticket: Ticket, answer: Option<ClassId>) -> Result<bool> {
         let label = answer.map(|class| self.outcomes.classes.label(class)).transpose()?;
-        if !self.device.answer(ticket, label)? && label.is_some() {
+        let was_open = self.device.answer(ticket, label)?;
+        if !was_open && label.is_some() {
             let late = "recorded, but too late for the board; raise the profile's patience";
             self.person.tell(Note::info(late.into()));
         }
-        Ok(())
+        Ok(was_open)
     }
 
     fn finish(mut self, result: Result<()>, readings: u64, missing: u64) -> Result<Recorded> {
@@ -190,6 +230,7 @@ impl<'a> BoardRun<'a> {
             samples,
             asked,
             inferred,
+            joined: total.joined,
             unlabeled: total.without_label(),
             missing,
         })

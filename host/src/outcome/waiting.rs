@@ -76,6 +76,19 @@ impl<T> Waiting<T> {
         }
     }
 
+    /// The same for an answer that the labeler did not take. No promise covers those that wait for
+    /// it, so they stay unlabeled.
+    #[cfg(feature = "board")]
+    pub(crate) fn close_alone(&mut self, labeler: usize, ticket: Ticket, outcome: Outcome) {
+        if let Some((_, asked)) = self.open.iter().find(|it| it.0 == (labeler, ticket)) {
+            let waits =
+                |state: &&mut State| matches!(state, State::Waits(it, _) if Arc::ptr_eq(it, asked));
+            let first = self.samples.iter_mut().map(|(state, _)| state).find(waits);
+            first.into_iter().for_each(|state| *state = State::Settled(outcome));
+        }
+        self.close(labeler, ticket, Outcome::Unanswered);
+    }
+
     /// The oldest sample, if it is settled.
     pub(crate) fn pop(&mut self) -> Option<(Outcome, T)> {
         let outcome = match &self.samples.front()?.0 {

@@ -9,7 +9,8 @@ use crate::{Result, file::AtomicFile};
 
 impl Profile {
     /// Adds a class, also to the file at `path`, from which the profile was loaded.
-    pub(crate) fn add_class(&mut self, name: &str, path: &Path) -> Result<()> {
+    #[doc(hidden)]
+    pub fn add_class(&mut self, name: &str, path: &Path) -> Result<()> {
         self.classes.push(name.to_owned());
         let text = self.with_classes_replaced(path).unwrap_or_else(|| self.to_toml());
         // A name that could not be read back would lock the user out of the profile.

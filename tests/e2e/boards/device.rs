@@ -23,7 +23,11 @@ fn class_of(celsius: &str) -> &'static str {
 
 /// Runs the command and answers its questions, for as long as `goes_on` says so after each. Gives
 /// the rows of `out.csv`.
-fn answer_all(lab: &Lab, arguments: &str, mut goes_on: impl FnMut() -> bool) -> Vec<Vec<String>> {
+pub(super) fn answer_all(
+    lab: &Lab,
+    arguments: &str,
+    mut goes_on: impl FnMut() -> bool,
+) -> Vec<Vec<String>> {
     let mut command = Command::new(BINARY);
     command.current_dir(lab.scratch.path("")).args(lab.on(arguments).split_whitespace());
     let mut child =

@@ -2,8 +2,11 @@
 
 mod device;
 mod lab;
+mod late_oracle;
 mod minimal;
 mod mishaps;
 mod power;
+mod promise;
 mod releases;
 mod verify;
+mod waiting;

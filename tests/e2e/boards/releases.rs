@@ -63,6 +63,26 @@ fn every_command_drives_a_board_that_knows_only_the_first_releases_requests() {
 }
 
 #[test]
+fn a_setting_that_the_firmware_lacks_is_refused_by_name_but_buttons_do_without_join() {
+    let (lab, _) = first_release();
+    lab.scratch.write("p.toml", thermometer().to_toml());
+    let configure = |flags| lab.on(&format!("device configure --profile p.toml {flags}"));
+    assert!(lab.scratch.run(&configure("--buttons 9")).1.contains("too old for join"));
+    let before = lab.scratch.json(&lab.on("device status"));
+    assert!(before["labeler"].is_object() && before["promise"].is_null(), "{before}");
+    for (flags, names) in [
+        ("--horizon 500", "horizon"),
+        ("--follow", "follow"),
+        ("--buttons 9 --join", "join"),
+        ("--budget 1/9 --protect hot:20%", "budget or protect"),
+    ] {
+        let said = lab.scratch.refusal(&configure(flags));
+        assert!(said.contains(&format!("its firmware is too old for {names};")), "{said}");
+    }
+    assert_eq!(lab.status(), before["labeler"]);
+}
+
+#[test]
 fn the_microbit_resumes_the_first_releases_flash() {
     let lab = Lab::with_flash(&frozen_flash());
     let mut device = lab.device();

@@ -4,18 +4,16 @@ mod connect;
 mod person;
 mod record;
 mod setup;
+mod status;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use askless::{
     Error, Result,
-    board::Device,
     output::{AtomicFile, printable},
     profile::Profile,
 };
-use askless_core::wire::{Abilities, Oracle, Origin, Source, Status};
 pub(crate) use connect::BoardArgs;
-use serde_json::json;
 use setup::SetupArgs;
 
 use crate::terminal;
@@ -24,6 +22,7 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   askless device configure --port /dev/ttyACM0 --profile watch.toml
+  askless device configure --port /dev/ttyACM0 --profile watch.toml --buttons 30 --budget 20/2000
   askless device run walk.csv --port /dev/ttyACM0 --profile watch.toml --out labelled.csv
   askless device counters --port /dev/ttyACM0 --out wrist.counters
   askless device save --port /dev/ttyACM0
@@ -43,7 +42,7 @@ enum Action {
         #[arg(long, value_name = "FILE")]
         profile: PathBuf,
         #[command(flatten)]
-        setup: SetupArgs,
+        setup: Box<SetupArgs>,
     },
     /// Show what the board has and how its labeler is doing
     Status {
@@ -67,26 +66,17 @@ pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
     let connect = || board.connect(false)?.ok_or_else(BoardArgs::missing);
     let open = || board.open(false)?.ok_or_else(BoardArgs::missing);
     match action {
-        Action::Configure { profile, setup } => {
-            let profile = Profile::load(profile)?;
+        Action::Configure { profile: path, setup } => {
+            let mut profile = Profile::load(&path)?;
             let mut device = connect()?;
-            setup.configure(&mut device, &profile)?;
+            setup.configure(&mut device, &mut profile, &path)?;
             if board.is_emulated() {
                 terminal::note("the profile runs; the emulated board ends with this command");
             }
-            terminal::print(describe(&mut device)?)?;
+            terminal::print(status::text(&mut device, &profile.classes)?)?;
         }
-        Action::Status { json: false } => terminal::print(describe(&mut open()?)?)?,
-        Action::Status { json: true } => {
-            let mut device = open()?;
-            let (labeler, footprint) = (device.status()?, device.footprint()?);
-            let load_error = device.load_error()?;
-            let (board, abilities) = (device.name(), device.abilities());
-            terminal::print_json(&json!({
-                "board": board, "abilities": abilities, "footprint": footprint, "labeler": labeler,
-                "load_error": load_error,
-            }))?;
-        }
+        Action::Status { json: false } => terminal::print(status::text(&mut open()?, &[])?)?,
+        Action::Status { json: true } => terminal::print_json(&status::json(&mut open()?)?)?,
         Action::Run(args) => record::run(*args, connect)?,
         Action::Counters { out } => AtomicFile::save(&out, &connect()?.counters()?)?,
         Action::Save => {
@@ -102,61 +92,4 @@ pub(crate) fn run(Args { action, board }: Args) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn describe(device: &mut Device) -> Result<String> {
-    let Abilities { memory, sensor_axes, buttons, flash, random, .. } = device.abilities();
-    let mut has = vec![format!("{memory} bytes for a profile")];
-    has.extend((sensor_axes > 0).then(|| format!("a {sensor_axes}-axis sensor")));
-    has.extend((buttons > 0).then(|| format!("{buttons} buttons")));
-    has.extend(flash.then(|| "flash".to_owned()));
-    has.extend(random.then(|| "a random generator".to_owned()));
-    let mut lines =
-        vec![("board", format!("{}, with {}", printable(device.name()), has.join(", ")))];
-    match device.status()? {
-        Some(status) => lines.extend(describe_labeler(&status)),
-        None => lines.push(("labeler", "none; start one with `askless device configure`".into())),
-    }
-    lines.extend(device.load_error()?.map(|error| ("flash", error)));
-    let lines: Vec<_> = lines.iter().map(|(name, text)| format!("{name:<10}{text}")).collect();
-    Ok(lines.join("\n"))
-}
-
-fn describe_labeler(status: &Status) -> Vec<(&'static str, String)> {
-    let Status { setup, tally, .. } = status;
-    let origin = match status.origin {
-        Origin::Resumed => "resumed from a save",
-        Origin::Reopened => "restarted from an earlier save, with a new ledger",
-        _ => "started from its profile",
-    };
-    let source = match setup.source {
-        Source::Sensor { period_millis } => {
-            format!("its sensor, every {period_millis} ms; {} readings missed", status.missed)
-        }
-        _ => "the host".into(),
-    };
-    let oracle = match setup.oracle {
-        Oracle::Buttons { timeout_millis } => {
-            format!("its buttons, within {} s", timeout_millis / 1000)
-        }
-        _ => "the host".into(),
-    };
-    let saves = match setup.save_seconds {
-        Some(seconds) => format!("at most every {seconds} s; {} so far", status.saves),
-        None => "none; the labeler is lost at a reset".into(),
-    };
-    let counts = format!(
-        "{}: {} asked ({} answered), {} inferred, {} unlabeled; {} values clipped",
-        tally.samples, tally.asked, tally.answered, tally.inferred, tally.unlabeled, status.clipped
-    );
-    let mut lines = vec![
-        ("labeler", format!("{origin}; kernel {}", u16::from(status.kernel) + 1)),
-        ("source", source),
-        ("oracle", oracle),
-        ("saves", saves),
-        ("samples", counts),
-    ];
-    let full = |index: u64| ("memory", format!("full since sample {}", index.saturating_add(1)));
-    lines.extend(status.starved_at.map(full));
-    lines
 }

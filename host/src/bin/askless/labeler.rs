@@ -6,28 +6,22 @@ use askless::{
     Error, Result,
     batch::Procedure,
     log::{Labels, Source},
-    profile::{self, Horizon, MOST_MEMORY, Profile},
+    profile::{Horizon, MOST_MEMORY, Profile},
     run::{METHODS, PROMISES},
     samples::Log,
 };
-use askless_core::{
-    AnswerRate, Budget, ConfigError, Delta, Epsilon, Method, Promise, Protection, pipeline::Range,
-};
+use askless_core::{AnswerRate, ConfigError, Delta, Epsilon, Method, Promise, pipeline::Range};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::input::{self, InputArgs};
+use crate::{
+    input::{self, InputArgs},
+    modes::ModeArgs,
+};
 
 #[derive(Clone, Copy)]
 enum MethodChoice {
     Streaming(Method),
     Whole(Procedure),
-}
-
-#[derive(Clone)]
-struct ProtectedClass {
-    name: String,
-    epsilon: Epsilon,
-    horizon: u32,
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -54,21 +48,8 @@ pub(crate) struct LabelerArgs {
     /// How many questions can be open at once [default: 4]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub(crate) tickets: Option<u16>,
-    /// Ask less by promising ε only once there are N labels, and at most εN wrong ones until then; all is the log's length [default: none]
-    #[arg(long, value_name = "N|all|none", allow_negative_numbers = true)]
-    pub(crate) horizon: Option<Horizon>,
-    /// Let a sample take an open question's answer, under audit; it saves questions when answers come late
-    #[arg(long)]
-    follow: bool,
-    /// Keep one question open, and let its answer cover the samples that pass meanwhile
-    #[arg(long)]
-    join: bool,
-    /// Ask at most Q questions for each N samples, and leave samples unlabeled where that is too few
-    #[arg(long, value_name = "Q/N", value_parser = profile::budget)]
-    budget: Option<Budget>,
-    /// Give a class its own promise, as in fall:20%, or fall:20%@300 with a horizon other than 100; up to four times
-    #[arg(long, value_name = "CLASS:EPS", value_parser = protected_class)]
-    protect: Vec<ProtectedClass>,
+    #[command(flatten)]
+    pub(crate) modes: ModeArgs,
     /// A saved profile; the flags above override it
     #[arg(long, value_name = "FILE")]
     pub(crate) profile: Option<PathBuf>,
@@ -134,30 +115,13 @@ impl LabelerArgs {
         settings.memory = self.memory.unwrap_or(settings.memory);
         settings.tickets = self.tickets.unwrap_or(settings.tickets);
         settings.answer_rate = self.answer_rate.or(settings.answer_rate);
-        settings.follow |= self.follow;
-        settings.join |= self.join;
-        settings.budget = self.budget.or(settings.budget);
-        if settings.join && self.tickets.is_some_and(|tickets| tickets > 1) {
+        self.modes.apply(profile)?;
+        if profile.settings.join && self.tickets.is_some_and(|tickets| tickets > 1) {
             return Err(Error::input(
                 "join keeps one question open at a time; leave out --tickets",
             ));
         }
-        profile.set_horizon(self.horizon.unwrap_or(profile.horizon()));
-        self.protect(profile)?;
         profile.check_settings(self.procedure().is_some())
-    }
-
-    /// A flag overrides the profile's promise for its class, but not another flag's.
-    fn protect(&self, profile: &mut Profile) -> Result<()> {
-        let mut done = Vec::new();
-        for ProtectedClass { name, epsilon, horizon } in &self.protect {
-            let label = profile.protect(name, *epsilon, *horizon)?;
-            if done.contains(&label) {
-                return Err(Error::input(format!("--protect names the class {name:?} twice")));
-            }
-            done.push(label);
-        }
-        Ok(())
     }
 
     /// The seed of a command whose runs can be compared with each other unless one is given.
@@ -192,17 +156,6 @@ pub(crate) fn share<T>(text: &str, check: fn(f64) -> Result<T, ConfigError>) -> 
     let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
     let number: f64 = number.trim().parse().map_err(|_| "give a share such as 0.05 or 5%")?;
     check(number / whole).map_err(|error| error.to_string())
-}
-
-/// Reads `fall:20%` or `fall:0.2@300`. The name ends at the last colon.
-fn protected_class(text: &str) -> Result<ProtectedClass, String> {
-    let (name, promise) = text.rsplit_once(':').ok_or("give a class and its ε, as in fall:20%")?;
-    let (epsilon, horizon) = match promise.split_once('@') {
-        Some((epsilon, labels)) => (epsilon, labels.trim().parse().ok()),
-        None => (promise, Some(Protection::DEFAULT_HORIZON)),
-    };
-    let horizon = horizon.ok_or("after the @, give a number of labels, as in fall:20%@300")?;
-    Ok(ProtectedClass { name: name.into(), epsilon: share(epsilon, Epsilon::new)?, horizon })
 }
 
 /// Reads `8192`, `8KiB` or `1.5M`. As in data sheets, a K is 1,024 however it is spelt.

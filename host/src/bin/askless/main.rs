@@ -7,6 +7,7 @@ mod device;
 mod input;
 mod label;
 mod labeler;
+mod modes;
 mod outputs;
 mod replay;
 mod reproduce;

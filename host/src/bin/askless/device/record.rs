@@ -4,15 +4,21 @@ use std::path::PathBuf;
 
 use askless::{
     Error, Result,
-    board::{BoardRun, Device, Recorded},
+    board::{BoardPromise, BoardRun, Device, Recorded},
     log::Labels,
-    output::is_stdout,
-    profile::Profile,
+    output::{self, is_stdout},
+    profile::{Horizon, Profile},
     samples::Log,
 };
-use askless_core::wire::{Oracle, Setup, Source};
+use askless_core::{
+    Settings,
+    wire::{Oracle, Setup, Source},
+};
+use serde::Serialize;
 
-use super::{connect::keep_unopened_save, person::AtTerminal, setup::SetupArgs};
+use super::{
+    connect::keep_unopened_save, person::AtTerminal, setup::SetupArgs, status::joined_part,
+};
 use crate::{
     input::{self, InputArgs},
     outputs, terminal,
@@ -47,8 +53,15 @@ pub(super) struct Args {
     input: InputArgs,
 }
 
+#[derive(Serialize)]
+struct Summary {
+    #[serde(flatten)]
+    counts: Recorded,
+    promise: String,
+}
+
 pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Result<()> {
-    let profile = Profile::load(&args.profile)?;
+    let mut profile = Profile::load(&args.profile)?;
     if args.files.iter().any(|file| file == "-") {
         return Err(Error::input("standard input carries the answers; give the log as a file"));
     }
@@ -66,7 +79,12 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
         ));
     }
     let mut device = connect()?;
-    let setup = prepare(&mut device, &profile, &args)?;
+    let setup = prepare(&mut device, &mut profile, &args)?;
+    // Firmware that cannot say has none of the settings that flags or a restart could change.
+    let promise = BoardPromise::read(&mut device)?.map_or_else(
+        || output::promise(&profile.settings, &profile.classes),
+        |promise| promise.sentence(&profile.classes),
+    );
     let (mut person, limit) = (AtTerminal::new()?, args.samples.unwrap_or(u64::MAX));
     let run = BoardRun::new(&mut device, &mut person, profile, &args.profile, limit)?;
     let counts = match log {
@@ -85,15 +103,17 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
             counts.missing
         ));
     }
-    let Recorded { samples, asked, inferred, unlabeled, .. } = counts;
-    let text =
-        format!("{samples} samples: {asked} asked, {inferred} inferred, {unlabeled} unlabeled");
-    summary.print(text, &counts)
+    let Recorded { samples, asked, inferred, joined, unlabeled, .. } = counts;
+    let joined = joined_part(joined);
+    let text = format!(
+        "{samples} samples: {asked} asked, {inferred} inferred{joined}, {unlabeled} unlabeled\n{promise}"
+    );
+    summary.print(text, &Summary { counts, promise })
 }
 
 /// Sees to it that the board runs the profile in a way that suits the run, and never replaces a
 /// labeler to that end.
-fn prepare(device: &mut Device, profile: &Profile, args: &Args) -> Result<Setup> {
+fn prepare(device: &mut Device, profile: &mut Profile, args: &Args) -> Result<Setup> {
     let check = |has_sensor: bool, has_buttons: bool| match (args.files.is_empty(), has_sensor) {
         (true, false) => {
             Err(Error::input("give a log to send, or configure the board with --sensor MS"))
@@ -107,10 +127,16 @@ fn prepare(device: &mut Device, profile: &Profile, args: &Args) -> Result<Setup>
     if device.status()?.is_none() {
         keep_unopened_save(device)?;
         check(args.setup.sensor.is_some(), args.setup.buttons.is_some())?;
-        return args.setup.configure(device, profile);
+        return args.setup.configure(device, profile, &args.profile);
     }
-    match device.runs(&profile.core()?)? {
+    let running = with_modes(profile, device.settings()?);
+    match device.runs(&running.core()?)? {
         Some(setup) if args.setup == SetupArgs::default() => {
+            if overrides(&running.settings, &profile.settings) {
+                terminal::warn(
+                    "the board was configured with other settings than the profile's, and keeps its own; `askless device status` shows them",
+                );
+            }
             check(setup.source != Source::Link, setup.oracle != Oracle::Link).map(|()| setup)
         }
         Some(_) => Err(Error::input(
@@ -122,4 +148,24 @@ fn prepare(device: &mut Device, profile: &Profile, args: &Args) -> Result<Setup>
             args.profile.display()
         ))),
     }
+}
+
+/// The profile with the settings that the flags of `configure` may have given the `board`.
+fn with_modes(profile: &Profile, board: Option<Settings>) -> Profile {
+    let mut profile = profile.clone();
+    if let Some(Settings { horizon, follow, join, budget, protect, .. }) = board {
+        profile.set_horizon(Horizon::Labels(horizon));
+        let own = &mut profile.settings;
+        (own.follow, own.join, own.budget, own.protect) = (follow, join, budget, protect);
+    }
+    profile
+}
+
+/// Whether the `board` lacks one of those settings that the `profile` asks for.
+fn overrides(board: &Settings, profile: &Settings) -> bool {
+    (profile.horizon != 0 && profile.horizon != board.horizon)
+        || (profile.follow && !board.follow)
+        || (profile.join && !board.join)
+        || (profile.budget.is_some() && profile.budget != board.budget)
+        || profile.protect.as_slice().iter().any(|it| !board.protect.as_slice().contains(it))
 }
