@@ -38,6 +38,7 @@ const SETTINGS: Settings = {
 };
 
 static MEMORY: ConstStaticCell<[u64; SETTINGS.words()]> = ConstStaticCell::new([0; _]);
+static WAITING: ConstStaticCell<Waiting> = ConstStaticCell::new(Waiting([None; _]));
 
 /// For each of the latest samples, the question whose answer is to be its label.
 ///
@@ -58,7 +59,7 @@ impl Waiting {
 
 fn label_for_ever(port: &mut (impl Read + Write), seed: u64) -> Option<()> {
     let mut labeler = Auditor::nearest(&SETTINGS, Kernels::NONE, MEMORY.try_take()?, seed).ok()?;
-    let mut waiting = Waiting([None; _]);
+    let waiting = WAITING.try_take()?;
     loop {
         if receive(port)? == *b"s" {
             let point: [u8; FEATURES] = receive(port)?;

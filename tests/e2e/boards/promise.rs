@@ -41,6 +41,8 @@ fn the_promise_is_the_boards_own_and_loses_its_horizons_at_an_unclean_stop() {
             now["labeler"]["origin"] == origin && now["settings"] == fresh["settings"],
             "{now}"
         );
+        let ram = ["statics", "stack"].map(|part| now["footprint"][part].as_u64().unwrap());
+        assert!(ram[0] + ram[1] <= 15 * 1024, "{ram:?}");
         let run = lab.scratch.json(&lab.on("device run log.csv --profile p.toml --out out.csv"));
         for promise in [&now, &run].map(|it| it["promise"].as_str().unwrap()) {
             assert!(promise.contains("unclean stop") && !promise.contains("until"), "{promise}");

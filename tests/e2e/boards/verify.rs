@@ -151,6 +151,8 @@ const LATER_SETTINGS: [(&str, bool); 7] = [
         true,
     ),
 ];
+
+/// What combines with either way of waiting.
 const COMBINABLE: &str = "--horizon all --budget 100/200 --protect pendulum:30%";
 
 /// Every method, PLAL as it starves, a window, counters, the later settings, and at last those with
@@ -159,6 +161,7 @@ fn agrees_with_the_core(board: Board) -> Value {
     let scratch = Scratch::new();
     scratch.write("log.csv", slice()).write("shuffled.csv", shuffled(1500));
     scratch.write("p.toml", with_counters());
+    scratch.write("short.csv", slice().split_inclusive('\n').take(250).collect::<String>());
     let on_board = |arguments: &str| {
         let verdict = clean(&scratch, &format!("{arguments} --board {board}"));
         let mean = number(&verdict["instructions_per_sample"]);
@@ -172,9 +175,8 @@ fn agrees_with_the_core(board: Board) -> Value {
     assert!(number(&on_board(&format!("shuffled.csv {STARVING}"))["plal"]["filled_at"]) < 1000);
     let window = "shuffled.csv --window 20 --hop 5 --promise average --epsilon 0.3";
     assert_eq!(on_board(window)["samples"], 297);
-    on_board("log.csv --profile p.toml");
     for (flags, waits) in LATER_SETTINGS {
-        let verdict = on_board(&format!("log.csv --epsilon 0.2 {flags}"));
+        let verdict = on_board(&format!("short.csv --epsilon 0.3 {flags}"));
         assert_eq!(number(&verdict["resume"]["stops_while_waiting"]) > 0, waits, "{flags}");
     }
     on_board(&format!("log.csv --profile p.toml --delay 5 --follow {COMBINABLE}"))

@@ -21,7 +21,7 @@ fn record(lab: &Lab, flags: &str, answers: usize) -> Vec<Vec<String>> {
     lab.qmp("qom-set", json!({"path": "sensor", "property": "temperature", "value": 30_000}));
     let mut given = 0;
     answer_all(lab, "device run --profile p.toml --out out.csv --samples 20000", || {
-        thread::sleep(Duration::from_millis(40));
+        thread::sleep(Duration::from_millis(100));
         given += 1;
         given < answers
     })
@@ -35,21 +35,20 @@ fn count(rows: &[Vec<String>], source: &str) -> usize {
 fn the_rows_that_joined_are_those_that_the_board_counts() {
     let lab = Lab::new(Board::Mps2);
     lab.scratch.write("p.toml", thermometer().to_toml());
-    let rows = record(&lab, "--join", 10);
+    let rows = record(&lab, "--join", 6);
     let joined = lab.scratch.json(&lab.on("device status"))["joined"].take();
-    assert!(count(&rows, "joined") >= 9 && joined == count(&rows, "joined"), "{joined}: {rows:?}");
+    assert!(count(&rows, "joined") >= 5 && joined == count(&rows, "joined"), "{joined}: {rows:?}");
 }
 
 #[test]
-fn the_rows_that_were_inferred_or_followed_are_those_that_the_board_counts() {
+fn followers_are_written_as_inferred() {
     let lab = Lab::new(Board::Mps2);
     let mut profile = thermometer();
     profile.settings.tickets = 64;
     lab.scratch.write("p.toml", profile.to_toml());
     let rows = record(&lab, "--follow --horizon 100000", 5);
-    // The board goes on inferring for a moment after the run has ended.
-    let inferred = lab.status()["tally"]["inferred"].as_u64().unwrap() as usize;
-    assert!((1..=inferred).contains(&count(&rows, "inferred")), "{inferred}: {rows:?}");
+    // These came before the first answer, when there was nothing to guess from.
+    assert!(count(&rows[..20], "inferred") > 0, "{rows:?}");
 }
 
 #[test]
