@@ -3,7 +3,7 @@
 //!     cargo run --release --example bench_boards -- [BOARD|METHOD|sure|average|MODE ...] FILE...
 //!
 //! The modes are `late` (answers come 25 samples late), `horizon` (the file's length), `follow`,
-//! `join`, `budget` (20/2000) and `protect` (four classes at 20%). Those named are all in force.
+//! `join`, `budget` (20/2000) and `protect` (the first four classes at 20%). Those named are all in force.
 
 use std::{env, path::PathBuf, process::ExitCode, time::Instant};
 
@@ -14,10 +14,10 @@ use askless::{
     profile::Profile,
     replay::Plan,
     run::{METHODS, PROMISES},
-    samples::Log,
+    samples::{Log, Table},
     verify::{BoardCheck, Trial},
 };
-use askless_core::{Budget, Epsilon, Label, Protection};
+use askless_core::{Budget, Epsilon, Protection, Protections};
 
 const BOARDS: [(&str, Board); 3] =
     [("microbit", Board::Microbit), ("mps2", Board::Mps2), ("sifive", Board::Sifive)];
@@ -31,19 +31,18 @@ fn choose<T: Copy>(words: &mut Vec<String>, all: &[(&'static str, T)]) -> Vec<(&
     if named.is_empty() { all.to_vec() } else { named }
 }
 
-/// Turns on one of the [`MODES`], for a log of so many samples.
-fn set_mode(word: &str, plan: &mut Plan, samples: u32) -> Result<()> {
+/// Turns on one of the [`MODES`], for this log.
+fn set_mode(word: &str, plan: &mut Plan, table: &Table) -> Result<()> {
     let settings = &mut plan.profile.settings;
     match word {
         "late" => plan.delay = 25,
-        "horizon" => settings.horizon = samples,
+        "horizon" => settings.horizon = table.len() as u32,
         "follow" => settings.follow = true,
         "join" => settings.join = true,
         "budget" => settings.budget = Some(Budget::new(20, 2000)?),
         _ => {
-            for class in (0..4).map(Label::new) {
-                settings.protect =
-                    settings.protect.with(Protection::new(class, Epsilon::new(0.2)?))?;
+            for class in table.class_names().iter().take(Protections::MOST) {
+                plan.profile.protect(class, Epsilon::new(0.2)?, Protection::DEFAULT_HORIZON)?;
             }
         }
     }
@@ -63,8 +62,8 @@ fn run() -> Result<()> {
         let source = Source::open(&[PathBuf::from(&file)])?;
         let mut log = Log::new(source, ReadOptions::new(Labels::Required), None);
         let profile = Profile::new(log.reader()?.features().to_vec(), log.samples()?.ranges()?);
-        let (mut plan, samples) = (Plan::new(profile, 1), log.samples()?.table()?.len() as u32);
-        modes.iter().try_for_each(|mode| set_mode(mode, &mut plan, samples))?;
+        let (mut plan, table) = (Plan::new(profile, 1), log.samples()?.table()?);
+        modes.iter().try_for_each(|mode| set_mode(mode, &mut plan, &table))?;
         plan.await_answers();
         let Plan { mut profile, delay, .. } = plan;
         for &(name, board) in &boards {

@@ -1,5 +1,7 @@
 //! The flags that define a labeler.
 
+mod modes;
+
 use std::path::PathBuf;
 
 use askless::{
@@ -12,11 +14,9 @@ use askless::{
 };
 use askless_core::{AnswerRate, ConfigError, Delta, Epsilon, Method, Promise, pipeline::Range};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub(crate) use modes::ModeArgs;
 
-use crate::{
-    input::{self, InputArgs},
-    modes::ModeArgs,
-};
+use crate::input::{self, InputArgs};
 
 #[derive(Clone, Copy)]
 enum MethodChoice {

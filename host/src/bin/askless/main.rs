@@ -7,7 +7,6 @@ mod device;
 mod input;
 mod label;
 mod labeler;
-mod modes;
 mod outputs;
 mod replay;
 mod reproduce;

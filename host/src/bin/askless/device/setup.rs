@@ -5,7 +5,7 @@ use std::path::Path;
 use askless::{Error, Result, board::Device, output::printable, profile::Profile};
 use askless_core::wire::{Oracle, Setup, Source};
 
-use crate::{modes::ModeArgs, terminal};
+use crate::{labeler::ModeArgs, terminal};
 
 /// A quarter of an hour: see the write rate in `docs/firmware.md`.
 const SAVE_SECONDS: u32 = 900;

@@ -6,7 +6,7 @@ use askless::{
 };
 use askless_core::{Budget, Epsilon, Protection};
 
-use crate::labeler::share;
+use super::share;
 
 #[derive(Clone, PartialEq)]
 struct ProtectedClass {
