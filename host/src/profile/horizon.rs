@@ -66,10 +66,17 @@ impl Profile {
         }
     }
 
+    /// Whether it has a horizon, or its file says that it is to have none.
+    #[doc(hidden)]
+    pub fn states_horizon(&self) -> bool {
+        self.declines_horizon || self.horizon() != Horizon::None
+    }
+
     /// Sets the horizon. Replaying and labelling count [`Horizon::All`] themselves; for any other
     /// use, call [`for_log`](Self::for_log) first.
     pub fn set_horizon(&mut self, horizon: Horizon) {
         self.horizon_is_all = horizon == Horizon::All;
+        self.declines_horizon &= horizon == Horizon::None;
         self.settings.horizon = if let Horizon::Labels(labels) = horizon { labels } else { 0 };
     }
 

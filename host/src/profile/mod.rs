@@ -78,6 +78,8 @@ pub struct Profile {
     pub warm: Vec<u8>,
     /// Whether the horizon is [`Horizon::All`], which `settings` cannot say.
     pub(crate) horizon_is_all: bool,
+    /// Whether its file says `horizon = "none"`, so that no command chooses one.
+    pub(crate) declines_horizon: bool,
 }
 
 impl Profile {
@@ -95,6 +97,7 @@ impl Profile {
             counters: None,
             warm: Vec::new(),
             horizon_is_all: false,
+            declines_horizon: false,
         }
     }
 

@@ -25,6 +25,7 @@ impl Display for Rust<'_> {
             counters,
             warm,
             horizon_is_all,
+            declines_horizon: _,
         } = self.0;
         if *horizon_is_all {
             return writeln!(f, "compile_error!({NEEDS_LOG:?});");

@@ -112,6 +112,9 @@ impl Toml<'_> {
             "whether answers go on changing the weights",
         )?;
         match self.0.horizon() {
+            Horizon::None if self.0.declines_horizon => {
+                key(f, "horizon", Quoted("none"), "the promise holds from the first label")?;
+            }
             Horizon::None => {}
             Horizon::All => key(f, "horizon", Quoted("all"), "each log's number of samples")?,
             labels => key(f, "horizon", labels, "labels that will be recorded at least")?,
