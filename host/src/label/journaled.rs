@@ -37,23 +37,29 @@ pub(super) struct JournaledOracle<'a> {
     journal: &'a mut Journal,
     /// `None` when only the journal is to be used.
     oracle: Option<&'a mut dyn Oracle>,
-    forecast: Forecast,
+    pub(super) forecast: Forecast,
     withdrawn: Option<Entry>,
     is_final: bool,
     /// Whether the journal's last answer is to a question of this pass, and so can be taken back.
     reached_last: bool,
+    /// Whether a question has found nobody to answer it.
+    is_partial: bool,
 }
 
 impl<'a> JournaledOracle<'a> {
-    /// `total` is the number of samples to label, if it is known.
     pub(super) fn new(
         journal: &'a mut Journal,
         oracle: Option<&'a mut dyn Oracle>,
-        total: Option<u64>,
+        forecast: Forecast,
         withdrawn: Option<Entry>,
     ) -> Self {
-        let forecast = Forecast::new(total);
-        Self { journal, oracle, forecast, withdrawn, is_final: false, reached_last: false }
+        let (is_final, reached_last, is_partial) = (false, false, false);
+        Self { journal, oracle, forecast, withdrawn, is_final, reached_last, is_partial }
+    }
+
+    /// Whether a question has found nobody to answer it.
+    pub(super) fn is_partial(&self) -> bool {
+        self.is_partial
     }
 
     /// Says that the pass cannot be done again, so that no answer can be taken back.
@@ -105,6 +111,7 @@ impl<'a> JournaledOracle<'a> {
                 reply
             }
         };
+        self.is_partial |= reply == Outcome::Unlabeled;
         self.reached_last |= self.journal.last_row() == Some(row);
         self.forecast.count_question(settled);
         Ok(reply)

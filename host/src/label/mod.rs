@@ -42,7 +42,9 @@ mod session;
 mod streaming;
 mod summary;
 mod surroundings;
+mod survey;
 mod whole;
+mod wrong;
 
 pub use oracle::{Oracle, Question, Reply, RowFields};
 pub use plan::Plan;
@@ -52,3 +54,4 @@ pub use session::Session;
 pub use summary::{ClassCounts, Counts, Summary};
 #[doc(hidden)]
 pub use surroundings::{Neighbour, Surroundings};
+pub use wrong::{Protected, Wrong};

@@ -4,18 +4,21 @@ use std::collections::BTreeMap;
 
 use askless_core::Settings;
 
-use super::{digest, journal::LABEL_AT};
+use super::{
+    digest,
+    journal::{HORIZON, LABEL_AT, PROTECT},
+};
 use crate::{
     Error, Result,
     batch::Procedure,
     learn::Learner,
-    log::Source,
+    log::Note,
     outcome::method_name,
     profile::{
-        Profile,
+        Horizon, Profile,
         names::{PROMISES, name_in},
     },
-    samples::{LabelAt, Table},
+    samples::{LabelAt, Log, Table},
 };
 
 /// How to label a log.
@@ -56,7 +59,12 @@ impl Plan {
     }
 
     /// Refuses what could not be done with this log, before anyone has been asked.
-    pub(super) fn check(&self, source: &Source) -> Result<()> {
+    pub(super) fn check(&self, log: &Log) -> Result<()> {
+        self.profile.check_settings(self.procedure.is_some())?;
+        if self.profile.horizon() == Horizon::All {
+            log.check_countable()?;
+        }
+        let source = log.source();
         let has_cells = self.procedure.is_some_and(|procedure| procedure != Procedure::Kub);
         if self.procedure.is_some() && (source.is_stream() || self.per_task) {
             Err(Error::input(
@@ -71,12 +79,25 @@ impl Plan {
         }
     }
 
-    /// All that decides which questions come, under names that the user knows.
+    /// Turns off following and joining, which need a sample to pass while a question is open. So
+    /// they take no memory, and a journal resumes with them or without.
+    pub(super) fn drop_waiting(&mut self) -> Option<Note> {
+        let Settings { follow, join, .. } = &mut self.profile.settings;
+        let flags = [("--follow", std::mem::take(follow)), ("--join", std::mem::take(join))];
+        let (flag, _) = flags.into_iter().find(|&(_, was_set)| was_set)?;
+        Some(Note::info(format!("{flag} does nothing here, since label waits for each answer")))
+    }
+
+    /// All that decides which questions come, under names that the user knows. What came after the
+    /// first release is left out unless it is in use, so that older journals resume.
     pub(super) fn settings(&self, label_at: LabelAt) -> Result<BTreeMap<String, String>> {
         let Self { profile, per_task, .. } = self;
         let (core, settings) = (profile.core_for_any_log()?, profile.settings);
         let digest = |bytes: &[u8]| (!bytes.is_empty()).then(|| digest::of_bytes(bytes));
         let ends = profile.ranges.iter().flat_map(|range| [range.lo, range.hi]);
+        let protect = profile
+            .protected()
+            .map(|(name, it)| format!("{name}:{}@{}", it.epsilon.get(), it.horizon));
         let named = [
             ("features", Some(profile.features.join(","))),
             (
@@ -100,6 +121,9 @@ impl Plan {
                 (settings.tickets != Settings::new(1).tickets)
                     .then(|| settings.tickets.to_string()),
             ),
+            (HORIZON, (profile.horizon() != Horizon::None).then(|| profile.horizon().to_string())),
+            ("budget", settings.budget.map(|it| format!("{}/{}", it.questions(), it.samples()))),
+            (PROTECT, protect.reduce(|all, next| format!("{all},{next}"))),
             ("per-task", per_task.then(|| "set".into())),
             ("kernels", digest(core.kernels.as_bytes())),
             (

@@ -4,54 +4,28 @@ use std::path::Path;
 
 use super::{
     Oracle, Plan, Summary,
-    digest::Digest,
-    journal::{self, Entry, Journal, Subject},
+    journal::{self, Entry, HORIZON, Journal, LABEL_AT, Subject},
     journaled::{JournaledOracle, Stop},
-    streaming, whole,
+    progress::Forecast,
+    streaming,
+    summary::Ending,
+    survey::Survey,
+    whole,
 };
 use crate::{
     Result,
     log::Note,
     outcome::{Classes, Engine, Lesson, Outcomes, Recorder},
+    profile::Horizon,
     samples::{LabelAt, Log},
 };
-
-/// What a first pass finds, in a log that is not a stream.
-struct Survey {
-    digest: String,
-    /// The samples with a label, and those without.
-    given: u64,
-    open: u64,
-    classes: Vec<String>,
-    notes: Vec<Note>,
-}
-
-impl Survey {
-    fn of(log: &mut Log) -> Result<Self> {
-        let (mut samples, mut digest) = (log.samples()?, Digest::new());
-        let (mut given, mut open) = (0, 0);
-        while let Some(sample) = digest.next(&mut samples, None)? {
-            *(if sample.class.is_some() { &mut given } else { &mut open }) += 1;
-        }
-        let classes = samples.reader().classes().to_vec();
-        let mut notes = samples.notes();
-        // As when an earlier output is read again under another --label-at.
-        if given == 0 && !classes.is_empty() && samples.window().is_some() {
-            let row = if samples.label_at() == LabelAt::End { "last" } else { "middle" };
-            notes.push(Note::warning(format!(
-                "the log has labels, but none on a window's {row} row, so they are kept and not \
-                 learnt from; check --window, --hop and --label-at"
-            )));
-        }
-        Ok(Self { digest: digest.value(), given, open, classes, notes })
-    }
-}
 
 /// A log, a plan and their journal.
 pub struct Session {
     log: Log,
     plan: Plan,
     survey: Option<Survey>,
+    notes: Vec<Note>,
     journal: Journal,
     /// The answer that was last taken back, until its question has come again.
     withdrawn: Option<Entry>,
@@ -62,23 +36,34 @@ impl Session {
     /// Then opens the journal, or starts it. One with answers for another log or plan is refused.
     ///
     /// The log should be read for [`Labels::Given`](crate::log::Labels::Given).
-    pub fn open(mut log: Log, plan: Plan, journal: &Path) -> Result<Self> {
-        plan.check(log.source())?;
+    pub fn open(mut log: Log, mut plan: Plan, journal: &Path) -> Result<Self> {
+        plan.check(&log)?;
+        let mut notes = Vec::from_iter(plan.drop_waiting());
         let settings = plan.settings(log.label_at())?;
-        let survey = (!log.source().is_stream()).then(|| Survey::of(&mut log)).transpose()?;
+        let survey =
+            (!log.source().is_stream()).then(|| Survey::of(&mut log, &mut notes)).transpose()?;
         let subject = Subject {
             log: survey.as_ref().map(|survey| survey.digest.clone()),
             settings,
             seed: plan.seed,
             keeps_answers: plan.keep_answers,
         };
-        Ok(Self { journal: Journal::open(journal, subject)?, log, plan, survey, withdrawn: None })
+        let journal = Journal::open(journal, subject)?;
+        Ok(Self { log, plan, survey, notes, journal, withdrawn: None })
     }
 
     /// Where a journal's answers put a window's label, if it can be read and has answers.
     #[doc(hidden)]
     pub fn label_at_of(journal: &Path) -> Option<LabelAt> {
-        journal::label_at(journal)
+        let settings = journal::settings(journal)?;
+        let name = settings.get(LABEL_AT).map_or("end", String::as_str);
+        LabelAt::NAMES.iter().find(|it| it.0 == name).map(|it| it.1)
+    }
+
+    /// A journal's horizon, if it can be read and has answers.
+    #[doc(hidden)]
+    pub fn horizon_of(journal: &Path) -> Option<Horizon> {
+        journal::settings(journal)?.get(HORIZON).map_or(Some(Horizon::None), |it| it.parse().ok())
     }
 
     /// The seed in use.
@@ -91,9 +76,9 @@ impl Session {
         self.journal.entries()
     }
 
-    /// What the reader had to tell of the whole log.
+    /// What there is to tell of the plan and of the whole log.
     pub fn notes(&self) -> &[Note] {
-        self.survey.as_ref().map_or(&[], |survey| &survey.notes)
+        &self.notes
     }
 
     /// Takes back the last reply, if there is one, and gives its row.
@@ -114,19 +99,22 @@ impl Session {
         loop {
             self.journal.rewind()?;
             let (mut outcomes, seed) = (self.no_outcomes()?, self.seed());
-            let Self { log, plan, survey, journal, withdrawn } = self;
+            let Self { log, plan, survey, journal, withdrawn, .. } = self;
             let oracle = oracle.as_mut().map(|oracle| &mut **oracle as &mut dyn Oracle);
-            let has_given = survey.as_ref().is_some_and(|survey| survey.given > 0);
-            let total = survey.as_ref().map(|survey| survey.open);
-            let oracle = &mut JournaledOracle::new(journal, oracle, total, withdrawn.take());
+            let survey = survey.as_ref();
+            let forecast = Forecast::new(plan, survey.map(|survey| &*survey.to_label));
+            let oracle = &mut JournaledOracle::new(journal, oracle, forecast, withdrawn.take());
             let result = match plan.procedure {
                 Some(procedure) => {
                     whole::pass(log, plan, procedure, seed, oracle, &mut outcomes, out)
                 }
-                None => streaming::pass(log, plan, has_given, seed, oracle, &mut outcomes, out),
+                None => streaming::pass(log, plan, survey, seed, oracle, &mut outcomes, out),
             };
+            let partial = oracle.is_partial();
             match result {
-                Ok((engine, notes)) => return self.finish(&engine, outcomes, notes).map(Some),
+                Ok((engine, notes)) => {
+                    return self.finish(&engine, outcomes, Ending { partial, notes }).map(Some);
+                }
                 Err(Stop::Quit) => return Ok(None),
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Back) => self.undo()?,
@@ -150,7 +138,7 @@ impl Session {
         &mut self,
         engine: &Engine,
         mut outcomes: Outcomes,
-        notes: Vec<Note>,
+        ending: Ending,
     ) -> Result<Summary> {
         outcomes.commit()?;
         let (plan, total, seed) = (&self.plan, outcomes.recorder.total, self.seed());
@@ -159,6 +147,6 @@ impl Session {
             Lesson::new(plan.learner, test).examine(&plan.profile, &mut self.log, engine, &outcomes)
         });
         let test = test.transpose()?;
-        Ok(Summary::new(&plan.profile.settings, &self.log, seed, engine, &outcomes, test, notes))
+        Ok(Summary::new(&plan.profile, &self.log, seed, engine, &outcomes, test, ending))
     }
 }

@@ -9,6 +9,7 @@ use super::{
     digest::Digest,
     journaled::{JournaledOracle, Stop, unasked},
     oracle::Legend,
+    survey::Survey,
 };
 use crate::{
     Result,
@@ -21,20 +22,20 @@ use crate::{
 /// The samples between two reports of progress.
 const REPORT_EVERY: u64 = 1024;
 
-/// Gives the labelers, and the reader's notes. `has_given` says that the log is known to hold
-/// labels, which can then be learnt beforehand.
+/// Gives the labelers, and the reader's notes. A stream has no `survey`.
 pub(super) fn pass(
     log: &mut Log,
     plan: &Plan,
-    has_given: bool,
+    survey: Option<&Survey>,
     seed: u64,
     oracle: &mut JournaledOracle,
     outcomes: &mut Outcomes,
     out: &Path,
 ) -> Result<(Engine, Vec<Note>), Stop> {
-    let mut labelers = Labelers::for_log(&plan.profile, seed, plan.per_task, log)?;
+    let to_label = || Ok(survey.map_or(Vec::new(), |survey| survey.to_label.clone()));
+    let mut labelers = Labelers::counting(&plan.profile, seed, plan.per_task, to_label)?;
     // A task's own labeler does not exist until the task begins.
-    if has_given && !plan.per_task {
+    if survey.is_some_and(|survey| survey.given > 0) && !plan.per_task {
         let mut samples = log.samples()?;
         while let Some(sample) = samples.next_sample()? {
             teach(&mut labelers, &sample, outcomes)?;
@@ -50,8 +51,10 @@ pub(super) fn pass(
     let legend = Legend::of(&samples);
     let mut pass = Pass { labelers, oracle, legend, digest: Digest::new(), settled: 0 };
     while let Some(sample) = pass.digest.next(&mut samples, outcomes.out.as_mut())? {
-        let outcome = pass.settle(&sample, outcomes)?;
-        outcomes.enter(&pass.labelers, sample.task)?;
+        let outcome = match pass.oracle.is_partial() {
+            true => pass.skim(&sample, outcomes)?,
+            false => pass.settle(&sample, outcomes)?,
+        };
         outcomes.record(outcome, None)?;
         if is_direct && (is_live || !matches!(outcome, Outcome::Inferred(_) | Outcome::Given(_))) {
             outcomes.flush()?;
@@ -67,10 +70,14 @@ fn teach(
     sample: &Sample,
     outcomes: &mut Outcomes,
 ) -> Result<Option<ClassId>> {
-    let Some(name) = sample.row.class_name() else { return Ok(None) };
-    let class = outcomes.classes.class_of_row(name, sample.row.number())?;
+    let Some(class) = given(sample, outcomes)? else { return Ok(None) };
     labelers.teach(sample.features, sample.task, outcomes.classes.label(class)?)?;
     Ok(Some(class))
+}
+
+fn given(sample: &Sample, outcomes: &mut Outcomes) -> Result<Option<ClassId>> {
+    let class = |name| outcomes.classes.class_of_row(name, sample.row.number());
+    sample.row.class_name().map(class).transpose()
 }
 
 struct Pass<'p, 'j> {
@@ -85,17 +92,18 @@ struct Pass<'p, 'j> {
 impl Pass<'_, '_> {
     fn settle(&mut self, sample: &Sample, outcomes: &mut Outcomes) -> Result<Outcome, Stop> {
         let Self { labelers, oracle, legend, digest, settled } = self;
+        outcomes.enter(labelers, sample.task)?;
         // Even if it was learnt beforehand: a small memory may have lost it, and now it is apt.
         if let Some(class) = teach(labelers, sample, outcomes)? {
             return Ok(Outcome::Given(class));
         }
         let row = sample.row.number();
         let recalled = oracle.recall(row, &mut outcomes.classes, || digest.value())?;
-        // The labeler stops at the first question that nobody was there to answer.
-        let decision = match outcomes.recorder.total.unlabeled {
-            0 => labelers.observe(sample.features, sample.task)?,
-            _ => Decision::Unlabeled { guess: None },
-        };
+        let decision = labelers.observe(sample.features, sample.task)?;
+        // Answers come at once, so a ticket is always free.
+        if let Decision::Unlabeled { .. } = decision {
+            oracle.forecast.count_over_budget(*settled);
+        }
         let outcome = if let Decision::Ask(ticket) = decision {
             let describe = || Ok((legend.describe(sample), digest.value()));
             match oracle.ask(row, recalled, *settled, &mut outcomes.classes, describe)? {
@@ -110,5 +118,15 @@ impl Pass<'_, '_> {
             oracle.report(*settled);
         }
         Ok(outcome)
+    }
+
+    /// The labelers stop at the first question that nobody was there to answer. After that only the
+    /// log and the journal give labels, and no later task's horizon adds to the allowance.
+    fn skim(&mut self, sample: &Sample, outcomes: &mut Outcomes) -> Result<Outcome> {
+        if let Some(class) = given(sample, outcomes)? {
+            return Ok(Outcome::Given(class));
+        }
+        let (row, log) = (sample.row.number(), || self.digest.value());
+        Ok(unasked(self.oracle.recall(row, &mut outcomes.classes, log)?, Outcome::Unlabeled))
     }
 }

@@ -2,14 +2,16 @@
 
 use std::fmt::{self, Display};
 
-use askless_core::Settings;
+use askless_core::Budget;
 use serde::Serialize;
 
+use super::{Protected, Wrong, wrong};
 use crate::{
-    log::Note,
+    log::{Note, list},
     outcome::{Engine, Outcomes, Overview, Tested, Totals},
+    profile::{Horizon, Profile},
     samples::Log,
-    text::{count, printable, several},
+    text::{count, excerpt, printable, several},
 };
 
 /// How many samples came by their labels in each way.
@@ -60,6 +62,10 @@ pub struct Summary {
     pub epsilon: f64,
     /// The chance that the promise fails.
     pub delta: f64,
+    /// The horizon, as it was given.
+    pub horizon: Horizon,
+    /// The limit on questions.
+    pub budget: Option<Budget>,
     /// The seed.
     pub seed: u64,
     /// The counts over all samples.
@@ -71,6 +77,12 @@ pub struct Summary {
     pub kept: u64,
     /// Whether questions were left open for want of an oracle.
     pub partial: bool,
+    /// The wrong labels that the promise allows: ε max(n, N), summed over the labelers.
+    pub allowance: u64,
+    /// What the ledger says of the wrong labels, if the method is audited.
+    pub wrong_labels: Option<Wrong>,
+    /// The same for each protected class.
+    pub protected: Vec<Protected>,
     /// The counts over each class that was assigned.
     pub classes: Vec<ClassCounts>,
     /// The growth rate, if the procedure measures it.
@@ -84,20 +96,30 @@ pub struct Summary {
     pub(crate) overview: Overview,
 }
 
+/// How a pass ended.
+pub(super) struct Ending {
+    /// Whether a question found nobody to answer it.
+    pub(super) partial: bool,
+    /// What the reader has to tell.
+    pub(super) notes: Vec<Note>,
+}
+
 impl Summary {
     pub(super) fn new(
-        settings: &Settings,
+        profile: &Profile,
         log: &Log,
         seed: u64,
         engine: &Engine,
         outcomes: &Outcomes,
         test: Option<Tested>,
-        mut notes: Vec<Note>,
+        Ending { partial, mut notes }: Ending,
     ) -> Self {
+        let settings = &profile.settings;
         let mut overview = Overview::new(settings, log, seed, engine, outcomes);
         overview.add_results(engine.growth_rate(), test.as_ref());
-        // Answers come at once, so a sample goes unasked only for want of an oracle.
-        let (total, partial) = (overview.recorder.total, overview.recorder.total.unlabeled > 0);
+        let ledgers = engine.labelers().map(|labelers| wrong::read(labelers, &mut overview));
+        let ((wrong_labels, protected), total) =
+            (ledgers.unwrap_or_default(), overview.recorder.total);
         notes.extend(engine.notes());
         notes.extend((total.kept > 0).then(|| {
             Note::info(format!(
@@ -111,6 +133,7 @@ impl Summary {
         notes.extend((total.given == total.samples).then(|| {
             Note::info("every sample had a label already; to label them anew, name that column in --ignore".into())
         }));
+        notes.extend(protected.iter().filter_map(|it| never_given(&it.name, &overview)));
         let class = |(name, totals)| ClassCounts { name, counts: Counts::of(totals) };
         Self {
             file: log.source().name().to_owned(),
@@ -118,11 +141,16 @@ impl Summary {
             promise: overview.promise,
             epsilon: settings.epsilon.get(),
             delta: settings.delta.get(),
+            horizon: profile.horizon(),
+            budget: settings.budget,
             seed,
             total: Counts::of(total),
             unanswered: total.unanswered,
             kept: total.kept,
             partial,
+            allowance: overview.recorder.allowance.labels(),
+            wrong_labels,
+            protected,
             classes: overview.by_class().map(class).collect(),
             growth_rate: engine.growth_rate(),
             test,
@@ -130,6 +158,20 @@ impl Summary {
             overview,
         }
     }
+}
+
+/// A warning if no sample has this protected class, whose promise then protects nothing.
+fn never_given(class: &str, overview: &Overview) -> Option<Note> {
+    let used = overview.by_class().filter(|(_, totals)| totals.samples > 0);
+    let used: Vec<_> = used.map(|(name, _)| name).collect();
+    (!used.is_empty() && used.iter().all(|name| name != class)).then(|| {
+        Note::warning(format!(
+            "no sample got the protected class \"{}\", and the labels are {}; if it is misspelt, \
+             correct it and add --keep-answers",
+            excerpt(class),
+            list(&used),
+        ))
+    })
 }
 
 impl Display for Summary {

@@ -27,7 +27,7 @@ pub(crate) use overview::Overview;
 pub(crate) use recorder::Recorder;
 pub(crate) use row_score::{RowScore, RowScorer};
 pub use terms::promise;
-pub(crate) use terms::{COUNTS_WINDOWS, method_name};
+pub(crate) use terms::{COUNTS_WINDOWS, exact, method_name};
 pub(crate) use totals::{Outcome, Totals};
 pub(crate) use waiting::Waiting;
 pub use writer::LabelledWriter;

@@ -20,6 +20,8 @@ pub(crate) struct Overview {
     pub(crate) sentence: String,
     /// What else there is to say of the labeler, line by line. A command adds its own.
     pub(crate) facts: Vec<(&'static str, String)>,
+    /// The lines on the wrong labels that the ledgers give, where the truth is not known.
+    pub(crate) ledgers: Vec<(&'static str, String)>,
     pub(crate) recorder: Recorder,
     /// How the rows fared, in a replay with a window.
     pub(crate) rows: Option<RowScore>,
@@ -61,6 +63,7 @@ impl Overview {
             promise,
             sentence,
             facts,
+            ledgers: Vec::new(),
             rows: None,
             recorder: outcomes.recorder.clone(),
             classes: outcomes.classes.names().to_vec(),
@@ -122,6 +125,7 @@ impl Display for Overview {
         lines
             .extend((total.without_label() > 0).then(|| ("no label", part(total.without_label()))));
         lines.extend(self.protected().filter(|_| is_scored).map(|line| ("protected", line)));
+        lines.extend(self.ledgers.iter().cloned());
         lines.push(("promise", self.sentence.clone()));
         for (name, value) in lines.iter().chain(&self.facts) {
             writeln!(f, "{name:<10}{value}")?;

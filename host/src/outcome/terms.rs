@@ -146,6 +146,6 @@ impl Terms<'_> {
 }
 
 /// A promise is never rounded.
-fn exact(share: f64) -> String {
+pub(crate) fn exact(share: f64) -> String {
     format!("{}%", rounded(100.0 * share, 9))
 }

@@ -50,6 +50,10 @@ impl Overview {
             page =
                 page.text(format!("Wrong rows: {wrong} of the {all} that got a label ({part})."));
         }
+        for (name, line) in &self.ledgers {
+            let start = if *name == "wrong" { "Wrong labels:" } else { "The protected class" };
+            page = page.text(format!("{start} {line}."));
+        }
         if recorder.total.samples > 0 {
             page = recorder.with_caveats(page).section("The run").text(recorder.chart_guide());
             page = page.image("From the first sample to the last", recorder.chart(classes)?);

@@ -17,7 +17,7 @@ use crate::{
     Error, Result,
     log::Note,
     profile::{Horizon, Profile, horizon_of},
-    samples::{Log, clipping},
+    samples::clipping,
 };
 
 /// The most kernel switches that are listed. All are counted.
@@ -73,16 +73,6 @@ impl Labelers {
     /// For a stream whose length is not known, so that [`Horizon::All`] is refused.
     pub(crate) fn new(profile: &Profile, seed: u64, per_task: bool) -> Result<Self> {
         Self::counting(profile, seed, per_task, || profile.core().map(|_| Vec::new()))
-    }
-
-    /// For the samples of `log`, which is read through if the horizon needs their number.
-    pub(crate) fn for_log(
-        profile: &Profile,
-        seed: u64,
-        per_task: bool,
-        log: &mut Log,
-    ) -> Result<Self> {
-        Self::counting(profile, seed, per_task, || Ok(log.census()?.to_label))
     }
 
     /// `to_label` gives each task's number of samples to label, if the horizon needs them.

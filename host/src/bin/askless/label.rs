@@ -1,5 +1,6 @@
 //! `askless label`.
 
+mod horizon;
 mod keys;
 mod program;
 mod prompt;
@@ -33,6 +34,7 @@ Examples:
   askless label walk.csv --out labelled.csv
   askless label walk.csv --out labelled.csv --oracle 'python3 ask.py' --report run.html
   askless label raw.csv --window 100 --hop 10 --classes rest,walk --out labelled.csv
+  askless label wrist.csv --protect fall:20% --horizon none --out labelled.csv
   zcat big.csv.gz | askless label - --range -2:2 --oracle ./ask --out labelled.csv";
 
 /// The status that a shell reports after Ctrl-C, so that `label && tune` stops at a quit.
@@ -153,6 +155,10 @@ impl Args {
         (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.run.per_task);
         (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.keep_answers);
         plan.classes.clone_from(&self.classes);
+        if self.labeler.horizon.is_none() {
+            let is_for_person = self.oracle.is_none() && Prompt::terminal().is_some();
+            horizon::choose(&mut plan, &log, journal, is_for_person);
+        }
         Ok((log, plan))
     }
 

@@ -24,7 +24,6 @@ use reading::{ByRow, Contents};
 
 use crate::{
     Error, Result,
-    samples::LabelAt,
     text::{excerpt, path_name, several},
 };
 
@@ -32,6 +31,9 @@ use crate::{
 const DEFINING: [&str; 3] = ["features", "window", LABEL_AT];
 /// The setting that a journal leaves out if a window's label is at its end.
 pub(super) const LABEL_AT: &str = "label-at";
+pub(super) const HORIZON: &str = "horizon";
+/// A refusal names this before the profile's classes, which change with it.
+pub(super) const PROTECT: &str = "protect";
 
 /// What a run is about. A journal serves only the run that it was started for.
 pub(super) struct Subject {
@@ -185,13 +187,11 @@ impl Drop for Journal {
     }
 }
 
-/// Where the journal's answers put a window's label. Any fault is left for [`Journal::open`] to tell.
-pub(super) fn label_at(path: &Path) -> Option<LabelAt> {
+/// The settings of a journal that has answers. Any fault is left for [`Journal::open`] to tell.
+pub(super) fn settings(path: &Path) -> Option<BTreeMap<String, String>> {
     // Opening a named pipe would wait for a writer.
     let file = path.is_file().then(|| File::open(path))?.ok()?;
-    let header = Contents::of(&file).ok().filter(|it| it.entries > 0)?.header?;
-    let name = header.settings.get(LABEL_AT).map_or("end", String::as_str);
-    LabelAt::NAMES.iter().find(|it| it.0 == name).map(|it| it.1)
+    Some(Contents::of(&file).ok().filter(|it| it.entries > 0)?.header?.settings)
 }
 
 /// Adds a header. New settings get a new seed: whoever chose them may have seen the old coins.
@@ -235,8 +235,8 @@ impl Difference {
             let unset = if key == LABEL_AT { "end" } else { "not set" };
             excerpt(settings.get(key).map_or(unset, String::as_str))
         };
-        let mut keys =
-            DEFINING.into_iter().chain(then.keys().chain(now.keys()).map(String::as_str));
+        let others = then.keys().chain(now.keys()).map(String::as_str);
+        let mut keys = DEFINING.into_iter().chain([PROTECT]).chain(others);
         let (key, then, now) = match keys.find(|&key| then.get(key) != now.get(key)) {
             Some(key) => (key, show(then, key), show(now, key)),
             None => (

@@ -37,6 +37,7 @@ fn noisy_run(samples: u64, last_class: u8, knows_truth: bool) -> Recorder {
 
 fn html(recorder: &Recorder, names: &[String]) -> String {
     let overview = Overview {
+        ledgers: Vec::new(),
         method: "nearest",
         promise: None,
         sentence: "A promise.".into(),

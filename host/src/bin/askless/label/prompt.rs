@@ -155,18 +155,25 @@ fn heading(question: &Question) -> String {
     format!("{row} · question {}{}", question.progress.asked + 1, progress_text(&question.progress))
 }
 
-/// " · 12% done · about 340 questions left", as far as that is known.
+/// " · 12% done · about 340 left", as far as that is known.
+///
+/// The ledger's numbers stay off the screen: a jump in them would show that the last question was
+/// an audit of a wrong guess, while its answer can still be taken back.
 fn progress_text(progress: &Progress) -> String {
-    let (Some(total), Some(left)) = (progress.total, progress.questions_left) else {
-        return String::new();
-    };
+    let Some(total) = progress.total else { return String::new() };
     let done = progress.settled * 100 / total.max(1);
-    if progress.settled + left >= total {
-        return format!(" · {done}% done · at most {left} left, fewer in time");
-    }
-    // An estimate is not worth more than two digits.
-    let unit = 10_u64.pow(left.max(1).ilog10().saturating_sub(1));
-    format!(" · {done}% done · about {} left", left.div_ceil(unit) * unit)
+    // An estimate is not worth more than two digits, and early on not even one.
+    let round = |left: u64| left.next_multiple_of(10_u64.pow(left.max(10).ilog10() - 1));
+    let left = match (progress.questions_left, total.saturating_sub(progress.settled)) {
+        (Some(left), samples) if done < 10 => {
+            format!(" · about {} to {} left", round(left / 2), round(left * 2).min(samples))
+        }
+        (Some(left), _) => format!(" · about {} left", round(left)),
+        // The number of samples left is a bound, but only a small one is near the truth.
+        (None, samples @ ..=100) => format!(" · at most {samples} left"),
+        (None, _) => String::new(),
+    };
+    format!(" · {done}% done{left}")
 }
 
 fn describe(reply: &Reply) -> String {
