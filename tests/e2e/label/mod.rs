@@ -3,10 +3,12 @@
 #![cfg(unix)]
 
 mod centre;
+mod forecast;
 mod frozen;
 mod program;
 mod prompt;
 mod resume;
+mod settings;
 
 use crate::support::{Scratch, watch};
 

@@ -69,15 +69,15 @@ fn a_person_types_picks_skips_corrects_quits_and_resumes() {
 
 #[test]
 fn corrected_answers_leave_no_trace_and_the_screen_shows_no_guess() {
-    let truth = short_watch(500);
+    let truth = short_watch(1000);
     let scratch = recording(&truth);
-    let settings = "--seed 2 --promise average --epsilon 0.2";
-    label(&scratch, &format!("log.csv --out expected.csv {settings}")).assert().success();
+    let settings = "--seed 2 --promise average --epsilon 0.1";
+    let as_for_a_person = format!("log.csv --out expected.csv {settings} --horizon all");
+    label(&scratch, &as_for_a_person).assert().success();
     let labels: Vec<&str> = truth.lines().map(|line| line.rsplit(',').next().unwrap()).collect();
 
     let mut terminal = Terminal::run(&scratch, &format!("{LABEL} {settings}"));
-    let rows = asked(&scratch);
-    let mut estimates = 0;
+    let (rows, mut estimates) = (asked(&scratch), 0);
     for (index, &row) in rows.iter().enumerate() {
         if index % 5 == 2 && index + 2 < rows.len() {
             terminal.answer(row, "blunder\r");
@@ -94,6 +94,7 @@ fn corrected_answers_leave_no_trace_and_the_screen_shows_no_guess() {
             screen.lines().count() < 24
                 && screen.lines().all(|line| console::measure_text_width(line) < 80)
         );
+        assert!(!screen.contains("wrong") && (index >= 20 || !screen.contains("about")));
         estimates += usize::from(screen.contains("about"));
     }
     terminal.expect("wrote out.csv");
