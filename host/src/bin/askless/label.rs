@@ -155,7 +155,7 @@ impl Args {
         (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.run.per_task);
         (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.keep_answers);
         plan.classes.clone_from(&self.classes);
-        if self.labeler.horizon.is_none() {
+        if self.labeler.modes.horizon.is_none() {
             let is_for_person = self.oracle.is_none() && Prompt::terminal().is_some();
             horizon::choose(&mut plan, &log, journal, is_for_person);
         }
