@@ -88,6 +88,11 @@ fn normalise_by_halves(mut x: u32) -> (u32, i32) {
     (x >> 24, exponent)
 }
 
+/// [`log2`] of a count, as far as 32 bits go.
+pub(crate) fn log2_count(count: u64) -> Log2Q8 {
+    log2(u32::try_from(count).unwrap_or(u32::MAX))
+}
+
 /// log₂ of a number that is counted in [`ONE`]s.
 pub(crate) fn log2_q16(x: u32) -> Log2Q8 {
     log2(x) - 16 * OCTAVE

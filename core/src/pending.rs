@@ -100,8 +100,8 @@ impl<'m> PendingQuestions<'m> {
         self.state.next_ticket = (seed as u32 ^ (seed >> 32) as u32).wrapping_mul(GOLDEN_RATIO);
     }
 
-    pub(crate) fn tally(&self) -> Tally {
-        self.state.tally
+    pub(crate) fn tally(&self) -> &Tally {
+        &self.state.tally
     }
 
     pub(crate) fn check(&self, point: &[u8]) -> Result<(), InputError> {

@@ -6,7 +6,7 @@ use bytemuck::{bytes_of, must_cast};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
 use super::{
-    hostile_tests::Overconfident,
+    hostile::Overconfident,
     ledger::{Audit, Ledger},
     *,
 };

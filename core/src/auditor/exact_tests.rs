@@ -200,6 +200,10 @@ impl Ledger {
         ledger
     }
 
+    pub(in crate::auditor) fn is_aged(&self) -> bool {
+        self.earnings >> FRACTION_BITS > u32::MAX.into()
+    }
+
     /// The allowance at which earning stops.
     pub(in crate::auditor) const LIMIT: u64 = ALLOWANCE_LIMIT;
 }
@@ -279,6 +283,7 @@ fn toss_and_settle(parameters: Parameters, random: &mut Random) -> u32 {
         let proposed = ledger.propose_audit::<true>(
             &parameters,
             Risk::from_log(random.random_range(-16 * OCTAVE..0)),
+            &Tally::default(),
         );
         if let Some(audit) = proposed {
             reference.check(ledger.allowance(&parameters), audit);
@@ -361,6 +366,13 @@ fn a_saturated_account_stays_insolvent_after_refunds() {
     for _ in 0..=u16::MAX {
         ledger.settle(&parameters, costliest, Some(false));
         ledger.earn(1);
-        assert_eq!(ledger.propose_audit::<true>(&parameters, Risk::from_log(Log2Q8::MIN)), None);
+        assert_eq!(
+            ledger.propose_audit::<true>(
+                &parameters,
+                Risk::from_log(Log2Q8::MIN),
+                &Tally::default()
+            ),
+            None
+        );
     }
 }

@@ -150,3 +150,13 @@ impl FollowScorer<'_> {
         }
     }
 }
+
+#[cfg(test)]
+impl FollowModel {
+    /// A model that trusts any open question.
+    pub(super) fn overconfident() -> Self {
+        let mut model = Self::zeroed();
+        model.weights[0] = Weight::new(-8 * OCTAVE, OCTAVE);
+        model
+    }
+}

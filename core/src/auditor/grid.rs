@@ -78,6 +78,7 @@ pub(super) fn max_level_at(step: u8) -> i32 {
 
 /// What a catch at `level` charges an account with the rate of `step`, in bits. Off the grid it is
 /// more than any account holds.
+#[inline(never)]
 pub(super) fn charge(level: u8, step: u8) -> u64 {
     let Ok(gap) = usize::try_from(max_level_at(step) - i32::from(level)) else { return u64::MAX };
     let beyond = || {

@@ -13,10 +13,10 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     grid::{self, FRACTION_BITS, GRID_UNIT, Reliability},
     pace::Pace,
-    policy::{self, AnswerDelay, Income, Policy, Wealth},
+    policy::{self, AnswerDelay, ClassIncome, Income, Policy, Wealth},
 };
 use crate::{
-    Epsilon, Promise, Settings, WrongLabels,
+    Epsilon, Promise, Settings, Tally, WrongLabels,
     fixed::{self, Log2Q8, OCTAVE, ONE},
     predictor::Risk,
 };
@@ -151,10 +151,11 @@ impl Ledger {
         &mut self,
         parameters: &Parameters,
         risk: Risk,
+        tally: &Tally,
     ) -> Option<Audit> {
         self.enter_deferred(parameters);
         if self.earned >= self.refresh_after {
-            self.refresh::<EXTRAS>(parameters);
+            self.refresh::<EXTRAS>(parameters, tally);
         }
         let highest = self.safe_levels.checked_sub(1)?;
         let level = self.policy.level(parameters.promise, risk)?.min(highest);
@@ -190,7 +191,7 @@ impl Ledger {
             None if !parameters.refunds_missing => (),
             // Equal audits have equal charges, so any of them will do.
             _ if audit == self.deferred => self.deferred = Audit::NONE,
-            _ => self.update_charges(parameters, audit, u64::saturating_sub),
+            _ => self.update_charges(parameters, audit, true),
         }
         0
     }
@@ -198,17 +199,17 @@ impl Ledger {
     #[inline(always)]
     fn enter_deferred(&mut self, parameters: &Parameters) {
         if self.deferred != Audit::NONE {
-            self.update_charges(parameters, self.deferred, u64::saturating_add);
+            self.update_charges(parameters, self.deferred, false);
             self.deferred = Audit::NONE;
         }
     }
 
-    fn update_charges(
-        &mut self,
-        parameters: &Parameters,
-        audit: Audit,
-        apply: fn(u64, u64) -> u64,
-    ) {
+    #[inline(never)]
+    fn update_charges(&mut self, parameters: &Parameters, audit: Audit, is_refund: bool) {
+        let apply = |total: u64, amount| match is_refund {
+            true => total.saturating_sub(amount),
+            false => total.saturating_add(amount),
+        };
         match parameters.promise {
             Promise::Sure => {
                 for (total, (first, _)) in self.charges.iter_mut().zip(ACCOUNTS) {
@@ -238,15 +239,23 @@ impl Ledger {
 
     /// Brings the allowance up to date, and works out what is safe until the next charge.
     #[inline(never)]
-    fn refresh<const EXTRAS: bool>(&mut self, parameters: &Parameters) {
+    fn refresh<const EXTRAS: bool>(&mut self, parameters: &Parameters, tally: &Tally) {
         self.collect(parameters);
         let allowance = if EXTRAS { self.allowance(parameters) } else { self.earnings };
         let unearned = allowance - self.earnings;
         let income = match EXTRAS {
-            true if parameters.is_class => Income::Class,
-            true if unearned > 0 => {
-                Income::Advanced(Pace::new(log_labels(allowance), log_labels(unearned)))
+            true if parameters.is_class => {
+                let labels = log_labels(self.earnings.saturating_add(parameters.earning.into()))
+                    - parameters.log_epsilon();
+                let rarity = fixed::log2_count(tally.samples.saturating_add(32)) - labels;
+                Income::Class(ClassIncome { allowance: log_labels(allowance), rarity })
             }
+            true if unearned > 0 => Income::Advanced(Pace::new(
+                parameters.log_epsilon(),
+                log_labels(allowance),
+                log_labels(unearned),
+                tally,
+            )),
             _ => Income::Steady,
         };
         let extension = if EXTRAS { parameters.extension() } else { 0 };
@@ -257,7 +266,7 @@ impl Ledger {
         self.flags = self.flags & ADVANCED | if at_cap && unearned == 0 { AT_CAP } else { 0 };
         self.safe_levels = safe_levels.clamp(0, i32::from(grid::MAX_LEVEL + extension) + 1) as u8;
         self.refresh_after = match income {
-            Income::Class => 1 + (self.earnings >> (FRACTION_BITS + 3)).min(64) as u16,
+            Income::Class(_) => 1 + (self.earnings >> (FRACTION_BITS + 3)).min(64) as u16,
             _ => policy.refresh_interval(parameters.log_epsilon()),
         };
         self.policy = policy;
@@ -302,15 +311,16 @@ impl Ledger {
         let mut wealth = self.wealth::<EXTRAS>(parameters, allowance, self.step);
         while self.step < grid::MAX_STEP + extension {
             let step = self.step + 1;
-            let suffices =
-                |it: &Wealth| policy::affords_rate(step, it, log_labels(allowance), income);
+            let suffices = |it: &Wealth| {
+                policy::affords_rate(step, it, log_labels(allowance), self.delay, income)
+            };
             // A lower rate never gives more wealth, so it is tried only if there is enough.
             let lowered =
                 suffices(&wealth).then(|| self.wealth::<EXTRAS>(parameters, allowance, step));
             let Some(lowered) = lowered.filter(suffices) else { break };
             (self.step, wealth) = (step, lowered);
         }
-        let policy = Policy::sure(parameters.log_epsilon(), &wealth, self.step, income);
+        let policy = Policy::sure(parameters.log_epsilon(), &wealth, self.step, self.delay, income);
         let levels = policy::affordable_levels(&wealth, self.step, self.delay, income);
         let finite = grid::max_level_at(self.step) + 1;
         (if wealth.total >= ONE { levels.min(finite) } else { 0 }, policy, wealth.at_cap)
@@ -399,8 +409,7 @@ impl Ledger {
 
 /// log₂ of an amount of labels, from 2⁻⁸ to 2²⁴.
 fn log_labels(amount: u64) -> Log2Q8 {
-    let coarse = u32::try_from(amount >> (FRACTION_BITS - 8)).unwrap_or(u32::MAX);
-    fixed::log2(coarse) - 8 * OCTAVE
+    fixed::log2_count(amount >> (FRACTION_BITS - 8)) - 8 * OCTAVE
 }
 
 #[cfg(test)]

@@ -227,7 +227,7 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 
     /// What has happened so far.
     pub fn tally(&self) -> Tally {
-        self.state.pending.tally()
+        *self.state.pending.tally()
     }
 
     /// What the ledger says of the wrong labels so far. The work is that of some 40 refreshes.
@@ -271,4 +271,4 @@ impl<'m, P: Predictor> Auditor<'m, P> {
 #[cfg(test)]
 mod class_tests;
 #[cfg(test)]
-mod hostile_tests;
+mod hostile;

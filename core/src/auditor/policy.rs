@@ -27,7 +27,22 @@ pub(super) enum Income {
     /// In advance, until the horizon.
     Advanced(Pace),
     /// From the labels of one class, which may be long in coming.
-    Class,
+    Class(ClassIncome),
+}
+
+/// The logs of a protected class's allowance, and of the samples for each of its labels.
+#[derive(Clone, Copy)]
+pub(super) struct ClassIncome {
+    pub(super) allowance: Log2Q8,
+    pub(super) rarity: Log2Q8,
+}
+
+impl ClassIncome {
+    /// A linear function of both, which is `base` at 2⁵ of each.
+    fn weigh(self, base: Log2Q8, allowance: i32, rarity: i32) -> Log2Q8 {
+        let centred = |log: Log2Q8| log.clamp(0, 10 * OCTAVE) - 5 * OCTAVE;
+        base + scale(centred(self.allowance), allowance) + scale(centred(self.rarity), rarity)
+    }
 }
 
 /// The sure promise's accounts, each worth 2^(rate · allowance − charges), in [`ONE`]s.
@@ -70,10 +85,14 @@ impl AnswerDelay {
         self.0 = (i32::from(self.0) + gap / 8 + gap.signum()) as u8;
     }
 
+    fn log(self) -> Log2Q8 {
+        Log2Q8::from(self.0) * GRID_UNIT
+    }
+
     /// The log of the spare credit over the most that one audit may take. An audit that took it all
     /// would force every sample to be asked until its answer came.
     pub(super) fn margin(self) -> Log2Q8 {
-        Log2Q8::from(self.0) * GRID_UNIT / 4
+        scale(self.log(), fitted!(DELAY_MARGIN_EXPONENT))
     }
 }
 
@@ -83,9 +102,9 @@ impl AnswerDelay {
 pub(super) struct Policy {
     /// The log of the risk from which a sample is always asked.
     threshold: i16,
-    /// The log of the accounts' mean rate.
+    /// The log of the accounts' mean rate, less twice a fitted offset.
     rate: i16,
-    /// The log of the credit, in labels.
+    /// The log of the credit, in labels, with a fitted offset.
     credit: i16,
 }
 
@@ -102,28 +121,55 @@ impl Policy {
         let steady = fitted!(AVERAGE_THRESHOLD)
             + scale(epsilon, fitted!(AVERAGE_EPSILON_EXPONENT))
             + scale(relative_credit, fitted!(AVERAGE_CREDIT_EXPONENT));
-        let threshold = match income {
-            Income::Steady => steady,
-            Income::Advanced(pace) => epsilon + pace.average_threshold(credit),
-            Income::Class => steady + fitted!(PROTECT_AVERAGE_THRESHOLD),
+        let (threshold, boldness) = match income {
+            Income::Steady => (steady, 0),
+            Income::Advanced(pace) => {
+                (epsilon + pace.average_threshold(credit), pace.average_odds())
+            }
+            Income::Class(class) => (
+                steady
+                    + class.weigh(
+                        fitted!(PROTECT_AVERAGE_THRESHOLD),
+                        fitted!(PROTECT_AVERAGE_SIZE),
+                        fitted!(PROTECT_AVERAGE_RARITY),
+                    ),
+                fitted!(PROTECT_AVERAGE_ODDS),
+            ),
         };
-        Self { threshold: threshold as i16, rate: 0, credit: credit as i16 }
+        Self { threshold: threshold as i16, rate: 0, credit: (credit + boldness) as i16 }
     }
 
     #[inline(always)]
-    pub(super) fn sure(epsilon: Log2Q8, wealth: &Wealth, step: u8, income: Income) -> Self {
+    pub(super) fn sure(
+        epsilon: Log2Q8,
+        wealth: &Wealth,
+        step: u8,
+        delay: AnswerDelay,
+        income: Income,
+    ) -> Self {
         let bits = fixed::log2_q16(wealth.total);
         let rate = wealth.relative_rate() - Log2Q8::from(step) * GRID_UNIT;
-        let threshold = match income {
-            Income::Steady => fitted!(SURE_THRESHOLD) + scale(bits, fitted!(SURE_WEALTH_EXPONENT)),
-            Income::Advanced(pace) => pace.sure_threshold(wealth.credit()),
-            Income::Class => {
-                fitted!(PROTECT_SURE_THRESHOLD) + scale(bits, fitted!(PROTECT_SURE_WEALTH_EXPONENT))
+        let (threshold, boldness) = match income {
+            Income::Steady => (
+                fitted!(SURE_THRESHOLD) + scale(bits, fitted!(SURE_WEALTH_EXPONENT))
+                    - scale(delay.log(), fitted!(SURE_DELAY_EXPONENT)),
+                fitted!(SURE_ODDS),
+            ),
+            Income::Advanced(pace) => {
+                (pace.sure_threshold(wealth.credit()), fitted!(HORIZON_SURE_ODDS))
             }
+            Income::Class(class) => (
+                class.weigh(
+                    fitted!(PROTECT_SURE_THRESHOLD),
+                    fitted!(PROTECT_SURE_SIZE),
+                    fitted!(PROTECT_SURE_RARITY),
+                ) + scale(bits, fitted!(PROTECT_SURE_WEALTH_EXPONENT)),
+                fitted!(PROTECT_SURE_ODDS),
+            ),
         };
         Self {
             threshold: (epsilon + threshold) as i16,
-            rate: rate as i16,
+            rate: (rate - 2 * boldness) as i16,
             credit: (fixed::log2(bits.max(0) as u32) - q8(8.5) - rate) as i16,
         }
     }
@@ -172,7 +218,7 @@ pub(super) fn affordable_levels(
             fixed::log2(wealth.total.saturating_sub(ONE)) - fixed::log2(wealth.rate_weighted)
         }
         Income::Advanced(_) => at_stake(wealth.bits, fitted!(HORIZON_SURE_STAKE)),
-        Income::Class => at_stake(wealth.bits, fitted!(PROTECT_SURE_STAKE)),
+        Income::Class(_) => at_stake(wealth.bits, fitted!(PROTECT_SURE_STAKE)),
     };
     (spare - delay.margin()).div_euclid(GRID_UNIT) + i32::from(step) + i32::from(EVEN_LEVEL) + 1
 }
@@ -183,30 +229,44 @@ pub(super) fn affordable_debit(credit: Log2Q8, delay: AnswerDelay, income: Incom
     let margin = match income {
         Income::Steady => 0,
         Income::Advanced(_) => fitted!(HORIZON_AVERAGE_MARGIN),
-        Income::Class => fitted!(PROTECT_AVERAGE_MARGIN),
+        Income::Class(_) => fitted!(PROTECT_AVERAGE_MARGIN),
     };
     credit - margin - delay.margin()
 }
 
 /// Whether to lower the rate to that of `step`, if it would leave this `wealth`.
 #[inline(always)]
-pub(super) fn affords_rate(step: u8, wealth: &Wealth, allowance: Log2Q8, income: Income) -> bool {
+pub(super) fn affords_rate(
+    step: u8,
+    wealth: &Wealth,
+    allowance: Log2Q8,
+    delay: AnswerDelay,
+    income: Income,
+) -> bool {
     match income {
-        Income::Steady => wealth.total >= wealth_to_lower_rate(step, allowance),
+        Income::Steady => wealth.total >= wealth_to_lower_rate(step, allowance, delay),
         Income::Advanced(pace) => {
-            wealth.bits >= fitted!(HORIZON_RESERVE_MIN) && pace.affords(step, wealth.credit())
+            wealth.bits >= fitted!(HORIZON_RESERVE) && pace.affords(step, wealth.credit())
         }
-        Income::Class => wealth.bits >= fitted!(PROTECT_RESERVE),
+        Income::Class(class) => {
+            let wanted = class.weigh(
+                fitted!(PROTECT_RESERVE),
+                fitted!(PROTECT_RESERVE_SIZE),
+                fitted!(PROTECT_RESERVE_RARITY),
+            );
+            wealth.bits >= wanted.max(OCTAVE / 2)
+        }
     }
 }
 
 /// The wealth that must be left after lowering the rate to `step`. A low rate allows rare audits but
 /// needs more allowance to be solvent, so the best one falls with a power of the allowance.
-fn wealth_to_lower_rate(step: u8, allowance: Log2Q8) -> u32 {
+fn wealth_to_lower_rate(step: u8, allowance: Log2Q8, delay: AnswerDelay) -> u32 {
     let relative_rate =
         scale(allowance, fitted!(SURE_RESERVE_ALLOWANCE_EXPONENT)) - Log2Q8::from(step) * GRID_UNIT;
     fixed::exp2(
         (fitted!(SURE_RESERVE) - scale(relative_rate, fitted!(SURE_RESERVE_RATE_EXPONENT)))
-            .max(fitted!(SURE_RESERVE_MIN)),
+            .max(fitted!(SURE_RESERVE_MIN))
+            + scale(delay.log(), fitted!(SURE_RESERVE_DELAY_EXPONENT)),
     )
 }

@@ -8,7 +8,7 @@ use super::{
     ledger::{Audit, Ledger, Parameters},
 };
 use crate::{
-    Label, Protection, Protections, WrongLabels,
+    Label, Protection, Protections, Tally, WrongLabels,
     predictor::{Guess, Risk},
 };
 
@@ -54,15 +54,19 @@ impl ClassLedger {
     pub(super) fn propose_audit(
         &mut self,
         main: &Parameters,
-        guess: Option<Guess>,
-        risk: Risk,
+        (guess, risk): (Option<Guess>, Risk),
+        tally: &Tally,
         advisor: &dyn Advisor,
     ) -> Option<Audit> {
         let log_share = guess.filter(|guess| guess.label != self.class()).map_or(0, |guess| {
             (advisor.risk_of_class(guess, self.class()).log() - guess.risk.log()).min(0)
         });
         let parameters = self.parameters(main);
-        self.ledger.propose_audit::<true>(&parameters, Risk::from_log(risk.log() + log_share))
+        self.ledger.propose_audit::<true>(
+            &parameters,
+            Risk::from_log(risk.log() + log_share),
+            tally,
+        )
     }
 
     /// So many more samples have this label.

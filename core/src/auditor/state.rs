@@ -153,10 +153,12 @@ impl<'m> AuditState<'m> {
         };
 
         // One coin serves all ledgers, with the highest chance that any of them needs.
-        let mut audit = committed.and_then(|_| ledger.propose_audit::<EXTRAS>(parameters, risk));
+        let tally = pending.tally();
+        let mut audit =
+            committed.and_then(|_| ledger.propose_audit::<EXTRAS>(parameters, risk, tally));
         let mut steps = ClassSteps::default();
         for (class, step) in extras.classes.iter_mut().zip(&mut steps) {
-            let own = class.propose_audit(parameters, guess, risk, advisor);
+            let own = class.propose_audit(parameters, (guess, risk), tally, advisor);
             *step = own.map_or(0, |own| own.step);
             audit = audit.zip(own).map(|(it, own)| Audit { level: it.level.min(own.level), ..it });
         }

@@ -24,6 +24,10 @@ declare! {
     SURE_THRESHOLD: q8 = 0.14, in -3.0..=3.0;
     /// The power of the wealth in that threshold.
     SURE_WEALTH_EXPONENT: q8 = 1.11, in 0.0..=3.0;
+    /// The threshold falls with this power of the answers' delay.
+    SURE_DELAY_EXPONENT: q8 = 0.0, in -0.5..=1.0;
+    /// The log of the factor by which audits are rarer than the policy's formula has them.
+    SURE_ODDS: q8 = 0.0, in -2.0..=2.0;
     /// The ledger lowers its rate if enough wealth is left afterwards. The log of that wealth is
     /// RESERVE − RATE_EXPONENT · log(rate · allowance^ALLOWANCE_EXPONENT).
     SURE_RESERVE: q8 = 1.07, in -2.0..=5.0;
@@ -33,55 +37,88 @@ declare! {
     SURE_RESERVE_ALLOWANCE_EXPONENT: q8 = 0.4, in 0.0..=1.0;
     /// The log of the least wealth to keep.
     SURE_RESERVE_MIN: q8 = 1.09, in 0.0..=4.0;
+    /// The wealth to keep grows with this power of the answers' delay.
+    SURE_RESERVE_DELAY_EXPONENT: q8 = 0.0, in 0.0..=1.0;
+    /// An audit may take the spare credit over this power of the answers' delay.
+    DELAY_MARGIN_EXPONENT: q8 = 0.25, in 0.0..=0.75;
 
     /// Under a horizon, credit is paced as if the stream were longer by 2^−SLACK of the horizon.
     HORIZON_SLACK: q8 = 5.0, in 1.0..=10.0;
-    /// Under a horizon and `sure`, the log of the risk threshold over ε is THRESHOLD + SIZE_EXPONENT ·
-    /// size − EARLY · share left + (GAIN + GAIN_SLOPE · size) · surplus. Size is the log of the allowance
-    /// over 1,024, and surplus that of the credit for each label left over ε.
-    HORIZON_SURE_THRESHOLD: q8 = 3.0, in -2.0..=8.0;
-    /// How that threshold rises with the allowance.
-    HORIZON_SURE_SIZE_EXPONENT: q8 = 0.2, in -0.5..=1.0;
-    /// How much lower it is at the start, when answers teach most.
-    HORIZON_SURE_EARLY: q8 = 0.5, in -2.0..=4.0;
-    /// How it rises with the surplus.
-    HORIZON_SURE_GAIN: q8 = 3.0, in 0.5..=10.0;
-    /// How that gain rises with the allowance.
-    HORIZON_SURE_GAIN_SLOPE: q8 = 0.5, in -0.5..=2.5;
+    /// The log of the samples in which the predictor warms up, and a horizon's credit is spared.
+    HORIZON_WARM_UP: q8 = 10.0, in 7.0..=13.0;
+    /// The log of the risk threshold over ε, under a horizon and `sure`. Four weighted terms follow.
+    HORIZON_SURE_THRESHOLD: q8 = 3.0, in -1.0..=7.0;
+    /// The weight of the log of the allowance over 1,024, which raises it.
+    HORIZON_SURE_SIZE: q8 = 0.2, in -0.5..=1.0;
+    /// The weight of the log of the share of samples caught wrong over ε, which lowers it.
+    HORIZON_SURE_HARDNESS: q8 = 0.4, in -0.25..=1.5;
+    /// The weight of the log of the warm-up over the samples so far, which lowers it until then.
+    HORIZON_SURE_YOUTH: q8 = 0.4, in -0.25..=1.5;
+    /// The weight of the log of the credit for each label left over ε, which raises it.
+    HORIZON_SURE_SURPLUS: q8 = 2.5, in 0.5..=6.0;
+    /// As SURE_ODDS, under a horizon.
+    HORIZON_SURE_ODDS: q8 = -0.2, in -2.0..=2.0;
     /// The share of the log of the wealth that one catch may take.
     HORIZON_SURE_STAKE: q8 = 0.5, in 0.05..=1.0;
-    /// The rate is lowered until minus its log is RATE + SIZE_EXPONENT · size + THRESHOLD_EXPONENT ·
-    /// log(threshold / ε).
-    HORIZON_RATE: q8 = 5.0, in 1.0..=9.0;
-    /// How the rate falls with the allowance.
-    HORIZON_RATE_SIZE_EXPONENT: q8 = 0.67, in 0.0..=1.5;
-    /// How the rate falls with the threshold.
-    HORIZON_RATE_THRESHOLD_EXPONENT: q8 = 0.5, in 0.0..=1.5;
-    /// The log of the least wealth to keep when it is lowered.
-    HORIZON_RESERVE_MIN: q8 = 2.0, in 0.25..=8.0;
+    /// Minus the log of the rate to which the ledger goes down. The same four terms follow.
+    HORIZON_RATE: q8 = 6.3, in 3.0..=10.0;
+    /// The weight of the allowance.
+    HORIZON_RATE_SIZE: q8 = 0.8, in 0.0..=1.5;
+    /// The weight of the share caught wrong.
+    HORIZON_RATE_HARDNESS: q8 = 0.3, in -0.25..=1.5;
+    /// The weight of the warm-up.
+    HORIZON_RATE_YOUTH: q8 = 0.4, in -0.25..=1.5;
+    /// The weight of the credit for each label left.
+    HORIZON_RATE_SURPLUS: q8 = 1.5, in 0.0..=6.0;
+    /// The log of the least wealth to keep when the rate is lowered.
+    HORIZON_RESERVE: q8 = 4.0, in 0.25..=10.0;
     /// As HORIZON_SURE_THRESHOLD, under `average`.
-    HORIZON_AVERAGE_THRESHOLD: q8 = 3.5, in -2.0..=8.0;
-    /// As HORIZON_SURE_SIZE_EXPONENT, under `average`.
-    HORIZON_AVERAGE_SIZE_EXPONENT: q8 = 0.2, in -0.5..=1.0;
-    /// As HORIZON_SURE_EARLY, under `average`.
-    HORIZON_AVERAGE_EARLY: q8 = 0.5, in -2.0..=4.0;
-    /// As HORIZON_SURE_GAIN, under `average`.
-    HORIZON_AVERAGE_GAIN: q8 = 2.0, in 0.5..=10.0;
-    /// As HORIZON_SURE_GAIN_SLOPE, under `average`.
-    HORIZON_AVERAGE_GAIN_SLOPE: q8 = 0.2, in -0.5..=2.5;
-    /// Under a horizon, a catch may debit at most the credit over 2^MARGIN.
-    HORIZON_AVERAGE_MARGIN: q8 = 1.5, in 0.0..=5.0;
+    HORIZON_AVERAGE_THRESHOLD: q8 = 3.3, in -1.0..=7.0;
+    /// The weight of the allowance.
+    HORIZON_AVERAGE_SIZE: q8 = 0.2, in -0.5..=1.0;
+    /// The weight of the share caught wrong.
+    HORIZON_AVERAGE_HARDNESS: q8 = 0.3, in -0.25..=1.5;
+    /// The weight of the warm-up.
+    HORIZON_AVERAGE_YOUTH: q8 = 0.4, in -0.25..=1.5;
+    /// The weight of the credit for each label left.
+    HORIZON_AVERAGE_SURPLUS: q8 = 1.5, in 0.5..=6.0;
+    /// Under a horizon, the credit counts for 2^ODDS times as much against AVERAGE_DEBIT_MARGIN.
+    HORIZON_AVERAGE_ODDS: q8 = -3.0, in -7.0..=2.0;
+    /// The weight of the allowance in that log.
+    HORIZON_AVERAGE_ODDS_SIZE: q8 = 0.0, in -1.0..=0.5;
+    /// The weight of the share caught wrong.
+    HORIZON_AVERAGE_ODDS_HARDNESS: q8 = 0.3, in -0.25..=1.5;
+    /// The weight of the warm-up.
+    HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.6, in -0.25..=1.5;
+    /// Whatever the risk, a catch may debit at most the credit over 2^MARGIN.
+    HORIZON_AVERAGE_MARGIN: q8 = 1.0, in 0.0..=5.0;
 
     /// As SURE_THRESHOLD, for the ledger of a protected class.
     PROTECT_SURE_THRESHOLD: q8 = -2.0, in -8.0..=3.0;
+    /// What that gains for each doubling of the ledger's allowance, from 32.
+    PROTECT_SURE_SIZE: q8 = 0.0, in -1.0..=1.0;
+    /// What it gains for each doubling of the samples for each label of the class, from 32.
+    PROTECT_SURE_RARITY: q8 = -0.5, in -1.5..=0.5;
     /// As SURE_WEALTH_EXPONENT, for that ledger.
     PROTECT_SURE_WEALTH_EXPONENT: q8 = 0.7, in 0.0..=3.0;
+    /// As SURE_ODDS, for that ledger.
+    PROTECT_SURE_ODDS: q8 = 0.0, in -2.0..=2.0;
     /// The share of the log of its wealth that one catch may take.
     PROTECT_SURE_STAKE: q8 = 0.7, in 0.05..=1.0;
     /// The log of the wealth that it keeps when it lowers its rate.
     PROTECT_RESERVE: q8 = 3.0, in 0.25..=8.0;
+    /// What that gains as the allowance doubles.
+    PROTECT_RESERVE_SIZE: q8 = 0.2, in -1.0..=1.5;
+    /// What that gains as the class's rarity doubles.
+    PROTECT_RESERVE_RARITY: q8 = 0.3, in -1.0..=1.5;
     /// What it adds to the log of the risk threshold under `average`.
     PROTECT_AVERAGE_THRESHOLD: q8 = -2.0, in -8.0..=3.0;
+    /// What that gains as the allowance doubles.
+    PROTECT_AVERAGE_SIZE: q8 = 0.0, in -1.0..=1.0;
+    /// What that gains as the class's rarity doubles.
+    PROTECT_AVERAGE_RARITY: q8 = -0.5, in -1.5..=0.5;
+    /// What it takes off AVERAGE_DEBIT_MARGIN.
+    PROTECT_AVERAGE_ODDS: q8 = 0.0, in -5.0..=3.0;
     /// There a catch may debit at most its credit over 2^MARGIN.
     PROTECT_AVERAGE_MARGIN: q8 = 0.7, in 0.0..=5.0;
 

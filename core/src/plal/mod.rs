@@ -129,7 +129,7 @@ impl<'m> Plal<'m> {
     }
 
     pub(crate) fn tally(&self) -> Tally {
-        self.pending.tally()
+        *self.pending.tally()
     }
 
     pub(crate) fn occupancy(&self) -> (usize, usize) {

@@ -1,6 +1,6 @@
 //! No setting, input or saved state makes a labeler panic or overflow.
 
-use askless_core::{ConfigError, Labeler, Settings, kernel::Kernels, snapshot::Persist};
+use askless_core::{ConfigError, Label, Labeler, Settings, kernel::Kernels, snapshot::Persist};
 use rand::{RngExt, seq::IndexedRandom};
 
 use crate::{
@@ -75,7 +75,7 @@ fn a_slice_shorter_than_the_settings_say_is_refused() {
 }
 
 #[test]
-fn a_labeler_and_its_memory_fit_the_budget() {
+fn a_labeler_and_its_memory_fit_the_memory_setting() {
     let settings = Settings::new(16);
     assert!(size_of::<Labeler<'_>>() + size_of_val(memory(&settings)) <= 8192);
 }
@@ -127,6 +127,7 @@ fn any_saved_state_is_harmless() {
                 }
                 assert_eq!(labeler.tally().samples.wrapping_sub(before), 30);
                 let _ = (labeler.occupancy(), labeler.weight(0), labeler.starved_at());
+                let _ = (labeler.wrong_labels(), labeler.wrong_labels_of(Label::new(0)));
             }
         }
     }

@@ -5,6 +5,7 @@ mod frozen;
 mod learning;
 mod ledger;
 mod limits;
+mod oracles;
 mod snapshots;
 mod support;
 mod user;

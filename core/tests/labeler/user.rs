@@ -2,8 +2,8 @@
 //! own to hold the labeler to.
 
 use askless_core::{
-    AnswerRate, Decision, Delta, Epsilon, InputError, Label, Labeler, Method, Promise, Settings,
-    StaleTicket, Tally, Ticket,
+    Action, AnswerRate, Budget, Delta, Epsilon, InputError, Label, Labeler, Method, Promise,
+    Protection, Settings, StaleTicket, Tally, Ticket,
     kernel::{Family, KernelWriter, Kernels, Part},
 };
 use rand::{RngExt, seq::IndexedRandom};
@@ -21,6 +21,23 @@ pub(crate) fn any_settings(method: Method, random: &mut Random) -> Settings {
     settings.patience = *[0, 3, 40, u32::MAX].choose(random).unwrap();
     settings.memory = 1400 + 28 * u32::from(settings.features) + random.random_range(0..2000);
     settings.adapt_weights = random.random_bool(0.8);
+    if method != Method::Plal && random.random() {
+        settings.horizon = *[0, 1, 1000, u32::MAX].choose(random).unwrap();
+        settings.follow = random.random();
+        settings.join = !settings.follow && settings.answer_rate.is_none() && random.random();
+        let (questions, samples) =
+            *[(0, 0), (1, 3), (9, 20), (u32::MAX, u32::MAX)].choose(random).unwrap();
+        settings.budget = Budget::new(questions, samples).ok();
+        for class in [0, 255, 9, 10]
+            .into_iter()
+            .take(random.random_range(0..8) / 2 * random.random_range(0..3))
+        {
+            let mut protection = Protection::new(Label::new(class), settings.epsilon);
+            protection.horizon = *[0, 100, u32::MAX].choose(random).unwrap();
+            settings.protect = settings.protect.with(protection).unwrap();
+        }
+        settings.memory += 700 + u32::from(settings.features);
+    }
     settings
 }
 
@@ -40,6 +57,8 @@ struct Question {
     ticket: Ticket,
     sample: u64,
     point: Vec<u8>,
+    /// The samples that follow it, or have joined it.
+    waiting: u32,
 }
 
 #[derive(Clone)]
@@ -69,7 +88,7 @@ impl User {
     }
 
     /// Presents a sample, then perhaps answers, errs or meddles.
-    pub(crate) fn step(&mut self, labeler: &mut Labeler<'_>) -> Decision {
+    pub(crate) fn step(&mut self, labeler: &mut Labeler<'_>) -> Action {
         let decision = self.observe(labeler);
         while !self.open.is_empty() && self.random.random_bool(0.7) {
             self.settle(labeler);
@@ -84,6 +103,7 @@ impl User {
     fn point(&mut self) -> Vec<u8> {
         let features = self.settings.features.into();
         match self.random.random_range(0..10) {
+            3..7 if let Some(question) = self.open.last() => question.point.clone(),
             0 => vec![0; features],
             1 => vec![u8::MAX; features],
             2 => (0..features).map(|_| u8::from(self.random.random::<bool>()) * u8::MAX).collect(),
@@ -96,7 +116,7 @@ impl User {
         Label::new(if noisy { self.random.random() } else { point[0] / 128 * u8::MAX })
     }
 
-    fn observe(&mut self, labeler: &mut Labeler<'_>) -> Decision {
+    fn observe(&mut self, labeler: &mut Labeler<'_>) -> Action {
         let (point, sample) = (self.point(), self.tally.samples);
         let patience = self.settings.patience.into();
         for question in self.open.extract_if(.., |question| sample - question.sample > patience) {
@@ -104,28 +124,45 @@ impl User {
             self.tally.missing += 1;
         }
         let away = self.random.random_bool(self.noise);
-        let decision =
-            if away { labeler.observe_unattended(&point) } else { labeler.observe(&point) };
-        let decision = decision.unwrap();
+        let may_wait = !away && !self.random.random_bool(self.noise);
+        let decision = if may_wait {
+            let verdict = labeler.decide(&point).unwrap();
+            assert!(verdict.sample == sample || !self.strict);
+            verdict.action
+        } else {
+            let decision =
+                if away { labeler.observe_unattended(&point) } else { labeler.observe(&point) };
+            decision.unwrap().into()
+        };
 
-        let can_ask = !away && self.open.len() < self.settings.tickets.into();
+        let Settings { follow, join, budget, tickets, .. } = self.settings;
+        let can_ask = !away && self.open.len() < if join { 1 } else { tickets.into() };
+        let must_join = may_wait && join && !self.open.is_empty();
+        assert!(matches!(decision, Action::Join(_)) == must_join || !self.strict);
         // PLAL's certified cells need no audit, and an answer out of turn still holds its ticket.
         let exempt = !self.strict || self.settings.method == Method::Plal;
         self.tally.samples += 1;
         match decision {
-            Decision::Infer(_) => {
+            Action::Infer(_) => {
                 assert!(can_ask || exempt);
                 self.tally.inferred += 1;
             }
-            Decision::Ask(ticket) => {
+            Action::Ask(ticket) => {
                 assert!(can_ask || !self.strict);
-                self.open.push(Question { ticket, sample, point });
+                self.open.push(Question { ticket, sample, point, waiting: 0 });
                 self.tally.asked += 1;
             }
-            Decision::Unlabeled { .. } => {
-                assert!(!can_ask || exempt);
+            Action::Unlabeled { .. } => {
+                // A follower's audit holds its ticket until its parent is closed.
+                assert!(!can_ask || exempt || follow || budget.is_some());
                 self.tally.unlabeled += 1;
             }
+            Action::Follow(ticket) | Action::Join(ticket) if self.strict => {
+                assert!(must_join || can_ask && follow);
+                self.open.iter_mut().find(|it| it.ticket == ticket).unwrap().waiting += 1;
+                self.tally.unlabeled += 1;
+            }
+            _ => assert!(!self.strict),
         }
         decision
     }
@@ -143,6 +180,9 @@ impl User {
         if self.strict {
             let answered = answered.unwrap();
             assert_eq!((answered.point, answered.sample), (&question.point[..], question.sample));
+            assert_eq!(answered.waiting, question.waiting);
+            self.tally.unlabeled -= u64::from(question.waiting);
+            self.tally.inferred += if self.settings.join { 0 } else { question.waiting.into() };
             self.tally.answered += 1;
             self.tally.caught += u64::from(answered.guess.is_some_and(|guess| guess != label));
         }
