@@ -77,7 +77,8 @@ impl Args {
         }
 
         println!(
-            "Per cent asked, and search work for each sample, over {} seeds.",
+            "Questions for each 100 labels, or in the mode budget the per cent unlabeled plus one,\n\
+             and search work for each sample, over {} seeds.",
             self.score_seeds
         );
         reports.iter().for_each(|report| print!("\n{report}"));
@@ -131,7 +132,7 @@ impl Args {
         ensure!(!free.is_empty(), "no constant is left to fit; change --only or --modes");
         eprintln!("fitting {} of {} constants", free.len(), CONSTANTS.len());
         let (began, generations) = (Instant::now(), self.search.generations);
-        self.search.run(objective, start, &free, |generation, rise| {
+        self.search.run(objective, &scores.starting_costs(), start, &free, |generation, rise| {
             let left = (began.elapsed() / generation * (generations - generation)).as_secs();
             eprintln!("generation {generation} of {generations}: best loss {rise:+.4} against the start, {left} s left");
         })

@@ -29,7 +29,8 @@ impl<'a> Report<'a> {
     /// Scores another set of values.
     pub fn add(&mut self, values: &Values) -> Result<()> {
         let seeds = (1..=self.seeds).into_par_iter();
-        let runs = seeds.map(|seed| self.objective.runs(values, seed.into()));
+        let cases = Vec::from_iter(0..self.objective.cases());
+        let runs = seeds.map(|seed| self.objective.runs(values, seed.into(), &cases));
         self.scores.push(runs.collect::<Result<_>>()?);
         Ok(())
     }
@@ -37,6 +38,11 @@ impl<'a> Report<'a> {
     /// Whether any replay so far has read the constant at `index`.
     pub fn reads(&self, index: usize) -> bool {
         self.scores.iter().flatten().flatten().any(|run| run.read[index])
+    }
+
+    /// Each case's mean cost under the first values.
+    pub fn starting_costs(&self) -> Vec<f64> {
+        self.scores.first().map_or(Vec::new(), |scores| mean_costs(scores))
     }
 
     /// The mean rise in the loss from the first values to the second, and its standard error.
@@ -50,7 +56,8 @@ impl<'a> Report<'a> {
     }
 
     fn losses(&self, scores: &[Vec<Run>]) -> impl Iterator<Item = f64> {
-        scores.iter().map(|runs| self.objective.loss(runs))
+        let typical = mean_costs(scores);
+        scores.iter().map(move |runs| self.objective.loss(runs, &typical))
     }
 
     /// A figure for each set of values, as `before -> after`.
@@ -96,6 +103,11 @@ impl fmt::Display for Report<'_> {
         }
         writeln!(f)
     }
+}
+
+fn mean_costs(scores: &[Vec<Run>]) -> Vec<f64> {
+    let cases = 0..scores.first().map_or(0, Vec::len);
+    cases.map(|case| mean(scores.iter().map(|runs| runs[case].cost))).collect()
 }
 
 fn write_table(f: &mut fmt::Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {

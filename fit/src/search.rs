@@ -1,17 +1,14 @@
 //! Minimises the objective by CMA-ES, with each constant's range scaled to 0 to 1.
 
-use std::sync::{
-    OnceLock,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use anyhow::{Result, anyhow};
 use askless_core::adjustable::{CONSTANTS, Constant, Values};
 use cmaes::{CMAESOptions, DVector};
-use rand::{RngExt, SeedableRng};
+use rand::{RngExt, SeedableRng, distr::weighted::WeightedIndex};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::objective::Objective;
+use crate::objective::{Objective, Run, weighted_mean};
 
 /// Set in the seed of every replay of the search. Scores use the seeds without it.
 const SEARCH_SEEDS: u64 = 1 << 63;
@@ -26,6 +23,9 @@ pub struct Search {
     /// The candidates in each generation
     #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(4..))]
     population: u16,
+    /// The replays for each candidate, drawn anew by their weights in each generation [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    batch: Option<u16>,
     /// The candidates' first standard deviation, in per cent of each constant's range
     #[arg(long, value_name = "PERCENT", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=50))]
     step: u8,
@@ -35,12 +35,14 @@ pub struct Search {
 }
 
 impl Search {
-    /// Varies the constants at the indices `free`, and returns the last generation's mean: the best
-    /// candidate seen would be the one with the luckiest coins. `progress` is told each generation's
-    /// number, and how far its best candidate's loss is above the start's.
+    /// Varies the constants at the indices `free`, and returns the mean of the last third of the
+    /// generations: the best candidate seen would be the one with the luckiest coins. `typical` is
+    /// each case's cost at the start. `progress` is told each generation's number, and how far its
+    /// best candidate's loss is above the start's.
     pub fn run(
         &self,
         objective: &Objective<'_>,
+        typical: &[f64],
         start: &Values,
         free: &[usize],
         mut progress: impl FnMut(u32, f64),
@@ -50,9 +52,16 @@ impl Search {
             free.iter().zip(point).for_each(|(&it, &x)| values[it] = from_unit(&CONSTANTS[it], x));
             values
         };
-        let (replay_seed, failure) = (AtomicU64::new(0), OnceLock::new());
+        // The present generation's seed and cases. Its candidates share them, to be ranked with less noise.
+        let (trial, failure) = (RwLock::new((0, Vec::new())), OnceLock::new());
         let loss = |values: &Values| {
-            objective.runs(values, replay_seed.load(Relaxed)).map(|runs| objective.loss(&runs))
+            let (seed, cases) = trial.read().unwrap_or_else(PoisonError::into_inner).clone();
+            // A batch was drawn by the weights already.
+            let weight = |run: &Run| self.batch.map_or(objective.weight(run.case), |_| 1.0);
+            let runs = objective.runs(values, seed, &cases)?;
+            anyhow::Ok(weighted_mean(
+                runs.iter().map(|it| (objective.run_loss(it, typical), weight(it))),
+            ))
         };
         let fitness = |point: &DVector<f64>| match loss(&values_at(point)) {
             // Beyond a range the loss is flat, and this penalty leads back.
@@ -70,10 +79,17 @@ impl Search {
             .seed(random.random())
             .build(fitness)
             .map_err(|error| anyhow!("the search cannot start: {error:?}"))?;
+        let by_weight = WeightedIndex::new((0..objective.cases()).map(|it| objective.weight(it)))?;
+        let mut means = Vec::new();
         for generation in 1..=self.generations {
-            // A generation shares its coins, so that its ranking is less noisy.
-            replay_seed.store(random.random::<u64>() | SEARCH_SEEDS, Relaxed);
+            let cases = match self.batch {
+                Some(batch) => (&mut random).sample_iter(&by_weight).take(batch.into()).collect(),
+                None => (0..objective.cases()).collect(),
+            };
+            let seed = random.random::<u64>() | SEARCH_SEEDS;
+            *trial.write().unwrap_or_else(PoisonError::into_inner) = (seed, cases);
             let stop = strategy.next_parallel();
+            means.push(strategy.mean().map(|x| x.clamp(0.0, 1.0)));
             if let Some(best) = strategy.current_best_individual() {
                 progress(generation, best.value - loss(start)?);
             }
@@ -81,7 +97,8 @@ impl Search {
                 break;
             }
         }
-        let found = values_at(strategy.mean());
+        let last = &means[means.len() * 2 / 3..];
+        let found = values_at(&(last.iter().sum::<DVector<f64>>() / last.len() as f64));
         failure.into_inner().map_or(Ok(found), Err)
     }
 }

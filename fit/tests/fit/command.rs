@@ -109,6 +109,13 @@ fn a_fit_depends_on_its_seed_and_not_on_its_threads() {
 }
 
 #[test]
+fn a_fit_on_a_few_replays_at_a_time_improves_too() {
+    let (output, _) = Scratch::new().fit("--batch 5");
+    let losses = output.losses("Fitted");
+    assert!(losses[1] < losses[0] - 0.1, "{}", output.report);
+}
+
+#[test]
 fn a_stream_that_is_held_out_has_no_effect_on_the_fit() {
     let scratch = Scratch::new();
     let [held_out, skipped, fitted] = ["--hold-out b", "--skip b", ""].map(|it| scratch.fit(it).1);
@@ -136,7 +143,8 @@ fn values_that_score_worse_are_written_only_by_force() {
     let scratch = Scratch::new();
     let refused = scratch.attempt(args);
     assert!(!refused.succeeded && refused.messages.contains("nothing is written"));
-    assert!(refused.messages.contains("no replay reads them: STORE_FILL_TAUGHT"));
+    // So some mode reads each of the others.
+    assert!(refused.messages.contains("no replay reads them: STORE_FILL_TAUGHT\n"));
     assert_eq!(scratch.read("new.rs"), None);
 
     let forced = scratch.run(&format!("{args} --force")).messages;

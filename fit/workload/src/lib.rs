@@ -5,7 +5,9 @@
 
 use std::collections::VecDeque;
 
-use askless_core::{Decision, Epsilon, Label, Labeler, Method, Promise, Settings, kernel::Kernels};
+use askless_core::{
+    Action, Budget, Epsilon, Label, Labeler, Method, Promise, Protection, Settings, kernel::Kernels,
+};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -27,6 +29,8 @@ struct Stream {
     delay: usize,
     epsilon: f64,
     memory: u32,
+    /// Sets the rest.
+    configure: fn(&mut Settings),
 }
 
 const SHUFFLED: Stream = Stream {
@@ -39,15 +43,36 @@ const SHUFFLED: Stream = Stream {
     delay: 0,
     epsilon: 0.1,
     memory: 2048,
+    configure: |_| (),
 };
 
-const STREAMS: [Stream; 5] = [
+const STREAMS: [Stream; 9] = [
     SHUFFLED,
     Stream { features: 2, spread: 3, change: 0.02, taught: 200, epsilon: 0.5, ..SHUFFLED },
     Stream { features: 12, change: 0.05, delay: 3, memory: 8192, ..SHUFFLED },
     Stream { samples: 300, features: 256, spread: 255, memory: 16384, epsilon: 0.5, ..SHUFFLED },
     Stream { samples: 7000, features: 1, spread: 0, label_noise: 0.0, epsilon: 1e-4, ..SHUFFLED },
+    Stream { configure: |it| it.horizon = 2500, ..SHUFFLED },
+    Stream {
+        samples: 1500,
+        change: 0.03,
+        delay: 6,
+        memory: 3072,
+        configure: |it| (it.follow, it.tickets) = (true, 7),
+        ..SHUFFLED
+    },
+    Stream {
+        samples: 1500,
+        configure: |it| (it.budget, it.horizon) = (Budget::new(10, 100).ok(), u32::MAX),
+        ..SHUFFLED
+    },
+    Stream { samples: 2000, epsilon: 0.5, configure: protect, ..SHUFFLED },
 ];
+
+fn protect(settings: &mut Settings) {
+    let protection = Protection::new(Label::new(1), Epsilon::new(0.2).expect("ε is in range"));
+    settings.protect = settings.protect.with(protection).expect("there is room");
+}
 
 /// A byte for each decision, on each stream under each audited method and promise.
 pub fn decisions() -> Vec<u8> {
@@ -59,6 +84,7 @@ pub fn decisions() -> Vec<u8> {
                 (settings.method, settings.promise) = (method, promise);
                 settings.memory = stream.memory;
                 settings.epsilon = Epsilon::new(stream.epsilon).expect("ε is in range");
+                (stream.configure)(&mut settings);
                 stream.play(&settings, seed, &mut decisions);
             }
         }
@@ -95,13 +121,14 @@ impl Stream {
             labeler.teach(&point, label).expect("the width is right");
         }
         for (time, (point, label)) in samples.take(self.samples).enumerate() {
-            decisions.push(match labeler.observe(&point).expect("the width is right") {
-                Decision::Infer(label) => b'0' + label.get(),
-                Decision::Unlabeled { .. } => b'-',
-                Decision::Ask(ticket) => {
+            decisions.push(match labeler.decide(&point).expect("the width is right").action {
+                Action::Infer(label) => b'0' + label.get(),
+                Action::Unlabeled { .. } => b'-',
+                Action::Ask(ticket) => {
                     due.push_back((time + self.delay, ticket, label));
                     b'?'
                 }
+                _ => b'=',
             });
             if let Some((_, ticket, label)) = due.pop_front_if(|(when, ..)| *when == time) {
                 labeler.answer(ticket, label).expect("the question is open");
