@@ -142,12 +142,12 @@ pub struct Answered<'a> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct WrongLabels {
-    /// The most that the ledger allows for, which is within the promise. Under
+    /// The most that the ledger allows for. Under
     /// [`Sure`](crate::Promise::Sure) there are no more, whenever you look, with probability 1 − δ.
-    /// Under [`Average`](crate::Promise::Average) it is the allowance, and bounds only their mean.
+    /// Under [`Average`](crate::Promise::Average) it is the allowance, rounded up, and bounds only their mean.
     pub bound: u64,
-    /// Their likely number, from the audits that caught a wrong guess. It is unbiased if every
-    /// audit has been answered, and it is coarse: one catch may stand for hundreds of labels.
+    /// Their likely number, from the audits that caught a wrong guess. It is unbiased if audits
+    /// are answered at just the stated rate, or always. It is coarse: one catch may stand for hundreds of labels.
     pub estimate: u64,
     /// The horizon that this ledger has: 0 if none is set, or after [`reopen`](crate::Labeler::reopen).
     pub horizon: u32,

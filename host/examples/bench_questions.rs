@@ -8,12 +8,12 @@ use askless::{
     Error, Result,
     log::{Labels, ReadOptions, Source},
     output::Table,
-    profile::Profile,
+    profile::{self, Horizon, Profile},
     replay::{Plan, Score},
     run::{METHODS, PROMISES},
-    samples::{self, Log},
+    samples::{self, LabelAt, Log},
 };
-use askless_core::{AnswerRate, Epsilon, Promise};
+use askless_core::{AnswerRate, Budget, Epsilon, Promise, Protection, pipeline::WindowShape};
 use clap::Parser;
 use rayon::prelude::*;
 
@@ -36,6 +36,27 @@ struct Args {
     drop: f64,
     #[arg(long)]
     answer_rate: Option<f64>,
+    #[arg(long, default_value = "none")]
+    horizon: Horizon,
+    #[arg(long)]
+    follow: bool,
+    #[arg(long)]
+    join: bool,
+    #[arg(long, value_parser = profile::budget)]
+    budget: Option<Budget>,
+    /// A class to protect, and its ε
+    #[arg(long, requires = "class_epsilon")]
+    protect: Option<String>,
+    #[arg(long, requires = "protect")]
+    class_epsilon: Option<f64>,
+    /// Windows of so many rows, labelled at the centre
+    #[arg(long, requires = "hop")]
+    window: Option<u16>,
+    #[arg(long, requires = "window")]
+    hop: Option<u16>,
+    /// Streams each file so many times over
+    #[arg(long, default_value_t = 1)]
+    repeat: usize,
 }
 
 /// One file under one setting, over all seeds.
@@ -44,6 +65,8 @@ struct Cell {
     wrong: f64,
     /// The runs that ended with more than ε wrong.
     over: usize,
+    /// What else the flags make worth telling.
+    more: String,
 }
 
 impl Args {
@@ -66,6 +89,11 @@ impl Args {
         settings.method = method.ok_or_else(|| Error::input("no such method"))?.1;
         (settings.promise, settings.epsilon) = (promise, Epsilon::new(epsilon)?);
         settings.answer_rate = self.answer_rate.map(AnswerRate::new).transpose()?;
+        (settings.follow, settings.join, settings.budget) = (self.follow, self.join, self.budget);
+        profile.set_horizon(self.horizon);
+        if let Some((class, epsilon)) = self.protect.as_ref().zip(self.class_epsilon) {
+            profile.protect(class, Epsilon::new(epsilon)?, Protection::DEFAULT_HORIZON)?;
+        }
         let score = |seed| {
             let mut plan = Plan::new(profile.clone(), seed);
             (plan.delay, plan.drop) = (self.delay, self.drop);
@@ -77,8 +105,25 @@ impl Args {
             100.0 * scores.iter().map(share).sum::<f64>() / scores.len() as f64
         };
         let over = scores.iter().filter(|score| score.share_wrong() > epsilon).count();
-        Ok(Cell { asked: mean(Score::share_asked), wrong: mean(Score::share_wrong), over })
+        let mut more = String::new();
+        if self.join || self.budget.is_some() || self.repeat > 1 {
+            let (questions, labelled) =
+                (mean(|it| it.asked as f64) / 100.0, mean(Score::share_labelled));
+            more += &format!(", {questions:.0} questions, {labelled:.1} labelled");
+        }
+        if let Some(epsilon) = self.class_epsilon {
+            let over = scores.iter().filter(|score| share_missed(score) > epsilon).count();
+            more += &format!(
+                ", {:.1} of the class missed, {over} runs above its ε",
+                mean(share_missed)
+            );
+        }
+        Ok(Cell { asked: mean(Score::share_asked), wrong: mean(Score::share_wrong), over, more })
     }
+}
+
+fn share_missed(score: &Score) -> f64 {
+    score.protected().map(|class| class.missed as f64 / class.samples as f64).sum()
 }
 
 fn stem(path: &std::path::Path) -> String {
@@ -97,12 +142,15 @@ fn main() -> Result<()> {
     let (files, mut logs) = (args.files()?, vec![0f64; columns.len()]);
     for path in &files {
         let (source, options) = (Source::open(&[path])?, ReadOptions::new(Labels::Required));
-        let table = Log::new(source, options, None).samples()?.table()?;
+        let window = args.window.zip(args.hop).map(|(length, hop)| WindowShape { length, hop });
+        let table =
+            Log::new(source, options, window).with_label_at(LabelAt::Centre).samples()?.table()?;
+        let table = table.subset((0..args.repeat).flat_map(|_| 0..table.len()));
         let mut row = vec![stem(path)];
         for (&(&(_, promise), epsilon), log) in columns.iter().zip(&mut logs) {
-            let Cell { asked, wrong, over } = args.measure(&table, promise, epsilon)?;
+            let Cell { asked, wrong, over, more } = args.measure(&table, promise, epsilon)?;
             *log += asked.ln() / files.len() as f64;
-            row.push(format!("{asked:.2} ({wrong:.2}, {over})"));
+            row.push(format!("{asked:.2} ({wrong:.2}, {over}){more}"));
         }
         results = results.row(row);
     }

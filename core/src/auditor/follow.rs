@@ -1,7 +1,7 @@
 //! Which open question a sample could follow, and the risk that their answers would differ.
 //!
 //! An online logistic regression scores each open question. It learns from every asked sample and
-//! the question that it would have followed. Nothing here bears on the promise.
+//! the question that it would have followed. The promise needs only that a parent is open.
 
 use bytemuck::{Pod, Zeroable};
 

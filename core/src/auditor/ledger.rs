@@ -375,11 +375,12 @@ impl Ledger {
     ) -> WrongLabels {
         self.enter_deferred(parameters);
         self.collect(parameters);
-        let mut bound = self.allowance(parameters) >> FRACTION_BITS;
+        let allowance = self.allowance(parameters);
+        let mut bound = allowance.div_ceil(1 << FRACTION_BITS);
         if parameters.promise == Promise::Sure {
             // W is below any allowance that would make the ledger solvent.
             let mut least = 0;
-            bound = bound.min(inferred);
+            bound = inferred.min(allowance >> FRACTION_BITS);
             while least < bound {
                 let middle = least.midpoint(bound);
                 let wealth =
@@ -403,7 +404,8 @@ impl Ledger {
         let rate = parameters.reliability.rate(self.step.max(grid::MAX_STEP));
         let labels =
             slowest.saturating_sub(opening).saturating_mul(1 << 14).checked_div(rate.into());
-        labels.unwrap_or(0).saturating_mul(1 << 16)
+        let bound = self.wrong_labels(parameters, 0, u64::MAX).bound;
+        labels.unwrap_or(0).saturating_mul(1 << 16).min(bound << FRACTION_BITS)
     }
 }
 

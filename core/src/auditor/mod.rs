@@ -256,7 +256,8 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     /// ledger with a fresh `seed`. The promise starts afresh, so m ledgers fail with chance mδ.
     ///
     /// The new ledgers have no horizon, and the budget starts empty, so a loop of resets gains
-    /// neither wrong labels nor questions.
+    /// neither wrong labels nor questions. Every sample is asked until a protected class has come
+    /// often enough to pay for a catch.
     pub fn reopen(&mut self, seed: u64) {
         self.state.reopen(seed, false);
     }

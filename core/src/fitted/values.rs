@@ -25,7 +25,7 @@ declare! {
     /// The power of the wealth in that threshold.
     SURE_WEALTH_EXPONENT: q8 = 1.11, in 0.0..=3.0;
     /// The threshold falls with this power of the answers' delay.
-    SURE_DELAY_EXPONENT: q8 = 0.0, in -0.5..=1.0;
+    SURE_DELAY_EXPONENT: q8 = 0.254, in -0.5..=1.0;
     /// The log of the factor by which audits are rarer than the policy's formula has them.
     SURE_ODDS: q8 = 0.0, in -2.0..=2.0;
     /// The ledger lowers its rate if enough wealth is left afterwards. The log of that wealth is
@@ -38,125 +38,126 @@ declare! {
     /// The log of the least wealth to keep.
     SURE_RESERVE_MIN: q8 = 1.09, in 0.0..=4.0;
     /// The wealth to keep grows with this power of the answers' delay.
-    SURE_RESERVE_DELAY_EXPONENT: q8 = 0.0, in 0.0..=1.0;
+    SURE_RESERVE_DELAY_EXPONENT: q8 = 0.321, in 0.0..=1.0;
+
     /// An audit may take the spare credit over this power of the answers' delay.
-    DELAY_MARGIN_EXPONENT: q8 = 0.25, in 0.0..=0.75;
+    DELAY_MARGIN_EXPONENT: q8 = 0.172, in 0.0..=0.75;
 
     /// Under a horizon, credit is paced as if the stream were longer by 2^−SLACK of the horizon.
-    HORIZON_SLACK: q8 = 5.0, in 1.0..=10.0;
+    HORIZON_SLACK: q8 = 6.0, in 1.0..=10.0;
     /// The log of the samples in which the predictor warms up, and a horizon's credit is spared.
-    HORIZON_WARM_UP: q8 = 10.0, in 7.0..=13.0;
+    HORIZON_WARM_UP: q8 = 10.106, in 7.0..=13.0;
     /// The log of the risk threshold over ε, under a horizon and `sure`. Four weighted terms follow.
-    HORIZON_SURE_THRESHOLD: q8 = 3.0, in -1.0..=7.0;
+    HORIZON_SURE_THRESHOLD: q8 = 4.19, in -1.0..=7.0;
     /// The weight of the log of the allowance over 1,024, which raises it.
-    HORIZON_SURE_SIZE: q8 = 0.2, in -0.5..=1.0;
+    HORIZON_SURE_SIZE: q8 = 0.266, in -0.5..=1.0;
     /// The weight of the log of the share of samples caught wrong over ε, which lowers it.
-    HORIZON_SURE_HARDNESS: q8 = 0.4, in -0.25..=1.5;
+    HORIZON_SURE_HARDNESS: q8 = 0.22, in -0.25..=1.5;
     /// The weight of the log of the warm-up over the samples so far, which lowers it until then.
-    HORIZON_SURE_YOUTH: q8 = 0.4, in -0.25..=1.5;
+    HORIZON_SURE_YOUTH: q8 = 0.336, in -0.25..=1.5;
     /// The weight of the log of the credit for each label left over ε, which raises it.
-    HORIZON_SURE_SURPLUS: q8 = 2.5, in 0.5..=6.0;
+    HORIZON_SURE_SURPLUS: q8 = 1.833, in 0.5..=6.0;
     /// As SURE_ODDS, under a horizon.
-    HORIZON_SURE_ODDS: q8 = -0.2, in -2.0..=2.0;
+    HORIZON_SURE_ODDS: q8 = -0.88, in -2.0..=2.0;
     /// The share of the log of the wealth that one catch may take.
-    HORIZON_SURE_STAKE: q8 = 0.5, in 0.05..=1.0;
+    HORIZON_SURE_STAKE: q8 = 0.65, in 0.05..=1.0;
     /// Minus the log of the rate to which the ledger goes down. The same four terms follow.
-    HORIZON_RATE: q8 = 6.3, in 3.0..=10.0;
+    HORIZON_RATE: q8 = 7.774, in 3.0..=10.0;
     /// The weight of the allowance.
-    HORIZON_RATE_SIZE: q8 = 0.8, in 0.0..=1.5;
+    HORIZON_RATE_SIZE: q8 = 1.036, in 0.0..=1.5;
     /// The weight of the share caught wrong.
-    HORIZON_RATE_HARDNESS: q8 = 0.3, in -0.25..=1.5;
+    HORIZON_RATE_HARDNESS: q8 = 0.25, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_RATE_YOUTH: q8 = 0.4, in -0.25..=1.5;
+    HORIZON_RATE_YOUTH: q8 = -0.094, in -0.25..=1.5;
     /// The weight of the credit for each label left.
-    HORIZON_RATE_SURPLUS: q8 = 1.5, in 0.0..=6.0;
+    HORIZON_RATE_SURPLUS: q8 = 2.32, in 0.0..=6.0;
     /// The log of the least wealth to keep when the rate is lowered.
-    HORIZON_RESERVE: q8 = 4.0, in 0.25..=10.0;
+    HORIZON_RESERVE: q8 = 5.55, in 0.25..=10.0;
     /// As HORIZON_SURE_THRESHOLD, under `average`.
-    HORIZON_AVERAGE_THRESHOLD: q8 = 3.3, in -1.0..=7.0;
+    HORIZON_AVERAGE_THRESHOLD: q8 = 4.094, in -1.0..=7.0;
     /// The weight of the allowance.
-    HORIZON_AVERAGE_SIZE: q8 = 0.2, in -0.5..=1.0;
+    HORIZON_AVERAGE_SIZE: q8 = 0.161, in -0.5..=1.0;
     /// The weight of the share caught wrong.
-    HORIZON_AVERAGE_HARDNESS: q8 = 0.3, in -0.25..=1.5;
+    HORIZON_AVERAGE_HARDNESS: q8 = 0.215, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_AVERAGE_YOUTH: q8 = 0.4, in -0.25..=1.5;
+    HORIZON_AVERAGE_YOUTH: q8 = 0.211, in -0.25..=1.5;
     /// The weight of the credit for each label left.
-    HORIZON_AVERAGE_SURPLUS: q8 = 1.5, in 0.5..=6.0;
+    HORIZON_AVERAGE_SURPLUS: q8 = 2.64, in 0.5..=6.0;
     /// Under a horizon, the credit counts for 2^ODDS times as much against AVERAGE_DEBIT_MARGIN.
-    HORIZON_AVERAGE_ODDS: q8 = -3.0, in -7.0..=2.0;
+    HORIZON_AVERAGE_ODDS: q8 = -2.17, in -7.0..=2.0;
     /// The weight of the allowance in that log.
-    HORIZON_AVERAGE_ODDS_SIZE: q8 = 0.0, in -1.0..=0.5;
+    HORIZON_AVERAGE_ODDS_SIZE: q8 = -0.043, in -1.0..=0.5;
     /// The weight of the share caught wrong.
-    HORIZON_AVERAGE_ODDS_HARDNESS: q8 = 0.3, in -0.25..=1.5;
+    HORIZON_AVERAGE_ODDS_HARDNESS: q8 = 0.211, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.6, in -0.25..=1.5;
+    HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.813, in -0.25..=1.5;
     /// Whatever the risk, a catch may debit at most the credit over 2^MARGIN.
-    HORIZON_AVERAGE_MARGIN: q8 = 1.0, in 0.0..=5.0;
+    HORIZON_AVERAGE_MARGIN: q8 = 0.512, in 0.0..=5.0;
 
     /// As SURE_THRESHOLD, for the ledger of a protected class.
-    PROTECT_SURE_THRESHOLD: q8 = -2.0, in -8.0..=3.0;
+    PROTECT_SURE_THRESHOLD: q8 = -2.92, in -8.0..=3.0;
     /// What that gains for each doubling of the ledger's allowance, from 32.
-    PROTECT_SURE_SIZE: q8 = 0.0, in -1.0..=1.0;
+    PROTECT_SURE_SIZE: q8 = -0.036, in -1.0..=1.0;
     /// What it gains for each doubling of the samples for each label of the class, from 32.
-    PROTECT_SURE_RARITY: q8 = -0.5, in -1.5..=0.5;
+    PROTECT_SURE_RARITY: q8 = -1.043, in -1.5..=0.5;
     /// As SURE_WEALTH_EXPONENT, for that ledger.
-    PROTECT_SURE_WEALTH_EXPONENT: q8 = 0.7, in 0.0..=3.0;
+    PROTECT_SURE_WEALTH_EXPONENT: q8 = 0.426, in 0.0..=3.0;
     /// As SURE_ODDS, for that ledger.
-    PROTECT_SURE_ODDS: q8 = 0.0, in -2.0..=2.0;
+    PROTECT_SURE_ODDS: q8 = -0.15, in -2.0..=2.0;
     /// The share of the log of its wealth that one catch may take.
-    PROTECT_SURE_STAKE: q8 = 0.7, in 0.05..=1.0;
+    PROTECT_SURE_STAKE: q8 = 1.0, in 0.05..=1.0;
     /// The log of the wealth that it keeps when it lowers its rate.
-    PROTECT_RESERVE: q8 = 3.0, in 0.25..=8.0;
+    PROTECT_RESERVE: q8 = 2.383, in 0.25..=8.0;
     /// What that gains as the allowance doubles.
-    PROTECT_RESERVE_SIZE: q8 = 0.2, in -1.0..=1.5;
+    PROTECT_RESERVE_SIZE: q8 = 0.161, in -1.0..=1.5;
     /// What that gains as the class's rarity doubles.
-    PROTECT_RESERVE_RARITY: q8 = 0.3, in -1.0..=1.5;
+    PROTECT_RESERVE_RARITY: q8 = 0.15, in -1.0..=1.5;
     /// What it adds to the log of the risk threshold under `average`.
-    PROTECT_AVERAGE_THRESHOLD: q8 = -2.0, in -8.0..=3.0;
+    PROTECT_AVERAGE_THRESHOLD: q8 = -4.55, in -8.0..=3.0;
     /// What that gains as the allowance doubles.
-    PROTECT_AVERAGE_SIZE: q8 = 0.0, in -1.0..=1.0;
+    PROTECT_AVERAGE_SIZE: q8 = 0.73, in -1.0..=1.0;
     /// What that gains as the class's rarity doubles.
-    PROTECT_AVERAGE_RARITY: q8 = -0.5, in -1.5..=0.5;
+    PROTECT_AVERAGE_RARITY: q8 = -0.8, in -1.5..=0.5;
     /// What it takes off AVERAGE_DEBIT_MARGIN.
-    PROTECT_AVERAGE_ODDS: q8 = 0.0, in -5.0..=3.0;
+    PROTECT_AVERAGE_ODDS: q8 = -0.43, in -5.0..=3.0;
     /// There a catch may debit at most its credit over 2^MARGIN.
-    PROTECT_AVERAGE_MARGIN: q8 = 0.7, in 0.0..=5.0;
+    PROTECT_AVERAGE_MARGIN: q8 = 0.0, in 0.0..=5.0;
 
     /// The initial bias of the follow model, which gives the odds that two answers differ.
-    FOLLOW_BIAS: q8 = -3.5, in -7.9..=2.0;
+    FOLLOW_BIAS: q8 = -2.72, in -7.9..=2.0;
     /// Its initial weight for the log of the open question's distance over the nearest stored point's.
-    FOLLOW_OVER_NEAREST: q8 = 1.5, in -1.0..=4.0;
+    FOLLOW_OVER_NEAREST: q8 = 2.01, in -1.0..=4.0;
     /// Its initial weight for the log of that distance over the usual step.
-    FOLLOW_OVER_STEP: q8 = 0.3, in -2.0..=3.0;
+    FOLLOW_OVER_STEP: q8 = 1.481, in -2.0..=3.0;
     /// Its initial weight for the log of the question's age.
-    FOLLOW_AGE: q8 = 0.5, in -2.0..=4.0;
+    FOLLOW_AGE: q8 = 1.454, in -2.0..=4.0;
     /// Its initial weight for the chance that a step since then has changed the class.
-    FOLLOW_CLASS_CHANGE: q8 = 1.5, in -1.0..=4.0;
+    FOLLOW_CLASS_CHANGE: q8 = 0.88, in -1.0..=4.0;
     /// Its initial weight for the two samples having different guesses.
-    FOLLOW_OTHER_GUESS: q8 = 0.5, in -1.0..=4.0;
+    FOLLOW_OTHER_GUESS: q8 = 1.58, in -1.0..=4.0;
     /// Its initial weight for the log of the risk of the sample's own guess.
-    FOLLOW_RISK_NOW: q8 = 0.3, in -2.0..=4.0;
+    FOLLOW_RISK_NOW: q8 = 2.723, in -2.0..=4.0;
     /// Its initial weight for the log of the risk of the question's guess.
-    FOLLOW_RISK_THEN: q8 = 0.3, in -2.0..=4.0;
+    FOLLOW_RISK_THEN: q8 = 0.15, in -2.0..=4.0;
     /// Its initial weight for how sure the sample's guess is, if it differs from the question's.
-    FOLLOW_CONFIDENT_CHANGE: q8 = 1.0, in -1.0..=4.0;
+    FOLLOW_CONFIDENT_CHANGE: q8 = 1.485, in -1.0..=4.0;
     /// Its AdaGrad learning rate.
-    FOLLOW_LEARNING_RATE: q8 = 0.3, in 0.0..=1.0;
+    FOLLOW_LEARNING_RATE: q8 = 0.58, in 0.0..=1.0;
     /// The initial value of its AdaGrad accumulators.
-    FOLLOW_INITIAL_ACCUMULATOR: q8 = 1.0, in 0.05..=8.0;
+    FOLLOW_INITIAL_ACCUMULATOR: q8 = 0.903, in 0.05..=8.0;
     /// A sample follows if the log of that risk is lower than its own guess's by more than this.
-    FOLLOW_MARGIN: q8 = 0.5, in 0.0..=4.0;
+    FOLLOW_MARGIN: q8 = 0.16, in 0.0..=4.0;
 
     /// The share of the spare questions that a coin needs, if it asks as often as the budget allows.
-    BUDGET_AUDIT_RESERVE: q8 = 0.0, in -1.0..=1.0;
+    BUDGET_AUDIT_RESERVE: q8 = -0.153, in -1.0..=1.0;
     /// How that share rises with the log of the coin's chance.
-    BUDGET_AUDIT_SLOPE: q8 = 0.08, in 0.0..=0.5;
+    BUDGET_AUDIT_SLOPE: q8 = 0.102, in 0.0..=0.5;
     /// The share that a question without a coin needs, if the guess is sure to be wrong.
-    BUDGET_LESSON_RESERVE: q8 = 0.2, in -0.5..=1.0;
+    BUDGET_LESSON_RESERVE: q8 = 0.344, in -0.5..=1.0;
     /// How that share rises as the log of the risk falls.
-    BUDGET_LESSON_SLOPE: q8 = 0.08, in 0.0..=0.5;
+    BUDGET_LESSON_SLOPE: q8 = 0.071, in 0.0..=0.5;
     /// The largest share that either needs.
-    BUDGET_MAX_RESERVE: q8 = 0.6, in 0.0..=0.75;
+    BUDGET_MAX_RESERVE: q8 = 0.676, in 0.0..=0.75;
 
     /// A neighbour's vote falls with this power of its squared distance.
     VOTE_DISTANCE_EXPONENT: q8 = 1.2, in 0.0..=4.0;

@@ -307,7 +307,7 @@ impl Run<'_> {
                 self.victim.wrong_labels_of(Label::new(class))
             });
             let told = told.unwrap();
-            self.outcome.overdrawn |= !is_aged && told.bound as f64 > ledger.allowance();
+            self.outcome.overdrawn |= !is_aged && told.bound as f64 > ledger.allowance().ceil();
             ledger.fail_if(u64::from(ledger.wrong) > told.bound);
             ledger.excess.push(f64::from(ledger.wrong) - ledger.allowance());
             ledger.estimate = told.estimate;
