@@ -8,15 +8,19 @@
 //! Everything here is rounded towards asking. Which chance to use, among those that are safe, is
 //! decided in `policy.rs`, and no choice made there can break the promise.
 
+mod parameters;
+mod reading;
+
 use bytemuck::{Pod, Zeroable};
+pub(super) use parameters::Parameters;
 
 use super::{
-    grid::{self, FRACTION_BITS, GRID_UNIT, Reliability},
+    grid::{self, FRACTION_BITS, GRID_UNIT},
     pace::Pace,
     policy::{self, AnswerDelay, ClassIncome, Income, Policy, Wealth},
 };
 use crate::{
-    Epsilon, Promise, Settings, Tally, WrongLabels,
+    Promise, Tally,
     fixed::{self, Log2Q8, OCTAVE, ONE},
     predictor::Risk,
 };
@@ -35,63 +39,6 @@ const ACCOUNTS: [(u8, u8); 5] = [(8, 1), (27, 2), (44, 3), (58, 4), (grid::MAX_S
 /// The ledger's flags: the credit has reached its cap, and the horizon's allowance was advanced.
 const AT_CAP: u8 = 1;
 const ADVANCED: u8 = 2;
-
-/// The settings of a ledger, in its own units.
-#[derive(Clone, Copy)]
-pub(super) struct Parameters {
-    promise: Promise,
-    /// What one label adds to the allowance: ε, rounded down.
-    earning: u32,
-    horizon: u32,
-    /// log₂(1/δ), rounded up, as a [`Log2Q8`].
-    log_inverse_delta: i16,
-    reliability: Reliability,
-    /// Whether an audit that lacks an answer is refunded.
-    refunds_missing: bool,
-    /// Whether only the labels of one class earn.
-    is_class: bool,
-}
-
-impl Parameters {
-    pub(super) fn new(settings: &Settings) -> Self {
-        const LOG_BILLION: Log2Q8 = 7654;
-        let answered = settings.answer_rate.map_or(1_000_000_000, |rate| rate.ppb());
-        Self {
-            promise: settings.promise,
-            earning: Self::earning(settings.epsilon),
-            horizon: settings.horizon,
-            log_inverse_delta: (LOG_BILLION - fixed::log2(settings.delta.ppb())) as i16,
-            reliability: Reliability::new(answered),
-            refunds_missing: settings.answer_rate.is_some(),
-            is_class: false,
-        }
-    }
-
-    pub(super) fn earning(epsilon: Epsilon) -> u32 {
-        const EARNING_PER_PPB: u64 = (1 << (FRACTION_BITS + 32)) / 1_000_000_000;
-        ((u64::from(epsilon.ppb()) * EARNING_PER_PPB) >> 32) as u32
-    }
-
-    /// The same for a protected class.
-    pub(super) fn for_class(&self, earning: u32, horizon: u32) -> Self {
-        Self { earning, horizon, is_class: true, ..*self }
-    }
-
-    /// What the horizon's labels earn.
-    fn advance(&self) -> u64 {
-        u64::from(self.horizon) * u64::from(self.earning)
-    }
-
-    /// How many more levels and steps there are, so that the rarest audit keeps in step with the cap.
-    fn extension(&self) -> u8 {
-        let excess = log_labels(self.advance()) - fixed::log2(CREDIT_CAP);
-        (excess / GRID_UNIT).clamp(0, grid::MAX_EXTENSION.into()) as u8
-    }
-
-    fn log_epsilon(&self) -> Log2Q8 {
-        fixed::log2(self.earning) - FRACTION_BITS as Log2Q8 * OCTAVE
-    }
-}
 
 /// One toss of the coin: all that its charge depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -365,48 +312,6 @@ impl Ledger {
         }
         wealth
     }
-
-    /// The bound, beside an `estimate` in the ledger's unit. No more than `inferred` can be wrong.
-    pub(super) fn wrong_labels(
-        mut self,
-        parameters: &Parameters,
-        estimate: u64,
-        inferred: u64,
-    ) -> WrongLabels {
-        self.enter_deferred(parameters);
-        self.collect(parameters);
-        let allowance = self.allowance(parameters);
-        let mut bound = allowance.div_ceil(1 << FRACTION_BITS);
-        if parameters.promise == Promise::Sure {
-            // W is below any allowance that would make the ledger solvent.
-            let mut least = 0;
-            bound = inferred.min(allowance >> FRACTION_BITS);
-            while least < bound {
-                let middle = least.midpoint(bound);
-                let wealth =
-                    self.wealth::<true>(parameters, (middle + 1) << FRACTION_BITS, self.step);
-                if wealth.total >= ONE { bound = middle } else { least = middle + 1 }
-            }
-        }
-        let horizon = if self.flags & ADVANCED == 0 { 0 } else { parameters.horizon };
-        WrongLabels { bound, estimate: (estimate >> (FRACTION_BITS - 1)).div_ceil(2), horizon }
-    }
-
-    /// The wrong labels that the charges stand for. Under the sure promise it errs high, since a
-    /// charge grows faster than the odds.
-    pub(super) fn charges_in_labels(mut self, parameters: &Parameters) -> u64 {
-        self.enter_deferred(parameters);
-        let ([debits, .., slowest], [.., opening]) =
-            (self.charges, Self::open(parameters, false).charges);
-        if parameters.promise == Promise::Average {
-            return debits;
-        }
-        let rate = parameters.reliability.rate(self.step.max(grid::MAX_STEP));
-        let labels =
-            slowest.saturating_sub(opening).saturating_mul(1 << 14).checked_div(rate.into());
-        let bound = self.wrong_labels(parameters, 0, u64::MAX).bound;
-        labels.unwrap_or(0).saturating_mul(1 << 16).min(bound << FRACTION_BITS)
-    }
 }
 
 /// log₂ of an amount of labels, from 2⁻⁸ to 2²⁴.
@@ -415,5 +320,4 @@ fn log_labels(amount: u64) -> Log2Q8 {
 }
 
 #[cfg(test)]
-#[path = "exact_tests.rs"]
 mod exact_tests;

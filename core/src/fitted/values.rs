@@ -74,15 +74,15 @@ declare! {
     /// The log of the least wealth to keep when the rate is lowered.
     HORIZON_RESERVE: q8 = 5.55, in 0.25..=10.0;
     /// As HORIZON_SURE_THRESHOLD, under `average`.
-    HORIZON_AVERAGE_THRESHOLD: q8 = 4.094, in -1.0..=7.0;
+    HORIZON_AVERAGE_THRESHOLD: q8 = 3.5, in -1.0..=7.0;
     /// The weight of the allowance.
     HORIZON_AVERAGE_SIZE: q8 = 0.161, in -0.5..=1.0;
     /// The weight of the share caught wrong.
-    HORIZON_AVERAGE_HARDNESS: q8 = 0.215, in -0.25..=1.5;
+    HORIZON_AVERAGE_HARDNESS: q8 = 0.4, in -0.25..=1.5;
     /// The weight of the warm-up.
     HORIZON_AVERAGE_YOUTH: q8 = 0.211, in -0.25..=1.5;
     /// The weight of the credit for each label left.
-    HORIZON_AVERAGE_SURPLUS: q8 = 2.64, in 0.5..=6.0;
+    HORIZON_AVERAGE_SURPLUS: q8 = 2.801, in 0.5..=6.0;
     /// Under a horizon, the credit counts for 2^ODDS times as much against AVERAGE_DEBIT_MARGIN.
     HORIZON_AVERAGE_ODDS: q8 = -2.17, in -7.0..=2.0;
     /// The weight of the allowance in that log.
@@ -92,7 +92,7 @@ declare! {
     /// The weight of the warm-up.
     HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.813, in -0.25..=1.5;
     /// Whatever the risk, a catch may debit at most the credit over 2^MARGIN.
-    HORIZON_AVERAGE_MARGIN: q8 = 0.512, in 0.0..=5.0;
+    HORIZON_AVERAGE_MARGIN: q8 = 1.0, in 0.0..=5.0;
 
     /// As SURE_THRESHOLD, for the ledger of a protected class.
     PROTECT_SURE_THRESHOLD: q8 = -2.92, in -8.0..=3.0;

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::*;
-use crate::{AnswerRate, Delta, Epsilon};
+use crate::{AnswerRate, Delta, Epsilon, Settings, auditor::grid::Reliability};
 
 const MAX_LEVEL: u8 = grid::MAX_LEVEL + grid::MAX_EXTENSION;
 const BILLION: u32 = 1_000_000_000;
