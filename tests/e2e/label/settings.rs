@@ -47,7 +47,7 @@ fn a_person_gets_the_whole_log_as_horizon_and_every_later_run_resumes() {
 }
 
 #[test]
-fn a_flag_a_profile_a_method_a_pipe_or_a_journal_keeps_the_default_away() {
+fn a_flag_a_profile_a_method_a_budget_a_pipe_or_a_journal_keeps_the_default_away() {
     let start = || recording(&short_watch(400));
     let scratch = start();
     scratch.run("tune truth.csv --horizon 77 --out p.toml");
@@ -60,6 +60,7 @@ fn a_flag_a_profile_a_method_a_pipe_or_a_journal_keeps_the_default_away() {
         ("--profile none.toml", Value::Null),
         ("--method plal", Value::Null),
         ("--method batch-kd", Value::Null),
+        ("--budget 20/200", Value::Null),
     ] {
         let scratch = start();
         scratch.write("p.toml", &profile).write("none.toml", &none);

@@ -26,6 +26,8 @@ pub(super) fn choose(plan: &mut Plan, log: &Log, journal: &Path, is_for_person: 
     match Session::horizon_of(journal) {
         Some(Horizon::All) => terminal::note("using --horizon all, as the journal does"),
         Some(_) => return,
+        // A budget may leave the labels short of the horizon, and more than ε of them wrong.
+        None if plan.profile.settings.budget.is_some() => return,
         None if is_for_person => {
             terminal::note(format!("using --horizon all, which {TRADE}; --horizon none opts out"));
         }
