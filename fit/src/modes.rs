@@ -34,9 +34,16 @@ pub const MODES: &[Mode] = &[
         configure: |plan, table| follow(plan, table).and(horizon(plan, table)),
         cost: questions_per_label,
     },
+    Mode { name: "drop-horizon", weight: 0.25, configure: drop_horizon, cost: questions_per_label },
     Mode { name: "join", weight: 0.1, configure: join, cost: questions_per_label },
     Mode { name: "budget", weight: 0.1, configure: budget, cost: |it| 1.01 - it.share_labelled() },
     Mode { name: "protect", weight: 0.25, configure: protect, cost: questions_per_label },
+    Mode {
+        name: "follow-protect",
+        weight: 0.1,
+        configure: |plan, table| protect(plan, table).and(follow(plan, table)),
+        cost: questions_per_label,
+    },
 ];
 
 /// How many samples late the answers come, in the modes where they are late.
@@ -61,6 +68,12 @@ fn follow(plan: &mut Plan, _: &Table) -> Result<()> {
     (plan.delay, plan.profile.settings.follow) = (DELAY, true);
     plan.await_answers();
     Ok(())
+}
+
+/// Nothing can be inferred for long if more than a share ε of the questions go unanswered.
+fn drop_horizon(plan: &mut Plan, table: &Table) -> Result<()> {
+    plan.drop = plan.profile.settings.epsilon.get() / 4.0;
+    horizon(plan, table)
 }
 
 /// In a shuffled stream no question that others join gets an answer, and the cost is all noise.

@@ -119,6 +119,11 @@ impl Ledger {
         self.delay.update(age);
     }
 
+    /// Takes over what the `main` ledger has recorded of the answers' delay.
+    pub(super) fn copy_delay(&mut self, main: &Self) {
+        self.delay = main.delay;
+    }
+
     /// Charges the audit just proposed, or one at a lower level, whose coin has come up "ask".
     pub(super) fn charge(&mut self, audit: Audit) {
         self.deferred = audit;
@@ -190,6 +195,7 @@ impl Ledger {
         self.collect(parameters);
         let allowance = if EXTRAS { self.allowance(parameters) } else { self.earnings };
         let unearned = allowance - self.earnings;
+        let missing = policy::share_missing(tally).filter(|_| !parameters.refunds_missing);
         let income = match EXTRAS {
             true if parameters.is_class => {
                 let labels = log_labels(self.earnings.saturating_add(parameters.earning.into()))
@@ -202,14 +208,18 @@ impl Ledger {
                 log_labels(allowance),
                 log_labels(unearned),
                 tally,
+                missing,
             )),
             _ => Income::Steady,
         };
         let extension = if EXTRAS { parameters.extension() } else { 0 };
-        let (safe_levels, policy, at_cap) = match parameters.promise {
+        let (mut safe_levels, policy, at_cap) = match parameters.promise {
             Promise::Sure => self.refresh_sure::<EXTRAS>(parameters, allowance, extension, income),
             Promise::Average => self.refresh_average(parameters, allowance, extension, income),
         };
+        if let Some(missing) = missing.filter(|_| !matches!(income, Income::Steady)) {
+            safe_levels = safe_levels.min(policy.levels_despite(parameters.promise, missing));
+        }
         self.flags = self.flags & ADVANCED | if at_cap && unearned == 0 { AT_CAP } else { 0 };
         self.safe_levels = safe_levels.clamp(0, i32::from(grid::MAX_LEVEL + extension) + 1) as u8;
         self.refresh_after = match income {

@@ -21,23 +21,33 @@ pub(super) struct Pace {
     size: Log2Q8,
     /// The log of the part that falls to the labels left.
     left: Log2Q8,
-    /// The log of the share of the samples that were caught wrong, over ε.
+    /// The log of the share of the samples that were caught wrong or count as such, over ε.
     hardness: Log2Q8,
     /// The log of how many times more samples the predictor needs before it can be trusted.
     youth: Log2Q8,
 }
 
 impl Pace {
-    /// Takes the logs of ε, of the whole allowance, and of what the labels left would have earned.
-    pub(super) fn new(epsilon: Log2Q8, whole: Log2Q8, left: Log2Q8, tally: &Tally) -> Self {
+    /// Takes the logs of ε, of the whole allowance, of what the labels left would have earned, and of
+    /// the share of the audits that stay charged because their answer is `missing`.
+    pub(super) fn new(
+        epsilon: Log2Q8,
+        whole: Log2Q8,
+        left: Log2Q8,
+        tally: &Tally,
+        missing: Option<Log2Q8>,
+    ) -> Self {
         let samples = fixed::log2_count(tally.samples.saturating_add(8));
+        let caught = fixed::log2_count(tally.caught.saturating_add(1)) - samples;
+        let charged = missing.map_or(caught, |missing| {
+            caught + fixed::log2_1p(missing + fitted!(MISSING_HARDNESS) - caught)
+        });
         // The stream may go on, so a little is kept for the labels after the horizon.
         let kept = whole - fitted!(HORIZON_SLACK);
         Self {
             size: whole - TYPICAL,
             left: kept + fixed::log2_1p(left - kept),
-            hardness: (fixed::log2_count(tally.caught.saturating_add(1)) - samples - epsilon)
-                .clamp(-8 * OCTAVE, 4 * OCTAVE),
+            hardness: (charged - epsilon).clamp(-8 * OCTAVE, 4 * OCTAVE),
             youth: (fitted!(HORIZON_WARM_UP) - samples).max(0),
         }
     }

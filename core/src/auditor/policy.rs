@@ -10,7 +10,7 @@ use super::{
     pace::Pace,
 };
 use crate::{
-    Promise,
+    Promise, Tally,
     fitted::fitted,
     fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
     predictor::Risk,
@@ -91,7 +91,7 @@ impl AnswerDelay {
 
     /// The log of the spare credit over the most that one audit may take. An audit that took it all
     /// would force every sample to be asked until its answer came.
-    pub(super) fn margin(self) -> Log2Q8 {
+    fn margin(self) -> Log2Q8 {
         scale(self.log(), fitted!(DELAY_MARGIN_EXPONENT))
     }
 }
@@ -198,6 +198,22 @@ impl Policy {
         let level = odds / GRID_UNIT + Log2Q8::from(EVEN_LEVEL);
         (level >= 0).then_some(level.min(u8::MAX.into()) as u8)
     }
+
+    /// How many levels to use, given the log of the share of questions whose answer is `missing`.
+    ///
+    /// Such an audit stays charged, however safe its guess was. A steady income makes up for that in
+    /// time. Without one, a few of them at a low chance would use up all the credit.
+    pub(super) fn levels_despite(&self, promise: Promise, missing: Log2Q8) -> i32 {
+        let least_risk = Risk::from_log(missing + fitted!(MISSING_RISK));
+        self.level(promise, least_risk).map_or(0, |level| i32::from(level) + 1)
+    }
+}
+
+/// The log of the share of the questions that went unanswered, if any did.
+#[inline(always)]
+pub(super) fn share_missing(tally: &Tally) -> Option<Log2Q8> {
+    let asked = tally.asked.saturating_add(32);
+    (tally.missing > 0).then(|| fixed::log2_count(tally.missing) - fixed::log2_count(asked))
 }
 
 /// How many levels leave the accounts solvent even after a catch. At a higher one, a catch
@@ -254,7 +270,8 @@ pub(super) fn affords_rate(
                 fitted!(PROTECT_RESERVE_SIZE),
                 fitted!(PROTECT_RESERVE_RARITY),
             );
-            wealth.bits >= wanted.max(OCTAVE / 2)
+            wealth.bits
+                >= wanted.max(OCTAVE / 2) + scale(delay.log(), fitted!(PROTECT_RESERVE_DELAY))
         }
     }
 }

@@ -158,6 +158,7 @@ impl<'m> AuditState<'m> {
             committed.and_then(|_| ledger.propose_audit::<EXTRAS>(parameters, risk, tally));
         let mut steps = ClassSteps::default();
         for (class, step) in extras.classes.iter_mut().zip(&mut steps) {
+            class.ledger.copy_delay(ledger);
             let own = class.propose_audit(parameters, (guess, risk), tally, advisor);
             *step = own.map_or(0, |own| own.step);
             audit = audit.zip(own).map(|(it, own)| Audit { level: it.level.min(own.level), ..it });

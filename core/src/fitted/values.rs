@@ -42,6 +42,10 @@ declare! {
 
     /// An audit may take the spare credit over this power of the answers' delay.
     DELAY_MARGIN_EXPONENT: q8 = 0.172, in 0.0..=0.75;
+    /// The log of the least risk over the share of questions that went unanswered.
+    MISSING_RISK: q8 = 0.5, in -6.0..=4.0;
+    /// The log of the weight with which that share counts as caught wrong, under a horizon.
+    MISSING_HARDNESS: q8 = 2.0, in -6.0..=6.0;
 
     /// Under a horizon, credit is paced as if the stream were longer by 2^−SLACK of the horizon.
     HORIZON_SLACK: q8 = 6.0, in 1.0..=10.0;
@@ -60,7 +64,7 @@ declare! {
     /// As SURE_ODDS, under a horizon.
     HORIZON_SURE_ODDS: q8 = -0.88, in -2.0..=2.0;
     /// The share of the log of the wealth that one catch may take.
-    HORIZON_SURE_STAKE: q8 = 0.65, in 0.05..=1.0;
+    HORIZON_SURE_STAKE: q8 = 0.55, in 0.05..=1.0;
     /// Minus the log of the rate to which the ledger goes down. The same four terms follow.
     HORIZON_RATE: q8 = 7.774, in 3.0..=10.0;
     /// The weight of the allowance.
@@ -112,6 +116,8 @@ declare! {
     PROTECT_RESERVE_SIZE: q8 = 0.161, in -1.0..=1.5;
     /// What that gains as the class's rarity doubles.
     PROTECT_RESERVE_RARITY: q8 = 0.15, in -1.0..=1.5;
+    /// What that gains as the answers' delay doubles.
+    PROTECT_RESERVE_DELAY: q8 = 0.7, in 0.0..=2.0;
     /// What it adds to the log of the risk threshold under `average`.
     PROTECT_AVERAGE_THRESHOLD: q8 = -4.55, in -8.0..=3.0;
     /// What that gains as the allowance doubles.
