@@ -2,7 +2,7 @@
 
 use askless::profile::Profile;
 use askless_core::{
-    Decision, Label,
+    Action, Label,
     pipeline::{self, Pipeline},
     wire::checksum,
 };
@@ -16,8 +16,8 @@ classes = ["low", "high"]
 "#;
 const PLAIN: &str = "ranges = [[0.0, 16.0], [-1.5, 16.0]]\n";
 
-/// The rest of a profile for each method, and for each part that a pipeline can have.
-const VARIANTS: [&str; 5] = [
+/// The rest of a profile for each method, and for each part and setting that a pipeline can have.
+const VARIANTS: [&str; 7] = [
     "[labeler]\nmemory = 2048\nepsilon = 0.3\ndelta = 0.4\n",
     "[labeler]\nmemory = 2048\nmethod = \"dyadic\"\npromise = \"average\"\nepsilon = 0.2\nanswer_rate = 0.9\n",
     "[labeler]\nmemory = 2048\nmethod = \"plal\"\nepsilon = 0.4\ntickets = 2\npatience = 9\n",
@@ -42,17 +42,20 @@ points = [{ class = "high", at = [200, 7] }]
 "#,
     "ranges = [[0, 16], [0, 16], [0, 8], [0, 8], [0, 16], [0, 16], [0, 16], [0, 16]]\n\
      [window]\nlength = 4\nhop = 2\n[labeler]\nmemory = 2560\npromise = \"average\"\n",
+    "[labeler]\nmemory = 3072\nepsilon = 0.3\nhorizon = 900\nfollow = true\npatience = 9\n\
+     protect = [{ class = \"high\", epsilon = 0.4 }]\n",
+    "[labeler]\nmemory = 2048\npromise = \"average\"\njoin = true\npatience = 9\nbudget = \"9/40\"\n",
 ];
 /// The variant that has pair counters.
 pub(super) const COUNTING: usize = 3;
 
-pub(super) fn profile_texts() -> [String; 5] {
+pub(super) fn profile_texts() -> [String; 7] {
     VARIANTS.map(|rest| {
         format!("{COMMON}{}{rest}", if rest.starts_with("ranges") { "" } else { PLAIN })
     })
 }
 
-pub(super) fn profiles() -> [Profile; 5] {
+pub(super) fn profiles() -> [Profile; 7] {
     profile_texts().map(|text| Profile::from_toml(&text, "seed").unwrap())
 }
 
@@ -70,7 +73,8 @@ pub(super) fn stream(pipeline: &mut Pipeline, axes: usize, readings: usize) {
     for n in 0..readings {
         let reading: Vec<f32> = (0..axes).map(|axis| (n * (3 + 2 * axis) % 17) as f32).collect();
         // Damaged sums can take a window's features beyond `f32`, which is refused.
-        let Ok(Some(Decision::Ask(ticket))) = pipeline.push(&reading) else { continue };
+        let Ok(Some(verdict)) = pipeline.decide_reading(&reading) else { continue };
+        let Action::Ask(ticket) = verdict.action else { continue };
         let label = Label::new(u8::from(reading[0] > 8.0) + 2 * u8::from(n % 23 == 0));
         // A ticket from damaged state, or one without patience, may be stale at once.
         let _ = match n % 31 {

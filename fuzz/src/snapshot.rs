@@ -13,17 +13,16 @@ use askless_core::{
 
 use super::exercise::{profiles, resealed, stream, with_pipeline};
 
-static PROFILES: LazyLock<[Profile; 5]> = LazyLock::new(profiles);
+static PROFILES: LazyLock<[Profile; 7]> = LazyLock::new(profiles);
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = (0..).zip(&*PROFILES).flat_map(|(number, profile)| {
         let core = profile.core().unwrap();
         let saved = with_pipeline(&core, |mut pipeline| {
             stream(&mut pipeline, core.axes(), 600);
-            [
-                Some(saved(&pipeline)),
-                pipeline.labeler().save_ledger().map(|ledger| ledger.as_bytes().to_vec()),
-            ]
+            let mut ledger = vec![0; SavedLedger::bytes_for(&core.settings)];
+            let is_written = pipeline.labeler().write_ledger(&mut ledger).is_some();
+            [Some(saved(&pipeline)), is_written.then_some(ledger)]
         });
         saved.unwrap().into_iter().flatten().map(move |bytes| [vec![number], bytes].concat())
     });
@@ -35,8 +34,8 @@ pub fn check(bytes: &[u8]) -> bool {
     let (choice, bytes) = (usize::from(choice), resealed(bytes));
     let core = PROFILES[choice % PROFILES.len()].core().unwrap();
     let accepted = with_pipeline(&core, |mut pipeline| {
-        if let Ok(ledger) = bytes.as_slice().try_into().map(SavedLedger::from_bytes) {
-            pipeline.restore_ledger(&ledger).ok()?;
+        if bytes.len() == SavedLedger::bytes_for(&core.settings) {
+            pipeline.read_ledger(&bytes).ok()?;
         } else {
             let mut restore = Restore::new(&mut pipeline);
             bytes.chunks(256 - choice).try_for_each(|chunk| restore.write(chunk)).ok()?;
@@ -45,6 +44,7 @@ pub fn check(bytes: &[u8]) -> bool {
             assert!(again == bytes || again[..8] != bytes[..8]);
         }
         stream(&mut pipeline, core.axes(), 60);
+        let _ = pipeline.labeler().wrong_labels();
         pipeline.reopen(2);
         stream(&mut pipeline, core.axes(), 20);
         Some(())

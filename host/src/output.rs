@@ -3,7 +3,6 @@
 pub use crate::{
     file::{AtomicFile, STDOUT, is_stdout},
     log::Origin,
-    outcome::LabelledWriter,
-    outcome::promise,
+    outcome::{LabelledWriter, exact, promise},
     text::{Table, excerpt, path_name, printable},
 };

@@ -27,6 +27,8 @@ struct Stream {
     taught: usize,
     /// How many samples late each answer comes.
     delay: usize,
+    /// One in so many questions is declined.
+    decline_every: u64,
     epsilon: f64,
     memory: u32,
     /// Sets the rest.
@@ -41,18 +43,20 @@ const SHUFFLED: Stream = Stream {
     label_noise: 0.02,
     taught: 0,
     delay: 0,
+    decline_every: u64::MAX,
     epsilon: 0.1,
     memory: 2048,
     configure: |_| (),
 };
 
-const STREAMS: [Stream; 9] = [
+const STREAMS: [Stream; 10] = [
     SHUFFLED,
     Stream { features: 2, spread: 3, change: 0.02, taught: 200, epsilon: 0.5, ..SHUFFLED },
     Stream { features: 12, change: 0.05, delay: 3, memory: 8192, ..SHUFFLED },
     Stream { samples: 300, features: 256, spread: 255, memory: 16384, epsilon: 0.5, ..SHUFFLED },
     Stream { samples: 7000, features: 1, spread: 0, label_noise: 0.0, epsilon: 1e-4, ..SHUFFLED },
     Stream { configure: |it| it.horizon = 2500, ..SHUFFLED },
+    Stream { samples: 1500, decline_every: 40, configure: |it| it.horizon = 5000, ..SHUFFLED },
     Stream {
         samples: 1500,
         change: 0.03,
@@ -66,7 +70,7 @@ const STREAMS: [Stream; 9] = [
         configure: |it| (it.budget, it.horizon) = (Budget::new(10, 100).ok(), u32::MAX),
         ..SHUFFLED
     },
-    Stream { samples: 2000, epsilon: 0.5, configure: protect, ..SHUFFLED },
+    Stream { samples: 2000, epsilon: 0.5, delay: 1, configure: protect, ..SHUFFLED },
 ];
 
 fn protect(settings: &mut Settings) {
@@ -131,7 +135,11 @@ impl Stream {
                 _ => b'=',
             });
             if let Some((_, ticket, label)) = due.pop_front_if(|(when, ..)| *when == time) {
-                labeler.answer(ticket, label).expect("the question is open");
+                let closed = match labeler.tally().asked.is_multiple_of(self.decline_every) {
+                    true => labeler.decline(ticket),
+                    false => labeler.answer(ticket, label).map(drop),
+                };
+                closed.expect("the question is open");
             }
         }
     }

@@ -11,10 +11,13 @@ use super::Plan;
 use crate::profile::Horizon;
 
 /// The rate of asking is taken from the latest quarter of the questions, within these limits.
-const RECENT: (u64, u64) = (10, 1000);
+const LEAST_RECENT: u64 = 10;
+const MOST_RECENT: u64 = 1000;
 /// There is no estimate before so many questions, so many samples without one, and this share of
 /// the log. A new ledger asks about nearly every sample, which says nothing of the rest of the run.
-const EVIDENCE: (u64, u64, f64) = (20, 100, 0.02);
+const LEAST_ASKED: u64 = 20;
+const LEAST_UNASKED: u64 = 100;
+const LEAST_SHARE: f64 = 0.02;
 /// At sample t of N, questions come at a rate in proportion to 1/(t + `OPENING`) + steady/N. A
 /// horizon spreads them more evenly. These gave the least error on fourteen recordings.
 const OPENING: f64 = 200.0;
@@ -75,7 +78,7 @@ impl Forecast {
     pub(super) fn count_question(&mut self, settled: u64) {
         self.asked += 1;
         self.recent.push_back(settled);
-        if self.recent.len() as u64 > (self.asked / 4).clamp(RECENT.0, RECENT.1) {
+        if self.recent.len() as u64 > (self.asked / 4).clamp(LEAST_RECENT, MOST_RECENT) {
             self.recent.pop_front();
         }
     }
@@ -91,8 +94,11 @@ impl Forecast {
 
     fn questions_left(&self, settled: u64) -> Option<u64> {
         let (total, &since) = self.total.zip(self.recent.front())?;
-        let (now, end, (questions, unasked, share)) = (settled as f64, total as f64, EVIDENCE);
-        if self.asked < questions || settled < self.asked + unasked || now < share * end {
+        let (now, end) = (settled as f64, total as f64);
+        if self.asked < LEAST_ASKED
+            || settled < self.asked + LEAST_UNASKED
+            || now < LEAST_SHARE * end
+        {
             return None;
         }
         let binding = self.budget.filter(|_| self.over_budget > Some(since));

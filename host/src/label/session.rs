@@ -42,6 +42,7 @@ impl Session {
         let settings = plan.settings(log.label_at())?;
         let survey =
             (!log.source().is_stream()).then(|| Survey::of(&mut log, &mut notes)).transpose()?;
+        notes.extend(survey.as_ref().and_then(|survey| survey.short_of_horizon(&plan)));
         let subject = Subject {
             log: survey.as_ref().map(|survey| survey.digest.clone()),
             settings,

@@ -1,10 +1,11 @@
 //! A first pass, so that no flaw in the log turns up after the answers.
 
-use super::digest::Digest;
+use super::{Plan, digest::Digest};
 use crate::{
     Result,
     log::Note,
     samples::{LabelAt, Log},
+    text::{count, several},
 };
 
 /// What a first pass finds, in a log that is not a stream.
@@ -37,5 +38,23 @@ impl Survey {
             )));
         }
         Ok(Self { digest: digest.value(), given, to_label, classes })
+    }
+
+    /// A warning if a labeler of the `plan` cannot reach its horizon.
+    pub(super) fn short_of_horizon(&self, plan: &Plan) -> Option<Note> {
+        let tasks = self.to_label.iter().copied().filter(|&samples| samples > 0);
+        let (whole, samples) = match plan.per_task {
+            true => ("a task", tasks.min()?),
+            false => ("the log", tasks.reduce(|sum, more| sum + more)?),
+        };
+        let horizon = plan.profile.settings.horizon.into();
+        (samples < horizon).then(|| {
+            Note::warning(format!(
+                "the horizon is {}, but {whole} has only {} to label, so more than a share ε of \
+                 them may be wrong; --horizon all fits it to the log",
+                count(horizon),
+                several(samples, "sample"),
+            ))
+        })
     }
 }

@@ -49,11 +49,14 @@ pub(super) fn promise_made(settings: &Settings, engine: &Engine, recorder: &Reco
     settings.horizon = labelers.horizon(0);
     settings.join &= recorder.total.joined > 0;
     let labels = recorder.total.promised();
+    let allowed = percent(recorder.share_allowed());
     let shortfall = match recorder.is_before_horizon() && labels > 0 {
+        true if per_task => {
+            format!("; some tasks gave fewer, so up to {allowed} of all labels may be wrong")
+        }
         true => format!(
-            "; this run gave only {}, so up to {} of them may be wrong",
+            "; this run gave only {}, so up to {allowed} of them may be wrong",
             several(labels, "label"),
-            percent(recorder.share_allowed()),
         ),
         false => String::new(),
     };
@@ -145,7 +148,7 @@ impl Terms<'_> {
     }
 }
 
-/// A promise is never rounded.
-pub(crate) fn exact(share: f64) -> String {
+/// A share in per cent, as a promise states it: never rounded.
+pub fn exact(share: f64) -> String {
     format!("{}%", rounded(100.0 * share, 9))
 }

@@ -66,7 +66,7 @@ impl Profile {
         }
     }
 
-    /// Whether it has a horizon, or its file says that it is to have none.
+    /// Whether it has a horizon, or was told to have none.
     #[doc(hidden)]
     pub fn states_horizon(&self) -> bool {
         self.declines_horizon || self.horizon() != Horizon::None
@@ -76,7 +76,7 @@ impl Profile {
     /// use, call [`for_log`](Self::for_log) first.
     pub fn set_horizon(&mut self, horizon: Horizon) {
         self.horizon_is_all = horizon == Horizon::All;
-        self.declines_horizon &= horizon == Horizon::None;
+        self.declines_horizon = horizon == Horizon::None;
         self.settings.horizon = if let Horizon::Labels(labels) = horizon { labels } else { 0 };
     }
 

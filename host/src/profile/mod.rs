@@ -78,7 +78,7 @@ pub struct Profile {
     pub warm: Vec<u8>,
     /// Whether the horizon is [`Horizon::All`], which `settings` cannot say.
     pub(crate) horizon_is_all: bool,
-    /// Whether its file says `horizon = "none"`, so that no command chooses one.
+    /// Whether it was told to have no horizon, so that no command chooses one.
     pub(crate) declines_horizon: bool,
 }
 

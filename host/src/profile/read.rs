@@ -276,7 +276,6 @@ impl Text<'_> {
             let value = horizon.get_ref();
             let read = value.as_str().map_or_else(|| value.to_string(), str::to_owned).parse();
             profile.set_horizon(read.map_err(|error| self.error(horizon.span(), error))?);
-            profile.declines_horizon = !profile.states_horizon();
         }
         self.protect(&table.protect, profile)
     }

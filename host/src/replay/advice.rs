@@ -8,7 +8,8 @@ use super::Plan;
 use crate::{
     log::Note,
     outcome::{Overview, Totals},
-    text::{count, excerpt, percent, several, share, shell_word},
+    run::Repeats,
+    text::{excerpt, percent, several, share, shell_word},
 };
 
 /// A class is in trouble if more of its labels than this share are wrong, or than twice ε.
@@ -20,25 +21,48 @@ const LEAST_DELAY: u32 = 2;
 /// Following replaces wrong guesses, so it saves nothing unless this share of the answers find one.
 const LEAST_CAUGHT: f64 = 0.1;
 
-/// `classes_last` says that a sample's class is often that of the one before.
-pub(super) fn notes(plan: &Plan, overview: &Overview, classes_last: bool) -> Vec<Note> {
-    let is_audited = overview.promise.is_some();
-    let Totals { caught, answered, .. } = overview.recorder.total;
-    let guesses_lag = classes_last && caught as f64 > LEAST_CAUGHT * answered as f64;
-    let late = late_answers(plan).filter(|_| is_audited && guesses_lag);
-    [late, wrong_classes(overview), short_of_horizon(overview)].into_iter().flatten().collect()
+pub(super) fn notes(plan: &Plan, overview: &Overview, repeats: &Repeats) -> Vec<Note> {
+    let waiting = [follow_helps, join_helps, nothing_waits].map(|it| it(plan, overview, repeats));
+    let waiting = waiting.into_iter().filter(|_| overview.promise.is_some());
+    waiting.chain([wrong_classes(overview), short_of_horizon(overview)]).flatten().collect()
 }
 
-fn late_answers(plan: &Plan) -> Option<Note> {
-    // With one ticket no sample passes a coin while a question is open, so none could follow it.
+fn follow_helps(plan: &Plan, overview: &Overview, repeats: &Repeats) -> Option<Note> {
+    let Totals { caught, answered, .. } = overview.recorder.total;
+    let guesses_lag = repeats.are_many() && caught as f64 > LEAST_CAUGHT * answered as f64;
     let Settings { follow, join, tickets, .. } = plan.profile.settings;
-    (plan.delay >= LEAST_DELAY && tickets > 1 && !follow && !join).then(|| {
+    (guesses_lag && plan.delay >= LEAST_DELAY && tickets > 1 && !follow && !join).then(|| {
         Note::info(format!(
             "answers come {} late and classes last, so many questions repeat one that is still \
              open; --follow lets a sample take that one's answer",
             several(plan.delay.into(), "sample")
         ))
     })
+}
+
+fn join_helps(plan: &Plan, overview: &Overview, repeats: &Repeats) -> Option<Note> {
+    let Settings { follow, join, tickets, answer_rate, .. } = plan.profile.settings;
+    let lacks_tickets = u32::from(tickets) <= plan.delay && overview.recorder.total.unlabeled > 0;
+    // A joined question gets an answer only if its class outlasts it.
+    let classes_outlast = repeats.mean_stretch() > 2 * u64::from(plan.delay);
+    (lacks_tickets && classes_outlast && !join && answer_rate.is_none()).then(|| {
+        Note::info(format!(
+            "classes last longer than an answer takes; --join{} lets one answer cover all the \
+             samples that pass while its question is open",
+            if follow { ", in place of --follow," } else { "" },
+        ))
+    })
+}
+
+fn nothing_waits(plan: &Plan, _: &Overview, _: &Repeats) -> Option<Note> {
+    let Settings { follow, join, tickets, .. } = plan.profile.settings;
+    let flag = if join { "--join" } else { follow.then_some("--follow")? };
+    let reason = match plan.delay {
+        0 => "every answer comes at once; --delay makes them late",
+        _ if follow && tickets == 1 => "a follower's audit needs a second ticket",
+        _ => return None,
+    };
+    Some(Note::info(format!("{flag} saves nothing here, since {reason}")))
 }
 
 fn wrong_classes(overview: &Overview) -> Option<Note> {
@@ -73,10 +97,9 @@ fn short_of_horizon(overview: &Overview) -> Option<Note> {
     let epsilon = percent(recorder.allowance.epsilon.get());
     (recorder.is_before_horizon() && labels > 0 && allowed != epsilon).then(|| {
         Note::info(format!(
-            "the horizon was not reached: {} were given, {} too few, so {allowed} of them may be \
-             wrong and not {epsilon}; a shorter --horizon promises more",
-            several(labels, "label"),
-            count(recorder.allowance.base - labels),
+            "the horizon was not reached, for lack of {}, so {allowed} of all labels may be wrong \
+             and not {epsilon}; a shorter --horizon promises more",
+            several(recorder.allowance.base - labels, "label"),
         ))
     })
 }

@@ -130,7 +130,7 @@ impl Summary {
         }
         let overview =
             Overview { rows, ..Overview::new(&settings, log, plan.seed, &engine, &outcomes) };
-        notes.extend(advice::notes(plan, &overview, repeats.are_many()));
+        notes.extend(advice::notes(plan, &overview, &repeats));
         let protected = overview.recorder.protected.iter().map(|it| Protected {
             name: overview.classes[it.class.index()].clone(),
             epsilon: it.protection.epsilon.get(),

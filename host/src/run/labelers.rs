@@ -121,7 +121,8 @@ impl Labelers {
         self.enter(task)?;
         let action = self.with(task, decide)?;
         self.samples += 1;
-        let pipeline = || self.labelers[&if self.per_task { task } else { 0 }].borrow_dependent();
+        let serving = self.serving(task);
+        let pipeline = || self.labelers[&serving].borrow_dependent();
         if self.profile.settings.method == Method::Plal {
             self.smoothness.add(pipeline().point());
         }

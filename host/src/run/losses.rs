@@ -32,18 +32,17 @@ impl Losses {
     ) -> impl Iterator<Item = Note> + use<> {
         let queue = (self.no_ticket > 0).then(|| {
             let (samples, tickets) = (several(self.no_ticket, "sample"), settings.tickets);
-            let join = if settings.method == Method::Plal || settings.answer_rate.is_some() {
-                ""
-            } else if settings.follow {
-                ", or give --join for --follow if one answer can cover all the time that its question was open"
-            } else {
-                ", or give --join if one answer can cover all the time that its question was open"
+            let in_use = match tickets {
+                1 => "the only ticket was".into(),
+                _ => format!("all {tickets} tickets were"),
             };
             Note::warning(match settings.join {
-                true => format!("{samples} passed unlabeled, since only `decide` lets a sample join"),
-                false => format!(
-                    "{samples} passed unlabeled while all {tickets} tickets were in use; raise --tickets{join}"
-                ),
+                true => {
+                    format!("{samples} passed unlabeled, since only `decide` lets a sample join")
+                }
+                false => {
+                    format!("{samples} passed unlabeled while {in_use} in use; raise --tickets")
+                }
             })
         });
         let budget = (self.no_budget > 0).then(|| {
@@ -64,8 +63,8 @@ fn silence(settings: &Settings, tallies: &[Tally]) -> Option<Note> {
     match settings.answer_rate {
         _ if missing == 0 || settings.method == Method::Plal => None,
         _ if settings.join => Some(Note::info(format!(
-            "{of_all}, as when the class changes while one is open; the samples that had joined \
-             them have no label"
+            "{of_all}, so the samples that had joined them have no label; a question gets none if \
+             the class changes while it is open"
         ))),
         None => Some(Note::warning(format!(
             "{of_all}, and each audit among them counts as a wrong guess, which costs many \

@@ -71,6 +71,12 @@ impl Repeats {
         self.counts[class.index()] += 1;
     }
 
+    /// The mean number of samples in a row that have one class.
+    pub(crate) fn mean_stretch(&self) -> u64 {
+        let samples: u64 = self.counts.iter().sum();
+        samples / (samples - self.repeats).max(1)
+    }
+
     pub(crate) fn are_many(&self) -> bool {
         let samples = self.counts.iter().sum::<u64>() as f64;
         let chance: f64 = self.counts.iter().map(|&count| (count as f64 / samples).powi(2)).sum();

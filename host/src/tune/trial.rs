@@ -63,8 +63,11 @@ fn total<'a>(scores: impl IntoIterator<Item = &'a Score>) -> Score {
     scores.into_iter().fold(Score::default(), |sum, more| Score {
         samples: sum.samples + more.samples,
         asked: sum.asked + more.asked,
+        inferred: sum.inferred + more.inferred,
         wrong: sum.wrong + more.wrong,
+        unanswered: sum.unanswered + more.unanswered,
         unlabeled: sum.unlabeled + more.unlabeled,
+        joined: sum.joined + more.joined,
         ..sum
     })
 }
@@ -89,7 +92,7 @@ impl Trial {
             name,
             asked: asked.mean,
             asked_error: asked.error,
-            wrong: all.wrong as f64 / all.samples as f64,
+            wrong: all.share_wrong(),
             folds: asked.folds,
             unlabeled: all.share_unlabeled(),
             cost: Cost::of(&jobs, folds, |it| it.share_asked() + it.share_unlabeled()),

@@ -31,6 +31,8 @@ fn flags_go_into_a_profile_and_come_back() {
         assert_eq!(replay("p.toml"), replay(&format!("plain.toml {flags}")));
         assert!(replay("p.toml --horizon none")["horizon"].is_null());
     }
+    scratch.run("tune --profile p.toml --horizon none --out q.toml");
+    assert!(scratch.read("q.toml").contains("horizon = \"none\""));
 }
 
 #[test]

@@ -103,6 +103,13 @@ fn the_horizon_counts_the_samples_to_label_of_the_tasks_that_have_begun() {
 }
 
 #[test]
+fn a_horizon_beyond_the_log_gets_a_warning() {
+    let notes = |horizon| summary(&recording(&short_watch(60)), &format!("--horizon {horizon}")).1;
+    assert!(notes(61).contains("the horizon is 61, but the log has only 60 samples"));
+    assert!(!notes(60).contains("horizon"));
+}
+
+#[test]
 fn a_budget_leaves_rows_unlabeled_and_the_run_goes_on() {
     let scratch = recording(&short_watch(1500));
     let flags = "--budget 20/200 --promise average";

@@ -42,6 +42,8 @@ fn each_task_has_a_horizon_of_its_own() {
     assert_eq!(["all", "3000"].map(allowance), [180, 300]);
     let text = scratch.run(&flags("all")).0;
     assert!(text.contains("For each task") && text.contains("once every sample has one"), "{text}");
+    let text = scratch.run(&flags("3000")).0;
+    assert!(text.contains("some tasks gave fewer, so up to 8.3% of all labels"), "{text}");
 }
 
 #[test]

@@ -84,6 +84,9 @@ fn following_saves_questions_and_is_recommended() {
     assert!(notes("--delay 40").contains("--follow"));
     assert!(!notes("--delay 40 --follow").contains("--follow") && !notes("").contains("--follow"));
     assert!(notes("--delay 40 --tickets 1").contains("--join"));
+    assert!(!notes("--delay 400 --tickets 1").contains("--join"));
+    assert!(notes("--join").contains("--join saves nothing"));
+    assert!(notes("--delay 40 --follow --tickets 1").contains("a second ticket"));
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn prepare(device: &mut Device, profile: &mut Profile, args: &Args) -> Result<Se
 fn with_modes(profile: &Profile, board: Option<Settings>) -> Profile {
     let mut profile = profile.clone();
     if let Some(Settings { horizon, follow, join, budget, protect, .. }) = board {
-        profile.set_horizon(Horizon::Labels(horizon));
+        profile.set_horizon(if horizon == 0 { Horizon::None } else { Horizon::Labels(horizon) });
         let own = &mut profile.settings;
         (own.follow, own.join, own.budget, own.protect) = (follow, join, budget, protect);
     }

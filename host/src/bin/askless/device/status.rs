@@ -3,7 +3,7 @@
 use askless::{
     Result,
     board::{BoardPromise, Device},
-    output::printable,
+    output::{exact, printable},
 };
 use askless_core::{
     Promise,
@@ -108,9 +108,12 @@ fn describe_promise(promise: &BoardPromise, classes: &[String]) -> Vec<(&'static
     modes.extend(settings.budget.map(|budget| {
         format!("at most {} for each {} samples", budget.questions(), budget.samples())
     }));
-    let mean = if settings.promise == Promise::Average { " on average" } else { "" };
+    let sense = match settings.promise {
+        Promise::Average => "on average over runs".into(),
+        _ => format!("with a probability of {}", exact(1.0 - settings.delta.get())),
+    };
     let wrong = |LedgerStatus { bound, estimate, .. }| {
-        format!("at most {bound}{mean}, and an estimated {estimate}")
+        format!("at most {bound}, {sense}; a rough estimate is {estimate}")
     };
 
     let mut lines = Vec::from_iter((!modes.is_empty()).then(|| ("questions", modes.join("; "))));

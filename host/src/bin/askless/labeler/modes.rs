@@ -41,7 +41,9 @@ impl ModeArgs {
         settings.follow |= self.follow;
         settings.join |= self.join;
         settings.budget = self.budget.or(settings.budget);
-        profile.set_horizon(self.horizon.unwrap_or(profile.horizon()));
+        if let Some(horizon) = self.horizon {
+            profile.set_horizon(horizon);
+        }
         self.protect(profile)
     }
 
