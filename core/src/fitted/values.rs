@@ -43,81 +43,81 @@ declare! {
     /// An audit may take the spare credit over this power of the answers' delay.
     DELAY_MARGIN_EXPONENT: q8 = 0.172, in 0.0..=0.75;
     /// The log of the least risk over the share of questions that went unanswered.
-    MISSING_RISK: q8 = 0.5, in -6.0..=4.0;
+    MISSING_RISK: q8 = 0.32, in -6.0..=4.0;
     /// The log of the weight with which that share counts as caught wrong, under a horizon.
-    MISSING_HARDNESS: q8 = 2.0, in -6.0..=6.0;
+    MISSING_HARDNESS: q8 = 2.114, in -6.0..=6.0;
 
     /// Under a horizon, credit is paced as if the stream were longer by 2^−SLACK of the horizon.
-    HORIZON_SLACK: q8 = 6.0, in 1.0..=10.0;
+    HORIZON_SLACK: q8 = 5.711, in 1.0..=10.0;
     /// The log of the samples in which the predictor warms up, and a horizon's credit is spared.
-    HORIZON_WARM_UP: q8 = 10.106, in 7.0..=13.0;
+    HORIZON_WARM_UP: q8 = 10.262, in 7.0..=13.0;
     /// The log of the risk threshold over ε, under a horizon and `sure`. Four weighted terms follow.
-    HORIZON_SURE_THRESHOLD: q8 = 4.19, in -1.0..=7.0;
+    HORIZON_SURE_THRESHOLD: q8 = 4.555, in -1.0..=7.0;
     /// The weight of the log of the allowance over 1,024, which raises it.
-    HORIZON_SURE_SIZE: q8 = 0.266, in -0.5..=1.0;
+    HORIZON_SURE_SIZE: q8 = 0.22, in -0.5..=1.0;
     /// The weight of the log of the share of samples caught wrong over ε, which lowers it.
-    HORIZON_SURE_HARDNESS: q8 = 0.22, in -0.25..=1.5;
+    HORIZON_SURE_HARDNESS: q8 = 0.26, in -0.25..=1.5;
     /// The weight of the log of the warm-up over the samples so far, which lowers it until then.
-    HORIZON_SURE_YOUTH: q8 = 0.336, in -0.25..=1.5;
+    HORIZON_SURE_YOUTH: q8 = 0.282, in -0.25..=1.5;
     /// The weight of the log of the credit for each label left over ε, which raises it.
-    HORIZON_SURE_SURPLUS: q8 = 1.833, in 0.5..=6.0;
+    HORIZON_SURE_SURPLUS: q8 = 2.55, in 0.5..=6.0;
     /// As SURE_ODDS, under a horizon.
-    HORIZON_SURE_ODDS: q8 = -0.88, in -2.0..=2.0;
+    HORIZON_SURE_ODDS: q8 = -0.69, in -2.0..=2.0;
     /// The share of the log of the wealth that one catch may take.
-    HORIZON_SURE_STAKE: q8 = 0.55, in 0.05..=1.0;
+    HORIZON_SURE_STAKE: q8 = 0.49, in 0.05..=1.0;
     /// Minus the log of the rate to which the ledger goes down. The same four terms follow.
-    HORIZON_RATE: q8 = 7.774, in 3.0..=10.0;
+    HORIZON_RATE: q8 = 7.602, in 3.0..=10.0;
     /// The weight of the allowance.
-    HORIZON_RATE_SIZE: q8 = 1.036, in 0.0..=1.5;
+    HORIZON_RATE_SIZE: q8 = 1.0, in 0.0..=1.5;
     /// The weight of the share caught wrong.
-    HORIZON_RATE_HARDNESS: q8 = 0.25, in -0.25..=1.5;
+    HORIZON_RATE_HARDNESS: q8 = -0.004, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_RATE_YOUTH: q8 = -0.094, in -0.25..=1.5;
+    HORIZON_RATE_YOUTH: q8 = -0.06, in -0.25..=1.5;
     /// The weight of the credit for each label left.
-    HORIZON_RATE_SURPLUS: q8 = 2.32, in 0.0..=6.0;
+    HORIZON_RATE_SURPLUS: q8 = 2.16, in 0.0..=6.0;
     /// The log of the least wealth to keep when the rate is lowered.
-    HORIZON_RESERVE: q8 = 5.55, in 0.25..=10.0;
+    HORIZON_RESERVE: q8 = 6.145, in 0.25..=10.0;
     /// As HORIZON_SURE_THRESHOLD, under `average`.
-    HORIZON_AVERAGE_THRESHOLD: q8 = 3.5, in -1.0..=7.0;
+    HORIZON_AVERAGE_THRESHOLD: q8 = 3.692, in -1.0..=7.0;
     /// The weight of the allowance.
-    HORIZON_AVERAGE_SIZE: q8 = 0.161, in -0.5..=1.0;
+    HORIZON_AVERAGE_SIZE: q8 = 0.14, in -0.5..=1.0;
     /// The weight of the share caught wrong.
-    HORIZON_AVERAGE_HARDNESS: q8 = 0.4, in -0.25..=1.5;
+    HORIZON_AVERAGE_HARDNESS: q8 = 0.372, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_AVERAGE_YOUTH: q8 = 0.211, in -0.25..=1.5;
+    HORIZON_AVERAGE_YOUTH: q8 = 0.24, in -0.25..=1.5;
     /// The weight of the credit for each label left.
-    HORIZON_AVERAGE_SURPLUS: q8 = 2.801, in 0.5..=6.0;
+    HORIZON_AVERAGE_SURPLUS: q8 = 3.004, in 0.5..=6.0;
     /// Under a horizon, the credit counts for 2^ODDS times as much against AVERAGE_DEBIT_MARGIN.
-    HORIZON_AVERAGE_ODDS: q8 = -2.17, in -7.0..=2.0;
+    HORIZON_AVERAGE_ODDS: q8 = -1.93, in -7.0..=2.0;
     /// The weight of the allowance in that log.
-    HORIZON_AVERAGE_ODDS_SIZE: q8 = -0.043, in -1.0..=0.5;
+    HORIZON_AVERAGE_ODDS_SIZE: q8 = 0.016, in -1.0..=0.5;
     /// The weight of the share caught wrong.
-    HORIZON_AVERAGE_ODDS_HARDNESS: q8 = 0.211, in -0.25..=1.5;
+    HORIZON_AVERAGE_ODDS_HARDNESS: q8 = 0.09, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.813, in -0.25..=1.5;
+    HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.793, in -0.25..=1.5;
     /// Whatever the risk, a catch may debit at most the credit over 2^MARGIN.
-    HORIZON_AVERAGE_MARGIN: q8 = 1.0, in 0.0..=5.0;
+    HORIZON_AVERAGE_MARGIN: q8 = 0.895, in 0.0..=5.0;
 
     /// As SURE_THRESHOLD, for the ledger of a protected class.
-    PROTECT_SURE_THRESHOLD: q8 = -2.92, in -8.0..=3.0;
+    PROTECT_SURE_THRESHOLD: q8 = -2.946, in -8.0..=3.0;
     /// What that gains for each doubling of the ledger's allowance, from 32.
-    PROTECT_SURE_SIZE: q8 = -0.036, in -1.0..=1.0;
+    PROTECT_SURE_SIZE: q8 = -0.262, in -1.0..=1.0;
     /// What it gains for each doubling of the samples for each label of the class, from 32.
-    PROTECT_SURE_RARITY: q8 = -1.043, in -1.5..=0.5;
+    PROTECT_SURE_RARITY: q8 = -1.08, in -1.5..=0.5;
     /// As SURE_WEALTH_EXPONENT, for that ledger.
-    PROTECT_SURE_WEALTH_EXPONENT: q8 = 0.426, in 0.0..=3.0;
+    PROTECT_SURE_WEALTH_EXPONENT: q8 = 0.395, in 0.0..=3.0;
     /// As SURE_ODDS, for that ledger.
-    PROTECT_SURE_ODDS: q8 = -0.15, in -2.0..=2.0;
+    PROTECT_SURE_ODDS: q8 = -0.22, in -2.0..=2.0;
     /// The share of the log of its wealth that one catch may take.
-    PROTECT_SURE_STAKE: q8 = 1.0, in 0.05..=1.0;
+    PROTECT_SURE_STAKE: q8 = 0.97, in 0.05..=1.0;
     /// The log of the wealth that it keeps when it lowers its rate.
-    PROTECT_RESERVE: q8 = 2.383, in 0.25..=8.0;
+    PROTECT_RESERVE: q8 = 2.743, in 0.25..=8.0;
     /// What that gains as the allowance doubles.
-    PROTECT_RESERVE_SIZE: q8 = 0.161, in -1.0..=1.5;
+    PROTECT_RESERVE_SIZE: q8 = 0.141, in -1.0..=1.5;
     /// What that gains as the class's rarity doubles.
-    PROTECT_RESERVE_RARITY: q8 = 0.15, in -1.0..=1.5;
+    PROTECT_RESERVE_RARITY: q8 = 0.274, in -1.0..=1.5;
     /// What that gains as the answers' delay doubles.
-    PROTECT_RESERVE_DELAY: q8 = 0.7, in 0.0..=2.0;
+    PROTECT_RESERVE_DELAY: q8 = 0.895, in 0.0..=2.0;
     /// What it adds to the log of the risk threshold under `average`.
     PROTECT_AVERAGE_THRESHOLD: q8 = -4.55, in -8.0..=3.0;
     /// What that gains as the allowance doubles.
