@@ -130,40 +130,40 @@ declare! {
     PROTECT_AVERAGE_MARGIN: q8 = 0.0, in 0.0..=5.0;
 
     /// The initial bias of the follow model, which gives the odds that two answers differ.
-    FOLLOW_BIAS: q8 = -2.72, in -7.9..=2.0;
+    FOLLOW_BIAS: q8 = -2.563, in -7.9..=2.0;
     /// Its initial weight for the log of the open question's distance over the nearest stored point's.
-    FOLLOW_OVER_NEAREST: q8 = 2.01, in -1.0..=4.0;
+    FOLLOW_OVER_NEAREST: q8 = 2.262, in -1.0..=4.0;
     /// Its initial weight for the log of that distance over the usual step.
-    FOLLOW_OVER_STEP: q8 = 1.481, in -2.0..=3.0;
+    FOLLOW_OVER_STEP: q8 = 1.23, in -2.0..=3.0;
     /// Its initial weight for the log of the question's age.
-    FOLLOW_AGE: q8 = 1.454, in -2.0..=4.0;
+    FOLLOW_AGE: q8 = 2.141, in -2.0..=4.0;
     /// Its initial weight for the chance that a step since then has changed the class.
-    FOLLOW_CLASS_CHANGE: q8 = 0.88, in -1.0..=4.0;
+    FOLLOW_CLASS_CHANGE: q8 = 0.684, in -1.0..=4.0;
     /// Its initial weight for the two samples having different guesses.
-    FOLLOW_OTHER_GUESS: q8 = 1.58, in -1.0..=4.0;
+    FOLLOW_OTHER_GUESS: q8 = 1.114, in -1.0..=4.0;
     /// Its initial weight for the log of the risk of the sample's own guess.
-    FOLLOW_RISK_NOW: q8 = 2.723, in -2.0..=4.0;
+    FOLLOW_RISK_NOW: q8 = 3.235, in -2.0..=4.0;
     /// Its initial weight for the log of the risk of the question's guess.
-    FOLLOW_RISK_THEN: q8 = 0.15, in -2.0..=4.0;
+    FOLLOW_RISK_THEN: q8 = 0.754, in -2.0..=4.0;
     /// Its initial weight for how sure the sample's guess is, if it differs from the question's.
-    FOLLOW_CONFIDENT_CHANGE: q8 = 1.485, in -1.0..=4.0;
+    FOLLOW_CONFIDENT_CHANGE: q8 = 1.594, in -1.0..=4.0;
     /// Its AdaGrad learning rate.
-    FOLLOW_LEARNING_RATE: q8 = 0.58, in 0.0..=1.0;
+    FOLLOW_LEARNING_RATE: q8 = 0.481, in 0.0..=1.0;
     /// The initial value of its AdaGrad accumulators.
-    FOLLOW_INITIAL_ACCUMULATOR: q8 = 0.903, in 0.05..=8.0;
+    FOLLOW_INITIAL_ACCUMULATOR: q8 = 0.532, in 0.05..=8.0;
     /// A sample follows if the log of that risk is lower than its own guess's by more than this.
-    FOLLOW_MARGIN: q8 = 0.16, in 0.0..=4.0;
+    FOLLOW_MARGIN: q8 = 0.321, in 0.0..=4.0;
 
     /// The share of the spare questions that a coin needs, if it asks as often as the budget allows.
-    BUDGET_AUDIT_RESERVE: q8 = -0.153, in -1.0..=1.0;
+    BUDGET_AUDIT_RESERVE: q8 = 0.051, in -1.0..=1.0;
     /// How that share rises with the log of the coin's chance.
-    BUDGET_AUDIT_SLOPE: q8 = 0.102, in 0.0..=0.5;
+    BUDGET_AUDIT_SLOPE: q8 = 0.086, in 0.0..=0.5;
     /// The share that a question without a coin needs, if the guess is sure to be wrong.
-    BUDGET_LESSON_RESERVE: q8 = 0.344, in -0.5..=1.0;
+    BUDGET_LESSON_RESERVE: q8 = 0.52, in -0.5..=1.0;
     /// How that share rises as the log of the risk falls.
-    BUDGET_LESSON_SLOPE: q8 = 0.071, in 0.0..=0.5;
+    BUDGET_LESSON_SLOPE: q8 = 0.004, in 0.0..=0.5;
     /// The largest share that either needs.
-    BUDGET_MAX_RESERVE: q8 = 0.676, in 0.0..=0.75;
+    BUDGET_MAX_RESERVE: q8 = 0.481, in 0.0..=0.75;
 
     /// A neighbour's vote falls with this power of its squared distance.
     VOTE_DISTANCE_EXPONENT: q8 = 1.2, in 0.0..=4.0;
