@@ -48,37 +48,37 @@ declare! {
     MISSING_HARDNESS: q8 = 2.114, in -6.0..=6.0;
 
     /// Under a horizon, credit is paced as if the stream were longer by 2^−SLACK of the horizon.
-    HORIZON_SLACK: q8 = 5.711, in 1.0..=10.0;
+    HORIZON_SLACK: q8 = 5.43, in 1.0..=10.0;
     /// The log of the samples in which the predictor warms up, and a horizon's credit is spared.
-    HORIZON_WARM_UP: q8 = 10.262, in 7.0..=13.0;
+    HORIZON_WARM_UP: q8 = 9.661, in 7.0..=13.0;
     /// The log of the risk threshold over ε, under a horizon and `sure`. Four weighted terms follow.
-    HORIZON_SURE_THRESHOLD: q8 = 4.555, in -1.0..=7.0;
+    HORIZON_SURE_THRESHOLD: q8 = 4.711, in -1.0..=7.0;
     /// The weight of the log of the allowance over 1,024, which raises it.
-    HORIZON_SURE_SIZE: q8 = 0.22, in -0.5..=1.0;
+    HORIZON_SURE_SIZE: q8 = 0.16, in -0.5..=1.0;
     /// The weight of the log of the share of samples caught wrong over ε, which lowers it.
-    HORIZON_SURE_HARDNESS: q8 = 0.26, in -0.25..=1.5;
+    HORIZON_SURE_HARDNESS: q8 = 0.325, in -0.25..=1.5;
     /// The weight of the log of the warm-up over the samples so far, which lowers it until then.
-    HORIZON_SURE_YOUTH: q8 = 0.282, in -0.25..=1.5;
+    HORIZON_SURE_YOUTH: q8 = 0.48, in -0.25..=1.5;
     /// The weight of the log of the credit for each label left over ε, which raises it.
-    HORIZON_SURE_SURPLUS: q8 = 2.55, in 0.5..=6.0;
+    HORIZON_SURE_SURPLUS: q8 = 2.84, in 0.5..=6.0;
     /// As SURE_ODDS, under a horizon.
-    HORIZON_SURE_ODDS: q8 = -0.69, in -2.0..=2.0;
+    HORIZON_SURE_ODDS: q8 = -0.844, in -2.0..=2.0;
     /// The share of the log of the wealth that one catch may take.
-    HORIZON_SURE_STAKE: q8 = 0.49, in 0.05..=1.0;
+    HORIZON_SURE_STAKE: q8 = 0.461, in 0.05..=1.0;
     /// Minus the log of the rate to which the ledger goes down. The same four terms follow.
-    HORIZON_RATE: q8 = 7.602, in 3.0..=10.0;
+    HORIZON_RATE: q8 = 7.383, in 3.0..=10.0;
     /// The weight of the allowance.
-    HORIZON_RATE_SIZE: q8 = 1.0, in 0.0..=1.5;
+    HORIZON_RATE_SIZE: q8 = 0.942, in 0.0..=1.5;
     /// The weight of the share caught wrong.
-    HORIZON_RATE_HARDNESS: q8 = -0.004, in -0.25..=1.5;
+    HORIZON_RATE_HARDNESS: q8 = 0.036, in -0.25..=1.5;
     /// The weight of the warm-up.
-    HORIZON_RATE_YOUTH: q8 = -0.06, in -0.25..=1.5;
+    HORIZON_RATE_YOUTH: q8 = -0.141, in -0.25..=1.5;
     /// The weight of the credit for each label left.
-    HORIZON_RATE_SURPLUS: q8 = 2.16, in 0.0..=6.0;
+    HORIZON_RATE_SURPLUS: q8 = 2.35, in 0.0..=6.0;
     /// The log of the least wealth to keep when the rate is lowered.
-    HORIZON_RESERVE: q8 = 6.145, in 0.25..=10.0;
+    HORIZON_RESERVE: q8 = 5.805, in 0.25..=10.0;
     /// As HORIZON_SURE_THRESHOLD, under `average`.
-    HORIZON_AVERAGE_THRESHOLD: q8 = 3.692, in -1.0..=7.0;
+    HORIZON_AVERAGE_THRESHOLD: q8 = 3.0, in -1.0..=7.0;
     /// The weight of the allowance.
     HORIZON_AVERAGE_SIZE: q8 = 0.14, in -0.5..=1.0;
     /// The weight of the share caught wrong.
