@@ -209,11 +209,13 @@ impl Policy {
     }
 }
 
-/// The log of the share of the questions that went unanswered, if any did.
+/// The log of the share of the questions that went unanswered, if any did. Where samples
+/// join, those are the questions at a change of class, and say little of the audits.
 #[inline(always)]
 pub(super) fn share_missing(tally: &Tally) -> Option<Log2Q8> {
     let asked = tally.asked.saturating_add(32);
-    (tally.missing > 0).then(|| fixed::log2_count(tally.missing) - fixed::log2_count(asked))
+    (tally.missing > 0 && tally.joined() == 0)
+        .then(|| fixed::log2_count(tally.missing) - fixed::log2_count(asked))
 }
 
 /// How many levels leave the accounts solvent even after a catch. At a higher one, a catch

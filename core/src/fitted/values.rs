@@ -52,11 +52,11 @@ declare! {
     /// The log of the samples in which the predictor warms up, and a horizon's credit is spared.
     HORIZON_WARM_UP: q8 = 9.661, in 7.0..=13.0;
     /// The log of the risk threshold over ε, under a horizon and `sure`. Four weighted terms follow.
-    HORIZON_SURE_THRESHOLD: q8 = 4.711, in -1.0..=7.0;
+    HORIZON_SURE_THRESHOLD: q8 = 4.3, in -1.0..=7.0;
     /// The weight of the log of the allowance over 1,024, which raises it.
     HORIZON_SURE_SIZE: q8 = 0.16, in -0.5..=1.0;
     /// The weight of the log of the share of samples caught wrong over ε, which lowers it.
-    HORIZON_SURE_HARDNESS: q8 = 0.325, in -0.25..=1.5;
+    HORIZON_SURE_HARDNESS: q8 = 0.15, in -0.25..=1.5;
     /// The weight of the log of the warm-up over the samples so far, which lowers it until then.
     HORIZON_SURE_YOUTH: q8 = 0.48, in -0.25..=1.5;
     /// The weight of the log of the credit for each label left over ε, which raises it.
