@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::attack::{Attack, Missing, Overconfident, Victim, Weakening, Wrong};
 use crate::{
-    Action, AnswerRate, Auditor, Label, Settings, Ticket,
+    Action, AnswerRate, Auditor, Epsilon, Label, Settings, Ticket,
     auditor::{
         bucket::Bucket,
         follow::FollowModel,
@@ -91,7 +91,9 @@ impl Run<'_> {
         let mut memory = vec![0; Victim::words(&settings)];
         // A sample follows only if its own guess seems the riskier.
         let odds = if settings.follow { [16, 25, 40] } else { [100, 1000, 60_000] };
-        let predictor = Overconfident(Risk::from_counts(1, odds[seed as usize % 3]));
+        // Under a small ε, a guess must seem safer still, or it is simply asked.
+        let caution = (Epsilon::DEFAULT.ppb() / settings.epsilon.ppb()).max(1);
+        let predictor = Overconfident(Risk::from_counts(1, caution * odds[seed as usize % 3]));
         let mut victim = Auditor::new(predictor, &settings, &mut memory, seed).unwrap();
         if attack.weakening == Some(Weakening::RefundMissing) {
             let answer_rate = AnswerRate::new(1.0).ok();
