@@ -27,6 +27,7 @@ pub const MODES: &[Mode] = &[
     // It shares the policy's constants with the default method, which should decide them.
     Mode { name: "dyadic", weight: 0.25, configure: dyadic, cost: questions_per_label },
     Mode { name: "horizon", weight: 1.0, configure: horizon, cost: questions_per_label },
+    Mode { name: "delay", weight: 0.1, configure: delay, cost: questions_per_label },
     Mode { name: "follow", weight: 0.25, configure: follow, cost: questions_per_label },
     Mode {
         name: "follow-horizon",
@@ -64,10 +65,15 @@ fn horizon(plan: &mut Plan, _: &Table) -> Result<()> {
     Ok(())
 }
 
-fn follow(plan: &mut Plan, _: &Table) -> Result<()> {
-    (plan.delay, plan.profile.settings.follow) = (DELAY, true);
+fn delay(plan: &mut Plan, _: &Table) -> Result<()> {
+    plan.delay = DELAY;
     plan.await_answers();
     Ok(())
+}
+
+fn follow(plan: &mut Plan, table: &Table) -> Result<()> {
+    plan.profile.settings.follow = true;
+    delay(plan, table)
 }
 
 /// Nothing can be inferred for long if more than a share ε of the questions go unanswered.

@@ -91,8 +91,8 @@ impl AnswerDelay {
 
     /// The log of the spare credit over the most that one audit may take. An audit that took it all
     /// would force every sample to be asked until its answer came.
-    fn margin(self) -> Log2Q8 {
-        scale(self.log(), fitted!(DELAY_MARGIN_EXPONENT))
+    fn margin(self, exponent: i32) -> Log2Q8 {
+        scale(self.log(), exponent)
     }
 }
 
@@ -238,7 +238,8 @@ pub(super) fn affordable_levels(
         Income::Advanced(_) => at_stake(wealth.bits, fitted!(HORIZON_SURE_STAKE)),
         Income::Class(_) => at_stake(wealth.bits, fitted!(PROTECT_SURE_STAKE)),
     };
-    (spare - delay.margin()).div_euclid(GRID_UNIT) + i32::from(step) + i32::from(EVEN_LEVEL) + 1
+    let stake = spare - delay.margin(fitted!(SURE_DELAY_MARGIN_EXPONENT));
+    stake.div_euclid(GRID_UNIT) + i32::from(step) + i32::from(EVEN_LEVEL) + 1
 }
 
 /// The log of the most that a catch may debit under the average promise.
@@ -249,7 +250,7 @@ pub(super) fn affordable_debit(credit: Log2Q8, delay: AnswerDelay, income: Incom
         Income::Advanced(_) => fitted!(HORIZON_AVERAGE_MARGIN),
         Income::Class(_) => fitted!(PROTECT_AVERAGE_MARGIN),
     };
-    credit - margin - delay.margin()
+    credit - margin - delay.margin(fitted!(AVERAGE_DELAY_MARGIN_EXPONENT))
 }
 
 /// Whether to lower the rate to that of `step`, if it would leave this `wealth`.

@@ -18,6 +18,8 @@ declare! {
     AVERAGE_RISK_EXPONENT: q8 = 2.04, in 0.5..=5.0;
     /// A catch may debit at most the credit over 2^DEBIT_MARGIN · √risk.
     AVERAGE_DEBIT_MARGIN: q8 = 2.84, in 0.0..=8.0;
+    /// An audit may take the spare credit over this power of the answers' delay.
+    AVERAGE_DELAY_MARGIN_EXPONENT: q8 = 0.25, in 0.0..=0.75;
 
     /// The log of the factor in front of the risk threshold under `sure`. That threshold is
     /// 2^THRESHOLD · ε · wealth^WEALTH_EXPONENT.
@@ -39,9 +41,9 @@ declare! {
     SURE_RESERVE_MIN: q8 = 1.09, in 0.0..=4.0;
     /// The wealth to keep grows with this power of the answers' delay.
     SURE_RESERVE_DELAY_EXPONENT: q8 = 0.321, in 0.0..=1.0;
+    /// As AVERAGE_DELAY_MARGIN_EXPONENT, under `sure`.
+    SURE_DELAY_MARGIN_EXPONENT: q8 = 0.172, in 0.0..=0.75;
 
-    /// An audit may take the spare credit over this power of the answers' delay.
-    DELAY_MARGIN_EXPONENT: q8 = 0.172, in 0.0..=0.75;
     /// The log of the least risk over the share of questions that went unanswered.
     MISSING_RISK: q8 = 0.32, in -6.0..=4.0;
     /// The log of the weight with which that share counts as caught wrong, under a horizon.
