@@ -7,7 +7,6 @@ use crate::{
     Budget,
     fitted::fitted,
     fixed::{self, scale},
-    predictor::Risk,
 };
 
 /// The most questions that are kept back, so that a generous budget changes no decision.
@@ -43,23 +42,19 @@ impl Bucket {
         self.tokens = self.tokens.saturating_sub(self.samples.into());
     }
 
-    /// Whether to toss a coin at `level`, or without one to ask about a guess with this `risk`.
+    /// Whether to toss a coin at `level`, or to ask without one.
     ///
-    /// Either needs a question in the bucket. The last few are kept for the audits that label the
-    /// most samples, and for the guesses from which there is most to learn.
-    pub(super) fn affords(&self, level: Option<u8>, risk: Risk) -> bool {
-        let share = match level {
-            Some(level) => {
-                let supply = fixed::log2(self.questions) - fixed::log2(self.samples);
-                let demand = grid::log_chance(level);
-                fitted!(BUDGET_AUDIT_RESERVE) + scale(demand - supply, fitted!(BUDGET_AUDIT_SLOPE))
-            }
-            None => {
-                fitted!(BUDGET_LESSON_RESERVE) - scale(risk.log(), fitted!(BUDGET_LESSON_SLOPE))
-            }
-        };
+    /// Either needs a question in the bucket. The last few are kept for the coins that ask least
+    /// often, since those label the most samples.
+    pub(super) fn affords(&self, level: Option<u8>) -> bool {
+        let most = fitted!(BUDGET_MAX_RESERVE);
+        let share = level.map_or(most, |level| {
+            let supply = fixed::log2(self.questions) - fixed::log2(self.samples);
+            let demand = grid::log_chance(level);
+            fitted!(BUDGET_AUDIT_RESERVE) + scale(demand - supply, fitted!(BUDGET_AUDIT_SLOPE))
+        });
         let spare = self.questions.saturating_sub(1).min(MAX_RESERVE);
-        let needed = 256 + spare * share.clamp(0, fitted!(BUDGET_MAX_RESERVE)) as u32;
+        let needed = 256 + spare * share.max(0).min(most) as u32;
         self.tokens >= (u64::from(needed) * u64::from(self.samples)) >> 8
     }
 }

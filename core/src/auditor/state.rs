@@ -163,7 +163,7 @@ impl<'m> AuditState<'m> {
             *step = own.map_or(0, |own| own.step);
             audit = audit.zip(own).map(|(it, own)| Audit { level: it.level.min(own.level), ..it });
         }
-        if extras.bucket.as_ref().is_some_and(|it| !it.affords(audit.map(|it| it.level), risk)) {
+        if extras.bucket.as_ref().is_some_and(|it| !it.affords(audit.map(|it| it.level))) {
             return pending.leave_unlabeled(label).into();
         }
 

@@ -160,11 +160,7 @@ declare! {
     BUDGET_AUDIT_RESERVE: q8 = 0.051, in -1.0..=1.0;
     /// How that share rises with the log of the coin's chance.
     BUDGET_AUDIT_SLOPE: q8 = 0.086, in 0.0..=0.5;
-    /// The share that a question without a coin needs, if the guess is sure to be wrong.
-    BUDGET_LESSON_RESERVE: q8 = 0.52, in -0.5..=1.0;
-    /// How that share rises as the log of the risk falls.
-    BUDGET_LESSON_SLOPE: q8 = 0.004, in 0.0..=0.5;
-    /// The largest share that either needs.
+    /// The largest share that a coin needs, which is that of a question without one.
     BUDGET_MAX_RESERVE: q8 = 0.481, in 0.0..=0.75;
 
     /// A neighbour's vote falls with this power of its squared distance.

@@ -118,7 +118,13 @@ fn a_fit_on_a_few_replays_at_a_time_improves_too() {
 #[test]
 fn a_stream_that_is_held_out_has_no_effect_on_the_fit() {
     let scratch = Scratch::new();
-    let [held_out, skipped, fitted] = ["--hold-out b", "--skip b", ""].map(|it| scratch.fit(it).1);
+    // From good values, so that each stream's noise decides how the candidates rank.
+    let fit = |flags| {
+        let search = "--modes nearest --only AVERAGE_* --generations 2 --population 6";
+        scratch.run(&format!("logs {search} --score-seeds 2 --force --out new.rs {flags}"));
+        scratch.read("new.rs").unwrap()
+    };
+    let [held_out, skipped, fitted] = ["--hold-out b", "--skip b", ""].map(fit);
     assert_eq!(held_out, skipped);
     assert_ne!(held_out, fitted);
 }
@@ -141,10 +147,21 @@ fn values_that_score_worse_are_written_only_by_force() {
     let args =
         "logs --generations 1 --population 4 --step 50 --score-seeds 2 --hold-out b --out new.rs";
     let scratch = Scratch::new();
+    // Only noise fills the store, so that points are evicted.
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    let row = |_| {
+        let [x, y, class]: [u8; 3] = random.random();
+        format!("{x},{y},c{}\n", class % 4)
+    };
+    scratch.write(
+        "logs/noise.csv",
+        "x,y,label\n".to_owned() + &(0..1500).map(row).collect::<String>(),
+    );
     let refused = scratch.attempt(args);
     assert!(!refused.succeeded && refused.messages.contains("nothing is written"));
     // So some mode reads each of the others.
-    assert!(refused.messages.contains("no replay reads them: STORE_FILL_TAUGHT\n"));
+    let unread = "no replay reads them: STORE_FILL_TAUGHT\n";
+    assert!(refused.messages.contains(unread), "{}", refused.messages);
     assert_eq!(scratch.read("new.rs"), None);
 
     let forced = scratch.run(&format!("{args} --force")).messages;

@@ -49,7 +49,7 @@ const SHUFFLED: Stream = Stream {
     configure: |_| (),
 };
 
-const STREAMS: [Stream; 10] = [
+const STREAMS: [Stream; 11] = [
     SHUFFLED,
     Stream { features: 2, spread: 3, change: 0.02, taught: 200, epsilon: 0.5, ..SHUFFLED },
     Stream { features: 12, change: 0.05, delay: 3, memory: 8192, ..SHUFFLED },
@@ -65,9 +65,10 @@ const STREAMS: [Stream; 10] = [
         configure: |it| (it.follow, it.tickets) = (true, 7),
         ..SHUFFLED
     },
+    Stream { samples: 500, configure: |it| it.horizon = u32::MAX, ..SHUFFLED },
     Stream {
         samples: 1500,
-        configure: |it| (it.budget, it.horizon) = (Budget::new(10, 100).ok(), u32::MAX),
+        configure: |it| (it.budget, it.horizon) = (Budget::new(20, 200).ok(), 1500),
         ..SHUFFLED
     },
     Stream { samples: 2000, epsilon: 0.5, delay: 1, configure: protect, ..SHUFFLED },

@@ -1,7 +1,10 @@
 //! Horizons and protected classes.
 
 use super::{count, fates, halves, spells};
-use crate::{reports::browser, support::Scratch};
+use crate::{
+    reports::browser,
+    support::{Scratch, watch},
+};
 
 #[test]
 fn a_horizon_saves_questions_and_all_is_the_number_of_samples() {
@@ -27,6 +30,26 @@ fn the_summary_says_what_a_horizon_allows_and_whether_it_was_reached() {
     assert!(!text.contains("gave only") && !notes.contains("horizon"), "{text}{notes}");
     let allowance = |n| count(&scratch.json(&format!("replay log.csv --horizon {n}")), "allowance");
     assert_eq!([1000, 8000].map(allowance), [100, 400]);
+}
+
+/// The questions of five runs on the smartwatch recording.
+fn asked_of_watch(flags: &str) -> u64 {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", watch(12_000));
+    let asked =
+        |seed| count(&scratch.json(&format!("replay log.csv {flags} --seed {seed}")), "asked");
+    (1..=5).map(asked).sum()
+}
+
+#[test]
+fn a_horizon_still_saves_questions_if_a_few_go_unanswered() {
+    assert!(asked_of_watch("--drop 0.02 --horizon all") < asked_of_watch("--drop 0.02"));
+}
+
+#[test]
+fn following_still_saves_questions_if_a_class_is_protected() {
+    let flags = "--delay 25 --horizon all --protect abduction:20%";
+    assert!(3 * asked_of_watch(&format!("{flags} --follow")) < 2 * asked_of_watch(flags));
 }
 
 #[test]
