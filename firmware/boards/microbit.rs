@@ -29,7 +29,7 @@ use static_cell::ConstStaticCell;
 const TICKS_PER_MILLI: u32 = 16_000;
 
 /// With the stack, this keeps the firmware within 15 KiB.
-static MEMORY: ConstStaticCell<[u64; 10_496 / 8]> = ConstStaticCell::new([0; _]);
+static MEMORY: ConstStaticCell<[u64; 11_008 / 8]> = ConstStaticCell::new([0; _]);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

@@ -23,7 +23,7 @@ fn _start(
     labeler: &mut Labeler<'_>,
     pipeline: &mut Pipeline<'_>,
     (profile, memory, seed): (&Profile<'_>, &mut [u64], u64),
-    (point, values): (&[u8], &[f32]),
+    (point, values, integers): (&[u8], &[f32], &[i16]),
     (ticket, label): (Ticket, Label),
 ) {
     black_box(&Labeler::new(&profile.settings, profile.kernels, memory, seed));
@@ -40,12 +40,14 @@ fn _start(
 
     black_box(&Pipeline::new(profile, memory, seed));
     black_box(&pipeline.decide_reading(values));
+    black_box(&pipeline.decide_reading_i16(integers));
     black_box(&pipeline.decide(values));
     black_box(&pipeline.push(values));
     black_box(&pipeline.observe(values));
     black_box(&pipeline.answer(ticket, label));
     black_box(&pipeline.decline(ticket));
     black_box(&pipeline.teach(values, label));
+    pipeline.reopen(seed);
 
     // The test command links once with this, to show that the check can fail.
     #[cfg(feature = "link-check-control")]

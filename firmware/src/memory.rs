@@ -30,9 +30,9 @@ impl<'m> MemoryMap<'m> {
         let image = Image::parse(image_bytes)?;
         // After this check, all that follows fits.
         image.check(length, board)?;
-        let features = usize::from(image.profile.settings.features);
-        let (values, rest) =
-            rest.split_at_mut_checked(words(features * size_of::<f32>())).ok_or(short)?;
+        let (values, rest) = rest
+            .split_at_mut_checked(words(image.widest_sample() * size_of::<f32>()))
+            .ok_or(short)?;
         let (pool, spare) = rest.split_at_mut_checked(image.profile.words()).ok_or(short)?;
         let values = bytemuck::must_cast_slice_mut(values);
         Ok((Self { image, image_bytes, values, spare: bytemuck::must_cast_slice_mut(spare) }, pool))

@@ -38,6 +38,8 @@ pub(crate) struct Session<'a, 'm> {
     has_learnt: bool,
     /// When the last save was tried, or the session began: resets cannot raise the write rate.
     saved_at: u64,
+    /// The time spent in the pipeline, by the board's stopwatch.
+    pipeline_ticks: u64,
 }
 
 impl<'a, 'm> Session<'a, 'm> {
@@ -62,6 +64,7 @@ impl<'a, 'm> Session<'a, 'm> {
             is_saved: origin == Origin::Resumed,
             has_learnt: false,
             saved_at: now,
+            pipeline_ticks: 0,
         };
         if let Source::Sensor { period_millis } = setup.source {
             session.sampler = Some(Sampler::new(period_millis, now));
@@ -125,6 +128,7 @@ impl<'a, 'm> Session<'a, 'm> {
                 Ok(Reply::Bytes(rest.get(..Reply::CHUNK).unwrap_or(rest)))
             }
             Request::Ledger(class) => return self.report_ledger(class, replies),
+            Request::PipelineTicks => Ok(Reply::PipelineTicks(self.pipeline_ticks)),
             Request::Upload(_) | Request::Start { .. } => Err(Refusal::Running),
             other => {
                 if matches!(other, Request::Hello) {
@@ -188,11 +192,10 @@ impl<'a, 'm> Session<'a, 'm> {
         let attends = |panel: &Panel| panel.attends(hardware.system.millis());
         self.pipeline.set_attended(self.panel.as_ref().map_or(reaches_host, attends));
         let values = self.values.get(..self.width(is_raw)).unwrap_or_default();
-        let verdict = if is_raw {
-            self.pipeline.decide_reading(values)
-        } else {
-            self.pipeline.decide(values).map(Some)
-        }
+        let verdict = timed(&mut self.pipeline_ticks, hardware, || match is_raw {
+            true => self.pipeline.decide_reading(values),
+            false => self.pipeline.decide(values).map(Some),
+        })
         .map_err(Refusal::Sample)?;
         if let Some(Verdict { action, .. }) = verdict {
             self.show(action, hardware);
@@ -224,10 +227,10 @@ impl<'a, 'm> Session<'a, 'm> {
         hardware: &mut Hardware<'_>,
     ) -> Refusable<()> {
         self.mark_save_used(hardware)?;
-        match label {
+        timed(&mut self.pipeline_ticks, hardware, || match label {
             Some(label) => self.pipeline.answer(ticket, label).map(|_| self.has_learnt = true),
             None => self.pipeline.decline(ticket),
-        }
+        })
         .map_err(|_| Refusal::Stale)
     }
 
@@ -335,4 +338,12 @@ impl<'a, 'm> Session<'a, 'm> {
             None => Reply::Refused(Refusal::Invalid("its profile has no pair counters")),
         });
     }
+}
+
+/// Does the `work`, and adds its time to `ticks`.
+fn timed<T>(ticks: &mut u64, hardware: &Hardware<'_>, work: impl FnOnce() -> T) -> T {
+    let start = (hardware.stopwatch)();
+    let result = work();
+    *ticks += u64::from((hardware.stopwatch)().wrapping_sub(start));
+    result
 }

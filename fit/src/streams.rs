@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use askless::{
     log::{Labels, ReadOptions, Source},
     profile::Profile,
-    samples::{LabelAt, Log, Table},
+    samples::{Bands, LabelAt, Log, Table},
 };
 use askless_core::pipeline::WindowShape;
 
@@ -33,6 +33,9 @@ pub struct Selection {
     /// Makes a stream's samples from windows of its rows, labelled at the centre; may be repeated
     #[arg(long, value_name = "NAME=LENGTH/HOP", value_delimiter = ',', value_parser = window)]
     window: Vec<(String, WindowShape)>,
+    /// The bands of every window, as `askless replay` takes them
+    #[arg(long, value_name = "N|auto|none", default_value = "none")]
+    bands: Bands,
     /// A stream's weight in the loss, which is otherwise 1; may be repeated
     #[arg(long, value_name = "NAME=WEIGHT", value_delimiter = ',', value_parser = weight)]
     weight: Vec<(String, f64)>,
@@ -84,8 +87,8 @@ impl Selection {
     fn read(&self, name: String, path: &Path) -> Result<Stream> {
         let (window, weight) = (last_for(&self.window, &name), last_for(&self.weight, &name));
         let log = Log::new(Source::open(&[path])?, ReadOptions::new(Labels::Required), window);
-        let (table, notes) =
-            read_table(&mut log.with_label_at(LabelAt::Centre)).with_context(|| {
+        let (table, notes) = read_table(log.with_label_at(LabelAt::Centre), self.bands)
+            .with_context(|| {
                 format!(
                     "mend {name} or give --skip {name}, since the fitter has no flags for reading"
                 )
@@ -98,7 +101,8 @@ impl Selection {
     }
 }
 
-fn read_table(log: &mut Log) -> askless::Result<(Table, Vec<askless::log::Note>)> {
+fn read_table(log: Log, bands: Bands) -> askless::Result<(Table, Vec<askless::log::Note>)> {
+    let mut log = log.with_bands(bands, None)?;
     let mut samples = log.samples()?;
     Ok((samples.table()?, samples.notes()))
 }

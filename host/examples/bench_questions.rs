@@ -1,4 +1,5 @@
-//! Asked and wrong for each labelled CSV file in a folder, under one setting for all.
+//! Asked and wrong for each labelled CSV file in a folder, under one setting for all. Beside
+//! them stands the share asked by repeating every k-th answer, with k chosen in hindsight.
 //!
 //!     cargo run --release --example bench_questions -- FOLDER [--help]
 
@@ -11,7 +12,7 @@ use askless::{
     profile::{self, Horizon, Profile},
     replay::{Plan, Score},
     run::{METHODS, PROMISES},
-    samples::{self, LabelAt, Log},
+    samples::{self, Bands, LabelAt, Log},
 };
 use askless_core::{AnswerRate, Budget, Epsilon, Promise, Protection, pipeline::WindowShape};
 use clap::Parser;
@@ -19,9 +20,9 @@ use rayon::prelude::*;
 
 #[derive(Parser)]
 struct Args {
-    /// A folder of labelled CSV files, or one such file
+    /// A folder of labelled CSV files, gzipped or not, or one such file
     folder: PathBuf,
-    /// Files to leave out, by their names without the extension
+    /// Files to leave out, by their names up to the first dot
     #[arg(long, value_delimiter = ',')]
     skip: Vec<String>,
     #[arg(long, default_value_t = 30)]
@@ -49,11 +50,11 @@ struct Args {
     protect: Option<String>,
     #[arg(long, requires = "protect")]
     class_epsilon: Option<f64>,
-    /// Windows of so many rows, labelled at the centre
-    #[arg(long, requires = "hop")]
-    window: Option<u16>,
-    #[arg(long, requires = "window")]
-    hop: Option<u16>,
+    /// The window of each file of raw readings, labelled at its centre
+    #[arg(long, value_name = "NAME=LENGTH/HOP", value_delimiter = ',', value_parser = window)]
+    window: Vec<(String, WindowShape)>,
+    #[arg(long, default_value = "none", requires = "window")]
+    bands: Bands,
     /// Streams each file so many times over
     #[arg(long, default_value_t = 1)]
     repeat: usize,
@@ -76,7 +77,7 @@ impl Args {
         }
         let entries = fs::read_dir(&self.folder).map_err(Error::io(self.folder.display()))?;
         let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        files.retain(|path| path.extension().is_some_and(|extension| extension == "csv"));
+        files.retain(|path| path.to_string_lossy().trim_end_matches(".gz").ends_with(".csv"));
         files.retain(|path| !self.skip.contains(&stem(path)));
         files.sort();
         Ok(files)
@@ -127,7 +128,26 @@ fn share_missed(score: &Score) -> f64 {
 }
 
 fn stem(path: &std::path::Path) -> String {
-    path.file_stem().unwrap_or_default().display().to_string()
+    path.file_prefix().unwrap_or_default().display().to_string()
+}
+
+fn window(text: &str) -> Result<(String, WindowShape), &'static str> {
+    let parse = || {
+        let (name, (length, hop)) =
+            text.split_once('=').and_then(|(a, b)| Some((a, b.split_once('/')?)))?;
+        Some((name.into(), WindowShape { length: length.parse().ok()?, hop: hop.parse().ok()? }))
+    };
+    parse().ok_or("write it as in walk=128/32")
+}
+
+/// The least per cent asked at which repeating every k-th answer ends with at most ε wrong.
+fn every_kth(table: &samples::Table, epsilon: f64) -> f64 {
+    let classes: Vec<_> = table.iter().map(|(_, class)| class).collect();
+    let is_within = |&k: &usize| {
+        let wrong = classes.chunks(k).flat_map(|run| run.iter().filter(|&&it| it != run[0]));
+        wrong.count() as f64 <= epsilon * classes.len() as f64
+    };
+    100.0 / (1..=classes.len().min(1000)).rfind(is_within).unwrap_or(1) as f64
 }
 
 fn main() -> Result<()> {
@@ -138,19 +158,25 @@ fn main() -> Result<()> {
         .flat_map(|&epsilon| PROMISES.iter().map(move |it| (it, epsilon)))
         .collect();
     let titles = columns.iter().map(|((name, _), epsilon)| format!("{name} {epsilon}"));
+    let titles = titles.chain(args.epsilon.iter().map(|epsilon| format!("every k-th {epsilon}")));
     let mut results = Table::new(["file".to_owned()].into_iter().chain(titles));
-    let (files, mut logs) = (args.files()?, vec![0f64; columns.len()]);
+    let (files, mut logs) = (args.files()?, vec![0f64; columns.len() + args.epsilon.len()]);
     for path in &files {
         let (source, options) = (Source::open(&[path])?, ReadOptions::new(Labels::Required));
-        let window = args.window.zip(args.hop).map(|(length, hop)| WindowShape { length, hop });
-        let table =
-            Log::new(source, options, window).with_label_at(LabelAt::Centre).samples()?.table()?;
+        let window = args.window.iter().find(|it| it.0 == stem(path)).map(|it| it.1);
+        let log = Log::new(source, options, window).with_label_at(LabelAt::Centre);
+        let table = log.with_bands(args.bands, None)?.samples()?.table()?;
         let table = table.subset((0..args.repeat).flat_map(|_| 0..table.len()));
         let mut row = vec![stem(path)];
         for (&(&(_, promise), epsilon), log) in columns.iter().zip(&mut logs) {
             let Cell { asked, wrong, over, more } = args.measure(&table, promise, epsilon)?;
             *log += asked.ln() / files.len() as f64;
             row.push(format!("{asked:.2} ({wrong:.2}, {over}){more}"));
+        }
+        for (&epsilon, log) in args.epsilon.iter().zip(&mut logs[columns.len()..]) {
+            let asked = every_kth(&table, epsilon);
+            *log += asked.ln() / files.len() as f64;
+            row.push(format!("{asked:.2}"));
         }
         results = results.row(row);
     }

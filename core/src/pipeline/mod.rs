@@ -1,7 +1,7 @@
 //! From a sensor's readings to decisions, as a [`Profile`] describes.
 //!
 //! ```text
-//! readings -> Window -> Scaler -> point -> Labeler -> Decision
+//! readings -> window -> Scaler -> point -> Labeler -> Decision
 //!                                             ^          |
 //!                                             +- kernel <- Counters <- answer
 //! ```
@@ -24,10 +24,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod any_window;
+mod integer;
 mod profile;
 mod scale;
 mod window;
 
+#[doc(hidden)]
+pub use any_window::AnyWindow;
+pub use integer::{Axis, Feature, IntegerWindow, WindowFeatures};
 pub use profile::Profile;
 pub use scale::{Range, Scaler};
 pub use window::{Window, WindowShape};
@@ -64,7 +69,7 @@ impl Stopwatch {
 
 /// A labeler with all that feeds it.
 pub struct Pipeline<'m> {
-    window: Option<Window<'m>>,
+    window: Option<AnyWindow<'m>>,
     scaler: Scaler<'m>,
     point: &'m mut [u8],
     labeler: Labeler<'m>,
@@ -108,7 +113,9 @@ impl<'m> Pipeline<'m> {
         seed: u64,
     ) -> Result<Self, ConfigError> {
         let (features, scaling) = (profile.ranges.len(), profile.scaling());
-        let window = profile.window.map(|shape| Window::new(shape, profile.axes(), window));
+        let window = profile
+            .window
+            .map(|shape| AnyWindow::new(shape, profile.window_features, profile.axes(), window));
         let counters = profile.counters.map(|settings| {
             Counters::new(&settings, profile.kernels, scaling, counters, seed ^ COUNTER_STREAM)
         });
@@ -138,6 +145,16 @@ impl<'m> Pipeline<'m> {
     /// every reading is a sample. An error changes nothing.
     pub fn decide_reading(&mut self, reading: &[f32]) -> Result<Option<Verdict>, InputError> {
         self.scale_reading(reading)?.then(|| self.verdict()).transpose()
+    }
+
+    /// The same for a sensor's integers, with the result that floats of the same values would give.
+    pub fn decide_reading_i16(&mut self, reading: &[i16]) -> Result<Option<Verdict>, InputError> {
+        match self.window.as_mut().map(|window| window.push_i16(reading)).transpose()? {
+            None => self.scaler.scale_i16(reading, self.point)?,
+            Some(Some(features)) => self.scaler.scale(features, self.point)?,
+            Some(None) => return Ok(None),
+        }
+        self.verdict().map(Some)
     }
 
     /// Decides on a sample whose features are already made. An error changes nothing.
@@ -256,13 +273,13 @@ impl<'m> Pipeline<'m> {
     /// After an unclean stop: [`Labeler::reopen`], and the window starts afresh.
     pub fn reopen(&mut self, seed: u64) {
         self.labeler.reopen(seed);
-        self.window.iter_mut().for_each(Window::reset);
+        self.window.iter_mut().for_each(AnyWindow::reset);
     }
 
     /// The same with [`Labeler::reopen_with_horizon`].
     pub fn reopen_with_horizon(&mut self, seed: u64) {
         self.labeler.reopen_with_horizon(seed);
-        self.window.iter_mut().for_each(Window::reset);
+        self.window.iter_mut().for_each(AnyWindow::reset);
     }
 
     /// See [`Labeler::read_ledger`].
@@ -311,7 +328,7 @@ impl Persist for Pipeline<'_> {
     fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
         visit(bytemuck::bytes_of(&self.scaler.clipped));
         visit(bytemuck::bytes_of(&self.switches));
-        self.window.iter().for_each(|window| window.parts(visit));
+        self.window.iter().for_each(|window| window.state().parts(visit));
         self.labeler.parts(visit);
         self.counters.iter().for_each(|counters| counters.parts(visit));
     }
@@ -321,7 +338,7 @@ impl Persist for Pipeline<'_> {
     }
 
     fn layout_version(&self) -> LayoutVersion {
-        let window = self.window.iter().map(Window::layout_version);
+        let window = self.window.iter().map(|window| window.state().layout_version());
         let others = window.chain(self.counters.iter().map(Counters::layout_version));
         others.fold(self.labeler.layout_version(), LayoutVersion::latest)
     }
@@ -329,13 +346,13 @@ impl Persist for Pipeline<'_> {
     fn parts_mut_at(&mut self, version: LayoutVersion, visit: &mut dyn FnMut(&mut [u8])) {
         visit(bytemuck::bytes_of_mut(&mut self.scaler.clipped));
         visit(bytemuck::bytes_of_mut(&mut self.switches));
-        self.window.iter_mut().for_each(|window| window.parts_mut_at(version, visit));
+        self.window.iter_mut().for_each(|window| window.state_mut().parts_mut_at(version, visit));
         self.labeler.parts_mut_at(version, visit);
         self.counters.iter_mut().for_each(|counters| counters.parts_mut_at(version, visit));
     }
 
     fn migrate(&mut self, from: LayoutVersion) {
-        self.window.iter_mut().for_each(|window| window.migrate(from));
+        self.window.iter_mut().for_each(|window| window.state_mut().migrate(from));
         self.labeler.migrate(from);
         self.counters.iter_mut().for_each(|counters| counters.migrate(from));
     }

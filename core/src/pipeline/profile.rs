@@ -1,6 +1,6 @@
 //! All that defines a pipeline, borrowed.
 
-use super::{Range, Scaler, WindowShape};
+use super::{AnyWindow, Range, Scaler, WindowFeatures, WindowShape};
 use crate::{
     ConfigError, Label, Settings,
     arena::{WORD, pool_bytes},
@@ -22,6 +22,9 @@ pub struct Profile<'a> {
     pub ranges: &'a [Range],
     /// How raw readings become features, unless they are features already.
     pub window: Option<WindowShape>,
+    /// With these the window is an [`IntegerWindow`](super::IntegerWindow), and without them a
+    /// [`Window`](super::Window).
+    pub window_features: Option<WindowFeatures<'a>>,
     /// The candidate kernels. The labeler starts with the first.
     pub kernels: Kernels<'a>,
     /// The counters that choose among the kernels. Without them the first one stays.
@@ -33,7 +36,15 @@ pub struct Profile<'a> {
 impl<'a> Profile<'a> {
     /// A profile with no window, kernels, counters or warm points.
     pub const fn new(settings: Settings, ranges: &'a [Range]) -> Self {
-        Self { settings, ranges, window: None, kernels: Kernels::NONE, counters: None, warm: &[] }
+        Self {
+            settings,
+            ranges,
+            window: None,
+            window_features: None,
+            kernels: Kernels::NONE,
+            counters: None,
+            warm: &[],
+        }
     }
 
     /// The words of memory that a pipeline needs.
@@ -44,7 +55,11 @@ impl<'a> Profile<'a> {
 
     /// The values in a reading that [`push`](super::Pipeline::push) takes.
     pub const fn axes(&self) -> usize {
-        self.ranges.len() / if self.window.is_some() { WindowShape::STATISTICS.len() } else { 1 }
+        match (self.window, self.window_features) {
+            (None, _) => self.ranges.len(),
+            (Some(_), None) => self.ranges.len() / WindowShape::STATISTICS.len(),
+            (Some(_), Some(features)) => features.axes.len(),
+        }
     }
 
     /// A checksum of the way in which readings become points, for
@@ -54,7 +69,8 @@ impl<'a> Profile<'a> {
         let mut digest = CRC.digest();
         digest.update(bytemuck::bytes_of(&window));
         digest.update(bytemuck::must_cast_slice(self.ranges));
-        digest.finalize()
+        let digest = digest.finalize();
+        self.window_features.map_or(digest, |features| features.extend_digest(digest))
     }
 
     /// Checks that the parts suit each other. The labeler checks its own settings when it is made.
@@ -62,10 +78,17 @@ impl<'a> Profile<'a> {
         let features = usize::from(self.settings.features);
         Scaler::new(self.ranges)?;
         self.counters.as_ref().map_or(Ok(()), CounterSettings::check)?;
+        self.window_features.as_ref().map_or(Ok(()), WindowFeatures::check)?;
+        let made = self.window_features.map_or(WindowShape::features(self.axes()), |it| it.count());
         if self.ranges.len() != features {
             Err(ConfigError::Invalid("there must be one range for each feature"))
-        } else if self.window.is_some() && WindowShape::features(self.axes()) != features {
-            Err(ConfigError::Invalid("a window gives four features for each axis"))
+        } else if self.window.is_none() && self.window_features.is_some() {
+            Err(ConfigError::Invalid("a window's features need a window"))
+        } else if self.window.is_some() && made != features {
+            Err(ConfigError::Invalid(match self.window_features {
+                Some(_) => "there must be one range for each of the window's features",
+                None => "a window gives four features for each axis",
+            }))
         } else if !self.kernels.is_empty() && self.kernels.features() != features {
             Err(ConfigError::Invalid("the kernels are for another number of features"))
         } else if !self.warm.len().is_multiple_of(features + 1) {
@@ -87,8 +110,8 @@ impl<'a> Profile<'a> {
             Some(counters) => counters.words(self.kernels.len(), self.ranges.len()),
             None => 0,
         };
-        let window = match &self.window {
-            Some(window) => window.words(self.axes()),
+        let window = match self.window {
+            Some(shape) => AnyWindow::words(shape, self.window_features, self.axes()),
             None => 0,
         };
         [self.settings.words(), counters, window, pool_bytes::<u8>(self.ranges.len()) / WORD]

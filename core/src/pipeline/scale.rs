@@ -112,17 +112,29 @@ impl<'a> Scaler<'a> {
     /// Writes the coordinates of `values` to `point`. A value out of range is clipped and counted.
     /// An error changes nothing.
     pub fn scale(&mut self, values: &[f32], point: &mut [u8]) -> Result<(), InputError> {
-        InputError::check_width(self.ranges.len(), values.len())?;
-        InputError::check_width(self.ranges.len(), point.len())?;
+        self.check_widths(values.len(), point.len())?;
         InputError::check_finite(values)?;
+        self.scale_finite(values, point);
+        Ok(())
+    }
+
+    pub(super) fn scale_i16(&mut self, values: &[i16], point: &mut [u8]) -> Result<(), InputError> {
+        self.check_widths(values.len(), point.len()).map(|()| self.scale_finite(values, point))
+    }
+
+    fn check_widths(&self, values: usize, point: usize) -> Result<(), InputError> {
+        InputError::check_width(self.ranges.len(), values)?;
+        InputError::check_width(self.ranges.len(), point)
+    }
+
+    fn scale_finite(&mut self, values: &[impl Copy + Into<f32>], point: &mut [u8]) {
         let mut clipped = 0;
         for ((range, &value), slot) in self.ranges.iter().zip(values).zip(point) {
-            let (coordinate, outside) = range.coordinate(value);
+            let (coordinate, outside) = range.coordinate(value.into());
             *slot = coordinate;
             clipped += u32::from(outside);
         }
         self.clipped = self.clipped.saturating_add(clipped.into());
-        Ok(())
     }
 
     /// How many values have been out of range.

@@ -1,4 +1,4 @@
-//! Features of a sliding window of readings, without storing the readings.
+//! Features of a sliding window of readings, in floating point and without storing the readings.
 //!
 //! The stream is cut into panes of one hop. A window is some whole panes and the start of the
 //! next, so a reading updates one pane, and a window merges a few.
@@ -41,7 +41,15 @@ impl WindowShape {
         panes / WORD + pool_bytes::<f32>(Self::features(axes)) / WORD
     }
 
-    const fn panes(&self) -> usize {
+    pub(super) fn check(&self) -> Result<(), ConfigError> {
+        match self.length == 0 || self.hop == 0 {
+            true => Err(ConfigError::Invalid("a window's length and hop must be at least 1")),
+            false => Ok(()),
+        }
+    }
+
+    /// The panes of one hop that a window touches.
+    pub(super) const fn panes(&self) -> usize {
         if self.hop == 0 { 0 } else { self.length.div_ceil(self.hop) as usize }
     }
 }
@@ -85,7 +93,10 @@ struct Cursor {
     readings: u16,
 }
 
-/// The mean, deviation, minimum and maximum of each axis over a sliding window.
+/// The mean, deviation, minimum and maximum of each axis over a sliding window, in floating point.
+///
+/// An [`IntegerWindow`](super::IntegerWindow) gives the same for far less work, but must be told the
+/// range of the readings.
 ///
 /// ```
 /// use askless_core::pipeline::{Window, WindowShape};
@@ -114,9 +125,7 @@ impl<'m> Window<'m> {
         axes: usize,
         memory: &'m mut [u64],
     ) -> Result<Self, ConfigError> {
-        if shape.length == 0 || shape.hop == 0 {
-            return Err(ConfigError::Invalid("a window's length and hop must be at least 1"));
-        }
+        shape.check()?;
         if !(1..=MAX_FEATURES).contains(&WindowShape::features(axes)) {
             return Err(ConfigError::Invalid("a window takes readings of 1 to 64 values"));
         }
@@ -131,12 +140,21 @@ impl<'m> Window<'m> {
     pub fn push(&mut self, reading: &[f32]) -> Result<Option<&[f32]>, InputError> {
         InputError::check_width(self.axes, reading.len())?;
         InputError::check_finite(reading)?;
+        Ok(self.take(reading))
+    }
+
+    pub(super) fn push_i16(&mut self, reading: &[i16]) -> Result<Option<&[f32]>, InputError> {
+        InputError::check_width(self.axes, reading.len())?;
+        Ok(self.take(reading))
+    }
+
+    fn take(&mut self, reading: &[impl Copy + Into<f32>]) -> Option<&[f32]> {
         let held = self.shape.panes().max(1);
         let before = self.cursor.readings;
         let readings = before.saturating_add(1);
         let (count, part) = (f32::from(before), 1.0 / f32::from(readings));
-        for (panes, value) in self.panes.chunks_exact_mut(held).zip(reading) {
-            let mut moments = Moments::of(value.clamp(-LARGEST, LARGEST));
+        for (panes, &value) in self.panes.chunks_exact_mut(held).zip(reading) {
+            let mut moments = Moments::of(value.into().clamp(-LARGEST, LARGEST));
             if before == 0 {
                 panes.iter_mut().for_each(|pane| core::mem::swap(pane, &mut moments));
             } else if let Some(newest) = panes.first_mut() {
@@ -148,7 +166,7 @@ impl<'m> Window<'m> {
         let ends_a_window = covered + u32::from(readings) == u32::from(self.shape.length);
         self.cursor =
             Cursor { panes, readings: if readings < self.shape.hop { readings } else { 0 } };
-        Ok(ends_a_window.then(|| self.summarise(readings)))
+        ends_a_window.then(|| self.summarise(readings))
     }
 
     /// Forgets the readings so far, as after a gap in the recording.

@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Abilities, Refusal,
-    tagged::{Tagged, UNSOUND, Value},
+    tagged::{LONGEST_VALUE, Tagged, UNSOUND, Value},
 };
 use crate::{
     AnswerRate, ConfigError, Delta, Epsilon, Method, Promise, Settings,
     arena::{WORD, pool_bytes},
     kernel::Kernels,
     pairs::CounterSettings,
-    pipeline::{Profile, Range, WindowShape},
+    pipeline::{Axis, Profile, Range, WindowFeatures, WindowShape},
 };
 
 /// Where a board's samples come from.
@@ -78,11 +78,27 @@ impl Tagged for Image<'_> {
     /// A tagged setting of the rest of the profile, or of the setup, is listed here.
     fn tagged(&mut self, visit: &mut impl FnMut(u8, &'static str, &mut dyn Value)) {
         self.profile.settings.tagged(visit);
+        visit(5, "bands", &mut self.profile.window_features);
+    }
+}
+
+/// The record holds the number of bands. The axes are too long for one, and follow the ranges.
+impl Value for Option<WindowFeatures<'_>> {
+    fn encode(&self, buffer: &mut [u8; LONGEST_VALUE]) -> usize {
+        buffer[0] = self.map_or(0, |features| features.bands);
+        self.is_some().into()
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Option<()> {
+        [self.as_mut()?.bands] = bytes.try_into().ok()?;
+        Some(())
     }
 }
 
 /// The image's own version: its first byte. A tagged setting needs no new one.
 const VERSION: u8 = 1;
+/// The version of an image with the axes of an integer window, whose number is its second byte.
+const VERSION_WITH_AXES: u8 = 2;
 const HEADER: usize = 4;
 
 /// What stands between the ranges and the records. It is stored by position, so it never changes.
@@ -150,7 +166,8 @@ impl<'a> Image<'a> {
     /// Its length in bytes.
     pub fn size(&self) -> usize {
         let fields = postcard::serialize_with_flavor(&FieldsV1::of(self), Size::default());
-        let mut size = HEADER + size_of_val(self.profile.ranges) + fields.unwrap_or(0);
+        let aligned = size_of_val(self.profile.ranges) + size_of_val(self.axes());
+        let mut size = HEADER + aligned + fields.unwrap_or(0);
         self.write_records(|bytes| size += bytes.len());
         size
     }
@@ -161,9 +178,18 @@ impl<'a> Image<'a> {
         self.memory_at(self.size())
     }
 
+    /// The most values in a reading or in a sample's features.
+    pub fn widest_sample(&self) -> usize {
+        self.axes().len().max(self.profile.settings.features.into())
+    }
+
+    fn axes(&self) -> &'a [Axis] {
+        self.profile.window_features.map_or(&[], |features| features.axes)
+    }
+
     fn memory_at(&self, size: usize) -> usize {
         let is_tethered = (self.setup.source, self.setup.oracle) == (Source::Link, Oracle::Link);
-        let sample = pool_bytes::<f32>(self.profile.settings.features.into());
+        let sample = pool_bytes::<f32>(self.widest_sample());
         let events = if is_tethered { 0 } else { sample + Self::EVENT_BYTES };
         (pool_bytes::<u8>(size) + sample + events)
             .saturating_add(self.profile.words().saturating_mul(WORD))
@@ -190,12 +216,18 @@ impl<'a> Image<'a> {
     /// Writes it at the start of `buffer` and returns its length, if it fits.
     pub fn write(&self, buffer: &mut [u8]) -> Option<usize> {
         let [low, high] = u16::try_from(self.profile.ranges.len()).ok()?.to_le_bytes();
-        let ranges: &[u8] = bytemuck::must_cast_slice(self.profile.ranges);
-        let (header, rest) = buffer.split_first_chunk_mut::<HEADER>()?;
-        let (middle, rest) = rest.split_at_mut_checked(ranges.len())?;
-        *header = [VERSION, 0, low, high];
-        middle.copy_from_slice(ranges);
-        let mut length = HEADER + ranges.len() + super::put(&FieldsV1::of(self), rest)?;
+        let axes = u8::try_from(self.axes().len()).ok()?;
+        let version = if axes == 0 { VERSION } else { VERSION_WITH_AXES };
+        let (mut length, mut rest) = (0, &mut *buffer);
+        for bytes in [
+            &[version, axes, low, high],
+            bytemuck::must_cast_slice(self.profile.ranges),
+            bytemuck::must_cast_slice(self.axes()),
+        ] {
+            rest.split_off_mut(..bytes.len())?.copy_from_slice(bytes);
+            length += bytes.len();
+        }
+        length += super::put(&FieldsV1::of(self), rest)?;
         self.write_records(|bytes| {
             buffer.iter_mut().skip(length).zip(bytes).for_each(|(to, from)| *to = *from);
             length += bytes.len();
@@ -213,16 +245,24 @@ impl<'a> Image<'a> {
     /// The image without its tagged settings, and their records.
     #[doc(hidden)]
     pub fn parse_untagged(bytes: &'a [u8]) -> Result<(Self, &'a [u8]), ConfigError> {
-        let (&[version, _, low, high], rest) = bytes.split_first_chunk().ok_or(UNSOUND)?;
-        if version != VERSION {
-            return Err(ConfigError::Invalid("the profile is of another version"));
-        }
-        let range_bytes = usize::from(u16::from_le_bytes([low, high])) * size_of::<Range>();
-        let (ranges, mut rest) = rest.split_at_checked(range_bytes).ok_or(UNSOUND)?;
-        let ranges = bytemuck::try_cast_slice(ranges).map_err(|_| UNSOUND)?;
+        let (&[version, axes, low, high], mut rest) = bytes.split_first_chunk().ok_or(UNSOUND)?;
+        let axes = match version {
+            VERSION => 0,
+            VERSION_WITH_AXES => axes,
+            _ => return Err(ConfigError::Invalid("the profile is of another version")),
+        };
+        let ranges = take_aligned(&mut rest, u16::from_le_bytes([low, high])).ok_or(UNSOUND)?;
+        let axes: &[Axis] = take_aligned(&mut rest, axes.into()).ok_or(UNSOUND)?;
         let fields: FieldsV1<'a> = super::take(&mut rest).ok_or(UNSOUND)?;
-        Ok((fields.image(ranges)?, rest))
+        let mut image = fields.image(ranges)?;
+        image.profile.window_features = (!axes.is_empty()).then(|| WindowFeatures::new(axes, 0));
+        Ok((image, rest))
     }
+}
+
+/// Borrows `count` items from the front of `bytes`.
+fn take_aligned<'a, T: bytemuck::Pod>(bytes: &mut &'a [u8], count: u16) -> Option<&'a [T]> {
+    bytemuck::try_cast_slice(bytes.split_off(..usize::from(count) * size_of::<T>())?).ok()
 }
 
 /// The settings, beyond the first release's, that a board can run: one bit for each tag.

@@ -56,6 +56,8 @@ pub enum Request<'a> {
     /// Gives [`Reply::Ledger`], for all labels or for a protected class. The first release does not
     /// know it.
     Ledger(Option<Label>),
+    /// Gives [`Reply::PipelineTicks`]. The first release does not know it.
+    PipelineTicks,
 }
 
 /// What a board returns for one [`Request`].
@@ -106,6 +108,9 @@ pub enum Reply<'a> {
     },
     /// Nothing under PLAL, or for a class that is not protected.
     Ledger(Option<LedgerStatus>),
+    /// The time that the running pipeline has spent on all readings, samples and answers, in the
+    /// board's own unit: that of its window, scaling, labeler and counters together.
+    PipelineTicks(u64),
 }
 
 impl Reply<'_> {

@@ -201,6 +201,15 @@ impl Device {
         Err(self.link.port.fault("its counters keep changing; read them while nobody answers"))
     }
 
+    /// The time that its whole pipeline has taken since it started, if it can say.
+    pub(crate) fn pipeline_ticks(&mut self) -> Result<Option<u64>> {
+        self.ask(Request::PipelineTicks, |reply| match reply {
+            Reply::PipelineTicks(ticks) => Some(Some(ticks)),
+            Reply::Refused(Refusal::Unknown | Refusal::Stopped) => Some(None),
+            _ => None,
+        })
+    }
+
     pub(crate) fn ticks_per_instruction(&self) -> Option<f64> {
         self.link.port.ticks_per_instruction
     }
@@ -290,7 +299,7 @@ impl Device {
     fn refused(&self, refusal: Refusal<'_>) -> Error {
         let advice = match refusal {
             Refusal::Memory { .. } => {
-                "; lower the memory, or use fewer kernels or a shorter window"
+                "; lower the memory, or use fewer kernels, fewer bands or a shorter window"
             }
             Refusal::Stopped => "; send one with `askless device configure`",
             _ => "",

@@ -85,6 +85,7 @@ impl<'a> BoardRun<'a> {
 
     /// Sends a log. However the run ends, `out` has every row that could be read.
     pub fn send(mut self, log: &mut Log, out: &Path) -> Result<Recorded> {
+        self.profile.lend_features(log);
         let mut samples = log.samples()?;
         let names = samples.feature_names().to_vec();
         self.outcomes.out = Some(LabelledWriter::create(out, &samples)?);

@@ -2,6 +2,7 @@
 
 use crc::{CRC_64_XZ, Crc, Table};
 
+use super::readings::Readings;
 use crate::{
     Result,
     log::Row,
@@ -26,14 +27,16 @@ impl Digest {
         Self { state: CRC.digest(), row: Vec::new() }
     }
 
-    /// The next sample, with every row on the way taken in and handed to `out`.
+    /// The next sample, with every row on the way taken in and handed to `out` and `readings`.
     pub(super) fn next<'a>(
         &mut self,
         samples: &'a mut Samples,
         mut out: Option<&mut LabelledWriter>,
+        mut readings: Option<&mut Readings>,
     ) -> Result<Option<Sample<'a>>> {
         samples.next_seeing(|row, place| {
             self.add(row);
+            readings.iter_mut().for_each(|readings| readings.add(row));
             out.as_mut().map_or(Ok(()), |out| out.hold(row, place))
         })
     }

@@ -38,6 +38,7 @@ mod oracle;
 mod plan;
 mod program;
 mod progress;
+mod readings;
 mod session;
 mod streaming;
 mod summary;

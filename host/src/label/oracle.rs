@@ -59,6 +59,10 @@ pub struct RowFields {
     /// The features of the window whose label the row has, if there is a window.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub window: Map<String, Value>,
+    /// Each feature column's values in that window, the oldest first, if the
+    /// [plan](super::Plan::sends_readings) says to send them.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub readings: Map<String, Value>,
 }
 
 /// What it takes to name the parts of a sample.
@@ -91,11 +95,12 @@ impl Legend {
             number: sample.row.number(),
             fields: fields.collect(),
             window: window.collect(),
+            readings: Map::new(),
         }
     }
 }
 
 /// By way of text, or 0.1 would become 0.10000000149011612.
-fn number(value: f32) -> Value {
+pub(super) fn number(value: f32) -> Value {
     value.to_string().parse().map_or(Value::Null, Value::Number)
 }

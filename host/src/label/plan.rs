@@ -6,7 +6,7 @@ use askless_core::Settings;
 
 use super::{
     digest,
-    journal::{HORIZON, LABEL_AT, PROTECT},
+    journal::{BANDS, HORIZON, LABEL_AT, PROTECT},
 };
 use crate::{
     Error, Result,
@@ -41,6 +41,8 @@ pub struct Plan {
     pub test: Option<Table>,
     /// How that model is learnt.
     pub learner: Learner,
+    /// Whether each question has the [readings](super::RowFields::readings) of its window.
+    pub sends_readings: bool,
 }
 
 impl Plan {
@@ -55,6 +57,7 @@ impl Plan {
             keep_answers: false,
             test: None,
             learner: Learner::Nearest(1),
+            sends_readings: false,
         }
     }
 
@@ -74,6 +77,11 @@ impl Plan {
             Err(Error::input("a model learns from the whole log, so not from a live pipe"))
         } else if self.test.is_some() && self.learner == Learner::NearestInCell && !has_cells {
             Err(Learner::needs_cells())
+        } else if self.sends_readings && log.window().is_none() {
+            Err(Error::input(
+                "--readings sends the rows of a window, and there is none; each question already \
+                 has its row in `fields`",
+            ))
         } else {
             Ok(())
         }
@@ -108,6 +116,8 @@ impl Plan {
                 LABEL_AT,
                 (label_at != LabelAt::End).then(|| name_in(LabelAt::NAMES, label_at).into()),
             ),
+            (BANDS, core.window_features.map(|features| features.bands.to_string())),
+            ("window columns", core.window_features.map(|_| format!("{:08x}", core.scaling()))),
             ("ranges", digest(&ends.flat_map(f32::to_le_bytes).collect::<Vec<_>>())),
             ("method", Some(method_name(&settings, self.procedure).into())),
             ("promise", Some(name_in(PROMISES, settings.promise).into())),

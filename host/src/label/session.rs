@@ -38,6 +38,7 @@ impl Session {
     /// The log should be read for [`Labels::Given`](crate::log::Labels::Given).
     pub fn open(mut log: Log, mut plan: Plan, journal: &Path) -> Result<Self> {
         plan.check(&log)?;
+        plan.profile.lend_features(&mut log);
         let mut notes = Vec::from_iter(plan.drop_waiting());
         let settings = plan.settings(log.label_at())?;
         let survey =

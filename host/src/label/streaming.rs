@@ -8,7 +8,8 @@ use super::{
     Plan,
     digest::Digest,
     journaled::{JournaledOracle, Stop, unasked},
-    oracle::Legend,
+    oracle::{Legend, RowFields},
+    readings::Readings,
     survey::Survey,
 };
 use crate::{
@@ -48,9 +49,11 @@ pub(super) fn pass(
     if is_direct || !is_repeatable {
         oracle.make_final();
     }
-    let legend = Legend::of(&samples);
-    let mut pass = Pass { labelers, oracle, legend, digest: Digest::new(), settled: 0 };
-    while let Some(sample) = pass.digest.next(&mut samples, outcomes.out.as_mut())? {
+    let (legend, readings) = (Legend::of(&samples), Readings::new(plan, &samples));
+    let mut pass = Pass { labelers, oracle, legend, readings, digest: Digest::new(), settled: 0 };
+    while let Some(sample) =
+        pass.digest.next(&mut samples, outcomes.out.as_mut(), Some(&mut pass.readings))?
+    {
         let outcome = match pass.oracle.is_partial() {
             true => pass.skim(&sample, outcomes)?,
             false => pass.settle(&sample, outcomes)?,
@@ -84,6 +87,7 @@ struct Pass<'p, 'j> {
     labelers: Labelers,
     oracle: &'p mut JournaledOracle<'j>,
     legend: Legend,
+    readings: Readings,
     digest: Digest,
     /// The samples so far that came without a label.
     settled: u64,
@@ -91,7 +95,7 @@ struct Pass<'p, 'j> {
 
 impl Pass<'_, '_> {
     fn settle(&mut self, sample: &Sample, outcomes: &mut Outcomes) -> Result<Outcome, Stop> {
-        let Self { labelers, oracle, legend, digest, settled } = self;
+        let Self { labelers, oracle, legend, readings, digest, settled } = self;
         outcomes.enter(labelers, sample.task)?;
         // Even if it was learnt beforehand: a small memory may have lost it, and now it is apt.
         if let Some(class) = teach(labelers, sample, outcomes)? {
@@ -105,7 +109,10 @@ impl Pass<'_, '_> {
             oracle.forecast.count_over_budget(*settled);
         }
         let outcome = if let Decision::Ask(ticket) = decision {
-            let describe = || Ok((legend.describe(sample), digest.value()));
+            let describe = || {
+                let readings = readings.by_column(readings.end());
+                Ok((RowFields { readings, ..legend.describe(sample) }, digest.value()))
+            };
             match oracle.ask(row, recalled, *settled, &mut outcomes.classes, describe)? {
                 Outcome::Unlabeled => Outcome::Unlabeled,
                 reply => outcomes.replied(labelers, sample.task, ticket, reply.class())?,

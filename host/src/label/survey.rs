@@ -23,7 +23,7 @@ impl Survey {
     pub(super) fn of(log: &mut Log, notes: &mut Vec<Note>) -> Result<Self> {
         let (mut samples, mut digest) = (log.samples()?, Digest::new());
         let (mut given, mut to_label) = (0, vec![0]);
-        while let Some(sample) = digest.next(&mut samples, None)? {
+        while let Some(sample) = digest.next(&mut samples, None, None)? {
             to_label.resize(to_label.len().max(sample.task + 1), 0);
             *(if sample.class.is_some() { &mut given } else { &mut to_label[sample.task] }) += 1;
         }

@@ -6,7 +6,8 @@ use super::{
     Plan,
     digest::Digest,
     journaled::{JournaledOracle, Stop, unasked},
-    oracle::Legend,
+    oracle::{Legend, RowFields},
+    readings::Readings,
 };
 use crate::{
     Error,
@@ -23,6 +24,8 @@ struct HeldSample {
     reply: Option<Outcome>,
     /// Its fields as JSON, which takes a tenth of their memory.
     fields: String,
+    /// Where its window ends among the readings.
+    end: usize,
     digest: String,
 }
 
@@ -41,21 +44,24 @@ pub(super) fn pass(
     let out = outcomes.out.insert(LabelledWriter::create(out, &samples)?);
     let (legend, mut digest, classes) =
         (Legend::of(&samples), Digest::new(), &mut outcomes.classes);
-    let (mut rows, mut given) = (Vec::new(), Vec::new());
-    while let Some(sample) = digest.next(&mut samples, Some(out))? {
+    let (mut rows, mut given, mut readings) = (vec![], vec![], Readings::new(plan, &samples));
+    while let Some(sample) = digest.next(&mut samples, Some(out), Some(&mut readings))? {
         let (row, digest) = (sample.row.number(), digest.value());
         given.push(sample.row.class_name().map(|it| classes.class_of_row(it, row)).transpose()?);
         let reply = oracle.recall(row, classes, || digest.clone())?;
         let fields = serde_json::to_string(&legend.describe(&sample)).map_err(Error::input)?;
-        rows.push(HeldSample { row, reply, fields, digest });
+        rows.push(HeldSample { row, reply, fields, end: readings.end(), digest });
     }
     oracle.end()?;
 
     let (givens, mut stop) = (given.iter().flatten().count(), None);
     let ask = |question: Question, classes: &mut Classes| {
-        let HeldSample { row, reply, fields, digest } = &mut rows[question.row];
+        let HeldSample { row, reply, fields, end, digest } = &mut rows[question.row];
         let settled = question.settled.saturating_sub(givens) as u64;
-        let describe = || Ok((serde_json::from_str(fields).map_err(Error::input)?, digest.clone()));
+        let describe = || {
+            let fields = serde_json::from_str(fields).map_err(Error::input)?;
+            Ok((RowFields { readings: readings.by_column(*end), ..fields }, digest.clone()))
+        };
         let asked = oracle.ask(*row, *reply, settled, classes, describe);
         asked.map(|asked| reply.insert(asked).class()).map_err(|reason| {
             stop = Some(reason);

@@ -33,7 +33,7 @@ pub use kernels::{Candidate, Candidates};
 use crate::{
     Error, Result,
     log::Names,
-    samples::{LabelAt, feature_names},
+    samples::{FeatureSet, LabelAt, Log, feature_names},
 };
 
 /// The version of the format that is written. Every earlier one can be read.
@@ -57,7 +57,7 @@ pub const RULES: [&str; 4] = ["equal-share", "18", "24", "27"];
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Profile {
-    /// The log's columns that are read, in order. With a window each gives four features.
+    /// The log's columns that are read, in order. With a window each gives several features.
     pub features: Vec<String>,
     /// The names of the first classes, by number.
     pub classes: Vec<String>,
@@ -65,8 +65,11 @@ pub struct Profile {
     pub ranges: Vec<Range>,
     /// How readings become features, unless the columns are the features.
     pub window: Option<WindowShape>,
+    /// The features of an integer window. Without them the window is the floating-point one. Read
+    /// a log for this profile [with the same](Log::with_features).
+    pub window_features: Option<FeatureSet>,
     /// Which row of a window has its label. Read a log for this profile
-    /// [with the same](crate::samples::Log::with_label_at).
+    /// [with the same](Log::with_label_at).
     pub label_at: LabelAt,
     /// The labeler's settings.
     pub settings: Settings,
@@ -92,6 +95,7 @@ impl Profile {
             settings: Settings::new(u16::try_from(ranges.len()).unwrap_or(u16::MAX)),
             ranges,
             window: None,
+            window_features: None,
             label_at: LabelAt::End,
             kernels: Candidates::default(),
             counters: None,
@@ -99,6 +103,16 @@ impl Profile {
             horizon_is_all: false,
             declines_horizon: false,
         }
+    }
+
+    /// The default labeler for a log as it is read: its columns and its window, with these ranges.
+    pub fn of_log(log: &mut Log, ranges: Vec<Range>) -> Result<Self> {
+        Ok(Self {
+            window: log.window(),
+            window_features: log.features().cloned(),
+            label_at: log.label_at(),
+            ..Self::new(log.peek()?.features().to_vec(), ranges)
+        })
     }
 
     /// Reads a profile's file.
@@ -135,6 +149,7 @@ impl Profile {
             profile.settings.horizon = 1;
         }
         profile.window = self.window;
+        profile.window_features = self.window_features.as_ref().map(FeatureSet::core);
         profile.kernels = self.kernels.core();
         profile.counters = self.counters;
         profile.warm = &self.warm;
@@ -145,7 +160,7 @@ impl Profile {
     /// Refuses a profile with which no labeler can start, as with too little memory.
     pub fn check(&self) -> Result<()> {
         let mut core = self.core_for_any_log()?;
-        (core.counters, core.window) = (None, None);
+        (core.counters, core.window, core.window_features) = (None, None, None);
         if core.settings.memory > MOST_MEMORY {
             return Err(Error::input("`memory` is in bytes, and can be at most 256 MiB"));
         }
@@ -180,7 +195,15 @@ impl Profile {
 
     /// The name of each feature: the columns, or with a window `ax_mean` and so on.
     pub fn feature_names(&self) -> Vec<String> {
-        feature_names(&self.features, self.window)
+        feature_names(&self.features, self.window, self.window_features.as_ref())
+    }
+
+    /// Has `log` make the features of this profile's integer window, if it has one. A program that
+    /// knows only of `window` then still reads the log as the profile needs.
+    pub(crate) fn lend_features(&self, log: &mut Log) {
+        if self.window_features.is_some() {
+            log.set_features(self.window_features.clone());
+        }
     }
 
     /// The classes, each under its number.

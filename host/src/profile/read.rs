@@ -6,7 +6,7 @@ use askless_core::{
     AnswerRate, ConfigError, Delta, Epsilon, Label, Protection, Settings,
     kernel::Family,
     pairs::CounterSettings,
-    pipeline::{Range, WindowShape},
+    pipeline::{Axis, Feature, Range, WindowShape},
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use toml::{Spanned, Value};
@@ -16,7 +16,10 @@ use super::{
     kernels::{TermSpec, family_named},
     names::{METHODS, PROMISES, SAMPLINGS},
 };
-use crate::{Error, Result, log, samples::LabelAt};
+use crate::{
+    Error, Result, log,
+    samples::{FeatureSet, LabelAt, feature_key},
+};
 
 /// Read first and alone, since a later version may have keys that this one does not know.
 #[derive(Deserialize)]
@@ -53,6 +56,17 @@ struct WindowTable {
     length: u16,
     hop: u16,
     label_at: Option<Spanned<String>>,
+    bands: Option<u8>,
+    rate: Option<Spanned<f64>>,
+    columns: Option<Spanned<Vec<ColumnTable>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ColumnTable {
+    range: Spanned<Vec<f64>>,
+    #[serde(default)]
+    without: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -135,12 +149,7 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
     let ranges = file.ranges.get_ref().iter().map(|range| text.range(range));
     let mut profile = Profile::new(columns, ranges.collect::<Result<_>>()?);
     if let Some(window) = &file.window {
-        let WindowTable { length, hop, ref label_at } = *window.get_ref();
-        if length == 0 || hop == 0 {
-            return Err(text.error(window.span(), "`length` and `hop` must be at least 1"));
-        }
-        profile.window = Some(WindowShape { length, hop });
-        profile.label_at = text.word(label_at, LabelAt::NAMES)?.unwrap_or(profile.label_at);
+        text.window(window, &mut profile)?;
     }
     let (features, found) = (profile.feature_names().len(), profile.ranges.len());
     if found != features {
@@ -253,6 +262,48 @@ impl Text<'_> {
     ) -> Result<Option<T>> {
         let check = |s: &Spanned<f64>| new(*s.get_ref()).map_err(|e| self.error(s.span(), e));
         share.as_ref().map(check).transpose()
+    }
+
+    fn window(&self, spanned: &Spanned<WindowTable>, profile: &mut Profile) -> Result<()> {
+        let WindowTable { length, hop, label_at, bands, rate, columns } = spanned.get_ref();
+        let refuse = |message: &str| Err(self.error(spanned.span(), message));
+        if *length == 0 || *hop == 0 {
+            return refuse("`length` and `hop` must be at least 1");
+        }
+        profile.window = Some(WindowShape { length: *length, hop: *hop });
+        profile.label_at = self.word(label_at, LabelAt::NAMES)?.unwrap_or(profile.label_at);
+        let (&bands, columns) = match (bands, columns, rate) {
+            (None, None, None) => return Ok(()),
+            (Some(bands), Some(columns), _) => (bands, columns),
+            _ => {
+                return refuse(
+                    "an integer window needs both `bands`, which may be 0, and `columns`",
+                );
+            }
+        };
+        let (found, wanted) = (columns.get_ref().len(), profile.features.len());
+        if found != wanted {
+            let message =
+                format!("{found} columns here, and {wanted} in `features`; give one for each");
+            return Err(self.error(columns.span(), message));
+        }
+        let axes = columns.get_ref().iter().map(|column| self.axis(column, bands));
+        let mut features = FeatureSet::new(axes.collect::<Result<_>>()?, bands);
+        features.core().check().map_err(|error| self.error(spanned.span(), error))?;
+        let checked = |rate: &Spanned<f64>| {
+            FeatureSet::check_rate(*rate.get_ref()).map_err(|error| self.error(rate.span(), error))
+        };
+        features.rate = rate.as_ref().map(checked).transpose()?;
+        profile.window_features = Some(features);
+        Ok(())
+    }
+
+    fn axis(&self, column: &ColumnTable, bands: u8) -> Result<Axis> {
+        let keys: Vec<_> = Feature::all(bands).map(|it| (feature_key(it), it)).collect();
+        let keys: Vec<_> = keys.iter().map(|(key, it)| (key.as_str(), *it)).collect();
+        column.without.iter().try_fold(Axis::new(self.range(&column.range)?), |axis, key| {
+            Ok(self.word(&Some(key.clone()), &keys)?.map_or(axis, |it| axis.without(it)))
+        })
     }
 
     fn labeler(&self, table: &LabelerTable, profile: &mut Profile) -> Result<()> {

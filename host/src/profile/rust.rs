@@ -5,9 +5,11 @@ use std::fmt::{self, Display, Formatter};
 use askless_core::{
     Settings,
     pairs::{CounterSettings, Rule},
+    pipeline::Feature,
 };
 
 use super::{NEEDS_LOG, Profile};
+use crate::samples::FeatureSet;
 
 pub(super) struct Rust<'a>(pub(super) &'a Profile);
 
@@ -19,6 +21,7 @@ impl Display for Rust<'_> {
             classes,
             ranges,
             window,
+            window_features,
             label_at: _,
             settings,
             kernels,
@@ -68,6 +71,7 @@ impl Display for Rust<'_> {
         if let Some(window) = window {
             writeln!(f, "    profile.window = Some(pipeline::{window:?});")?;
         }
+        window_features.iter().try_for_each(|features| write_window_features(f, features))?;
         let list = bytes(kernels.core().as_bytes(), 16);
         writeln!(f, "    let kernels = {list};")?;
         let list = format!("checked(kernel::Kernels::from_bytes(kernels, {}))", settings.features);
@@ -89,6 +93,20 @@ fn bytes(bytes: &[u8], per_line: usize) -> String {
     let line = |line: &[u8]| line.iter().map(|byte| format!(" {byte},")).collect::<String>();
     let lines: String = bytes.chunks(per_line).map(|l| format!("\n       {}", line(l))).collect();
     if bytes.is_empty() { "&[]".into() } else { format!("&[{lines}\n    ]") }
+}
+
+fn write_window_features(f: &mut Formatter<'_>, features: &FeatureSet) -> fmt::Result {
+    writeln!(f, "    const AXES: &[pipeline::Axis] = &[")?;
+    for axis in &features.axes {
+        write!(f, "        pipeline::Axis::new(pipeline::{:?})", axis.range)?;
+        for feature in Feature::all(features.bands).filter(|&it| !axis.keeps(it)) {
+            write!(f, "\n            .without(pipeline::Feature::{feature:?})")?;
+        }
+        writeln!(f, ",")?;
+    }
+    writeln!(f, "    ];")?;
+    let features = format!("Some(pipeline::WindowFeatures::new(AXES, {}))", features.bands);
+    assign(f, "profile", &[("window_features", features)])
 }
 
 /// The settings that are written only when they are in use.

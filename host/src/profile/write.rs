@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use askless_core::{
     kernel::Family,
     pairs::{CounterSettings, Rule},
+    pipeline::{Feature, Range, WindowShape},
 };
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
     kernels::TermSpec,
     names::{FAMILIES, METHODS, PROMISES, SAMPLINGS, name_in},
 };
-use crate::samples::LabelAt;
+use crate::samples::{LabelAt, feature_key};
 
 pub(super) struct Toml<'a>(pub(super) &'a Profile);
 
@@ -51,6 +52,10 @@ fn single(value: f32) -> String {
     if survives { short } else { format!("{:?}", f64::from(value)) }
 }
 
+fn ends(range: Range) -> String {
+    list([range.lo, range.hi].map(single))
+}
+
 impl Display for Toml<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let profile = self.0;
@@ -65,21 +70,10 @@ impl Display for Toml<'_> {
         writeln!(f, "ranges = [")?;
         for (index, range) in profile.ranges.iter().enumerate() {
             let name = Quoted(names.get(index).map_or("", String::as_str));
-            writeln!(f, "    [{}, {}], # {name}", single(range.lo), single(range.hi))?;
+            writeln!(f, "    {}, # {name}", ends(*range))?;
         }
         writeln!(f, "]")?;
-        if let Some(window) = profile.window {
-            writeln!(
-                f,
-                "\n# Each column gives four features: its mean, deviation, minimum and maximum.\n[window]"
-            )?;
-            key(f, "length", window.length, "readings in a window")?;
-            key(f, "hop", window.hop, "readings from one window to the next")?;
-            if profile.label_at != LabelAt::End {
-                let name = Quoted(name_in(LabelAt::NAMES, profile.label_at));
-                key(f, "label_at", name, "the row that has a window's label: centre or end")?;
-            }
-        }
+        profile.window.iter().try_for_each(|shape| self.window(f, shape))?;
         self.labeler(f)?;
         for (index, candidate) in profile.kernels.as_slice().iter().enumerate() {
             let start = "\n# Kernels say which points are near. The labeler starts with the first.";
@@ -92,6 +86,34 @@ impl Display for Toml<'_> {
 }
 
 impl Toml<'_> {
+    fn window(&self, f: &mut Formatter<'_>, shape: &WindowShape) -> fmt::Result {
+        let Profile { features: columns, window_features, label_at, .. } = self.0;
+        let gives = match window_features {
+            Some(_) => "its mean, deviation, minimum and maximum, and each band in decibels",
+            None => "four features: its mean, deviation, minimum and maximum",
+        };
+        writeln!(f, "\n# Each column gives {gives}.\n[window]")?;
+        key(f, "length", shape.length, "readings in a window")?;
+        key(f, "hop", shape.hop, "readings from one window to the next")?;
+        if *label_at != LabelAt::End {
+            let name = Quoted(name_in(LabelAt::NAMES, *label_at));
+            key(f, "label_at", name, "the row that has a window's label: centre or end")?;
+        }
+        let Some(features) = window_features else { return Ok(()) };
+        key(f, "bands", features.bands, "bands of frequencies in each column")?;
+        if let Some(rate) = features.rate {
+            key(f, "rate", format!("{rate:?}"), "readings in a second, to name the bands by")?;
+        }
+        key(f, "columns", "[", "the values that a reading can have, and the features left out")?;
+        for (axis, name) in features.axes.iter().zip(columns) {
+            let dropped = Feature::all(features.bands).filter(|&it| !axis.keeps(it));
+            let dropped: Vec<String> = dropped.map(feature_key).collect();
+            let (range, dropped) = (ends(axis.range), list(dropped.iter().map(|it| Quoted(it))));
+            writeln!(f, "    {{ range = {range}, without = {dropped} }}, # {}", Quoted(name))?;
+        }
+        writeln!(f, "]")
+    }
+
     fn labeler(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let settings = &self.0.settings;
         writeln!(f, "\n[labeler]")?;

@@ -68,6 +68,7 @@ impl Plan {
         progress: &dyn Fn(f64),
     ) -> Result<Summary> {
         self.check()?;
+        self.profile.lend_features(log);
         let table = self.procedure.map(|_| log.table()).transpose()?;
         let recorder = Recorder::new(self.profile.settings.epsilon);
         let mut player =

@@ -29,6 +29,10 @@ impl Tuned {
             .text(format!("{} {}", self.method(), self.contents()))
             .table(self.comparison())
             .bars(all.fold(Bars::new(title), bar));
+        let page = match self.bands() {
+            Some((table, words)) => page.section("Bands").table(table).text(words),
+            None => page,
+        };
         with_profile(page, &self.kernels, &self.profile)
     }
 }

@@ -11,6 +11,7 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod feature_set;
 mod label_at;
 mod middles;
 mod passes;
@@ -18,12 +19,14 @@ mod ranges;
 mod stream;
 mod table;
 
+pub use feature_set::{Bands, FeatureSet};
+pub(crate) use feature_set::{feature_names, key as feature_key};
 pub use label_at::LabelAt;
 pub use passes::Log;
 pub use ranges::RangeFinder;
 #[doc(hidden)]
 pub use ranges::clipping;
-pub(crate) use stream::{Place, feature_names};
+pub(crate) use stream::Place;
 pub use stream::{Sample, Samples};
 pub(crate) use table::SampleView;
 pub use table::{Points, Table};

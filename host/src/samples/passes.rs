@@ -1,8 +1,11 @@
 //! Passes over a log. For those that need no text, a short log is parsed only once.
 
-use askless_core::pipeline::{Range, WindowShape};
+use askless_core::pipeline::{Axis, Range, WindowFeatures, WindowShape};
 
-use super::{LabelAt, RangeFinder, SampleView, Samples, Table, stream::PROGRESS_EVERY};
+use super::{
+    Bands, FeatureSet, LabelAt, RangeFinder, SampleView, Samples, Table, feature_names,
+    feature_set::axis_around, stream::PROGRESS_EVERY,
+};
 use crate::{
     Error, Result,
     log::{Labels, MAX_CLASSES, MAX_FEATURES, Note, ReadOptions, Reader, Source},
@@ -25,6 +28,7 @@ pub struct Log {
     source: Source,
     options: ReadOptions,
     window: Option<WindowShape>,
+    features: Option<FeatureSet>,
     label_at: LabelAt,
     /// Lent to the window.
     memory: Vec<u64>,
@@ -38,6 +42,7 @@ impl Clone for Log {
     fn clone(&self) -> Self {
         Self::new(self.source.clone(), self.options.clone(), self.window)
             .with_label_at(self.label_at)
+            .with_features(self.features.clone())
     }
 }
 
@@ -46,12 +51,72 @@ impl Log {
     /// A window has the label of its last row, unless [told otherwise](Self::with_label_at).
     pub fn new(source: Source, options: ReadOptions, window: Option<WindowShape>) -> Self {
         let label_at = LabelAt::End;
-        Self { source, options, window, label_at, memory: Vec::new(), opened: None, kept: None }
+        Self {
+            source,
+            options,
+            window,
+            features: None,
+            label_at,
+            memory: Vec::new(),
+            opened: None,
+            kept: None,
+        }
     }
 
     /// The same log, with each window's label at this row. Without a window it changes nothing.
     pub fn with_label_at(self, label_at: LabelAt) -> Self {
         Self { label_at: self.window.map_or(LabelAt::End, |_| label_at), kept: None, ..self }
+    }
+
+    /// The same log through an integer window with these features, or with none through the
+    /// floating-point one. Without a window it changes nothing.
+    pub fn with_features(mut self, features: Option<FeatureSet>) -> Self {
+        self.set_features(features);
+        self
+    }
+
+    pub(crate) fn set_features(&mut self, features: Option<FeatureSet>) {
+        let features = features.filter(|_| self.window.is_some());
+        if features != self.features {
+            (self.features, self.kept) = (features, None);
+        }
+    }
+
+    /// The same log with these bands. An integer window needs the range of each column, so unless
+    /// that is `given`, the rows are read once.
+    pub fn with_bands(mut self, bands: Bands, given: Option<Range>) -> Result<Self> {
+        let (shape, columns) = (self.window, self.peek()?.features().len());
+        let Some(bands) = shape.and_then(|shape| bands.count(shape, columns)) else {
+            return Ok(self.with_features(None));
+        };
+        let most = (MAX_FEATURES / columns.max(1)).saturating_sub(WindowShape::STATISTICS.len());
+        if usize::from(bands) > most {
+            return Err(Error::input(format!(
+                "{}: a sample has at most {MAX_FEATURES} features, so {columns} columns can have \
+                 {most} bands each, not {bands}; give fewer, or choose with --features or --ignore",
+                self.source.name(),
+            )));
+        }
+        let axes = match given {
+            Some(range) => vec![Axis::new(range); columns],
+            None => self.column_ranges()?.into_iter().map(axis_around).collect(),
+        };
+        WindowFeatures::new(&axes, bands).check()?;
+        Ok(self.with_features(Some(FeatureSet::new(axes, bands))))
+    }
+
+    fn column_ranges(&mut self) -> Result<Vec<Range>> {
+        let mut reader = self.next_reader()?;
+        let mut finder = RangeFinder::new(reader.features().len());
+        while let Some(row) = reader.next_row()? {
+            row.values().into_iter().for_each(|reading| finder.add(reading));
+        }
+        Ok(finder.ranges())
+    }
+
+    /// The features of the window, if it is an integer one.
+    pub fn features(&self) -> Option<&FeatureSet> {
+        self.features.as_ref()
     }
 
     /// The row of a window that has its label.
@@ -84,15 +149,21 @@ impl Log {
     /// The number of features in a sample.
     #[doc(hidden)]
     pub fn width(&mut self) -> Result<usize> {
-        let axes = self.peek()?.features().len();
-        Ok(if self.window.is_some() { WindowShape::features(axes) } else { axes })
+        Ok(self.feature_names()?.len())
+    }
+
+    /// The name of each feature of a sample.
+    #[doc(hidden)]
+    pub fn feature_names(&mut self) -> Result<Vec<String>> {
+        let columns = self.peek()?.features().to_vec();
+        Ok(feature_names(&columns, self.window, self.features.as_ref()))
     }
 
     /// A pass over the samples.
     pub fn samples(&mut self) -> Result<Samples<'_>> {
         let reader = self.next_reader()?;
-        let Self { source, options, window, label_at, memory, .. } = self;
-        Samples::new(source, reader, options.labels, *window, *label_at, memory)
+        let Self { source, options, window, features, label_at, memory, .. } = self;
+        Samples::new(source, reader, options.labels, *window, features.as_ref(), *label_at, memory)
     }
 
     fn next_reader(&mut self) -> Result<Reader> {

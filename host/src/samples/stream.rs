@@ -1,8 +1,8 @@
 //! Samples, one at a time.
 
-use askless_core::pipeline::{Range, Window, WindowShape};
+use askless_core::pipeline::{AnyWindow, Range, WindowShape};
 
-use super::{LabelAt, RangeFinder, SampleView, Table, middles::Middles};
+use super::{FeatureSet, LabelAt, RangeFinder, SampleView, Table, feature_names, middles::Middles};
 use crate::{
     Error, Result,
     log::{ClassId, KeptRow, Labels, Note, Reader, Row, Source},
@@ -50,7 +50,7 @@ pub struct Samples<'a> {
     size: u64,
     reader: Reader,
     labels: Labels,
-    window: Option<(WindowShape, Window<'a>)>,
+    window: Option<(WindowShape, AnyWindow<'a>)>,
     label_at: LabelAt,
     /// Unless a sample's row is its last: the rows of the samples to come, and that of the latest.
     middles: Option<Middles>,
@@ -69,17 +69,18 @@ impl<'a> Samples<'a> {
         reader: Reader,
         labels: Labels,
         shape: Option<WindowShape>,
+        features: Option<&FeatureSet>,
         label_at: LabelAt,
         memory: &'a mut Vec<u64>,
     ) -> Result<Self> {
-        let axes = reader.features().len();
-        *memory = vec![0; shape.map_or(0, |shape| shape.words(axes))];
-        let window = shape.map(|shape| Window::new(shape, axes, memory)).transpose()?;
+        let (axes, core) = (reader.features().len(), features.map(FeatureSet::core));
+        *memory = vec![0; shape.map_or(0, |shape| AnyWindow::words(shape, core, axes))];
+        let window = shape.map(|shape| AnyWindow::new(shape, core, axes, memory)).transpose()?;
         let lag = label_at.lag(shape);
         Ok(Self {
             source,
             size: source.size(),
-            names: feature_names(reader.features(), shape),
+            names: feature_names(reader.features(), shape, features),
             reader,
             labels,
             window: shape.zip(window),
@@ -212,14 +213,5 @@ impl<'a> Samples<'a> {
             table.push(sample.into());
         }
         Ok(table.with_names(self.reader.classes(), self.reader.tasks()))
-    }
-}
-
-/// The name of each feature that comes of these columns: theirs, or with a window such as `ax_mean`.
-pub(crate) fn feature_names(columns: &[String], window: Option<WindowShape>) -> Vec<String> {
-    let of = |statistic| columns.iter().map(move |column| format!("{column}_{statistic}"));
-    match window {
-        Some(_) => WindowShape::STATISTICS.iter().flat_map(of).collect(),
-        None => columns.to_vec(),
     }
 }

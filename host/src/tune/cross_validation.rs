@@ -27,12 +27,14 @@ const PROJECTION_GAIN: f64 = 0.75;
 
 /// The stages of the search, each with seeds of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Round {
+pub(super) enum Round {
     Kernels,
     Extras,
     /// The figures that are reported, whose seeds had no part in the choice.
     Defaults,
     Winner,
+    /// The choice of bands, which comes before all the others.
+    Bands,
 }
 
 pub(super) struct CrossValidation<'a> {
@@ -84,14 +86,7 @@ impl<'a> CrossValidation<'a> {
 
     /// The defaults and the `winner`, measured afresh.
     pub(super) fn evaluate(&self, winner: Recipe) -> Result<(Trial, Trial)> {
-        let defaults = || {
-            let untuned = |fold: &Fold| FoldInput {
-                profile: self.tuning.untuned(&fold.held_out),
-                streams: fold.streams(self.tuning.options.per_task, None),
-            };
-            let inputs: Vec<FoldInput> = self.folds.iter().map(untuned).collect();
-            self.replay("defaults".into(), &inputs, Round::Defaults)
-        };
+        let defaults = || untuned("defaults".into(), self.tuning, self.folds, Round::Defaults);
         let (defaults, winner) = rayon::join(defaults, || self.trial(winner, Round::Winner));
         Ok((defaults?, winner?))
     }
@@ -171,15 +166,36 @@ impl<'a> CrossValidation<'a> {
             Ok(FoldInput { profile: learner.profile(recipe)?, streams })
         };
         let inputs = self.folds.par_iter().zip(&self.learners).map(input);
-        self.replay(recipe.name(self.tuning), &inputs.collect::<Result<Vec<_>>>()?, round)
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        replay(recipe.name(self.tuning), self.tuning, self.folds, &inputs, round)
     }
+}
 
-    fn replay(&self, name: String, inputs: &[FoldInput], round: Round) -> Result<Trial> {
-        let samples: usize = self.folds.iter().map(|fold| fold.held_out.len()).sum();
-        // A labeler is several times slower under any other kernel.
-        let is_quick = inputs[0].profile.kernels.core().iter().all(|it| it.is_weighted_euclidean());
-        let times = if is_quick { (ROUND / samples).clamp(2, 24) } else { 1 };
-        let effort = if matches!(round, Round::Kernels | Round::Extras) { 1 } else { 3 };
-        Trial::run(name, inputs, self.tuning.options.seed ^ ((round as u64) << 60), effort * times)
-    }
+/// How the labeler does with no kernel, under ranges that are found as `replay` finds them.
+pub(super) fn untuned(
+    name: String,
+    tuning: &Tuning<'_>,
+    folds: &[Fold],
+    round: Round,
+) -> Result<Trial> {
+    let input = |fold: &Fold| FoldInput {
+        profile: tuning.untuned(&fold.held_out),
+        streams: fold.streams(tuning.options.per_task, None),
+    };
+    replay(name, tuning, folds, &folds.iter().map(input).collect::<Vec<_>>(), round)
+}
+
+fn replay(
+    name: String,
+    tuning: &Tuning<'_>,
+    folds: &[Fold],
+    inputs: &[FoldInput],
+    round: Round,
+) -> Result<Trial> {
+    let samples: usize = folds.iter().map(|fold| fold.held_out.len()).sum();
+    // A labeler is several times slower under any other kernel.
+    let is_quick = inputs[0].profile.kernels.core().iter().all(|it| it.is_weighted_euclidean());
+    let times = if is_quick { (ROUND / samples).clamp(2, 24) } else { 1 };
+    let effort = if matches!(round, Round::Kernels | Round::Extras) { 1 } else { 3 };
+    Trial::run(name, inputs, tuning.options.seed ^ ((round as u64) << 60), effort * times)
 }

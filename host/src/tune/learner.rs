@@ -128,8 +128,10 @@ impl<'a> KernelLearner<'a> {
         let (kernel, columns) = (self.kernel(recipe.source)?, self.columns(recipe)?);
         let mut profile = self.tuning.base.clone();
         profile.ranges = pick(&self.ranges, &columns);
-        if recipe.narrow {
-            profile.features = pick(&profile.features, &columns);
+        match &mut profile.window_features {
+            _ if !recipe.narrow => (),
+            Some(features) => *features = features.select(&columns),
+            None => profile.features = pick(&profile.features, &columns),
         }
         profile.settings.features = columns.len() as u16;
         profile.settings.adapt_weights = recipe.adapt;

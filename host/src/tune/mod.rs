@@ -15,6 +15,7 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod bands;
 mod cross_validation;
 mod descent;
 mod devices;
@@ -42,7 +43,7 @@ pub use tuning::Options;
 use crate::{
     Result,
     profile::{Candidate, Candidates, Profile},
-    samples::Table,
+    samples::{Log, Table},
 };
 use cross_validation::CrossValidation;
 use learner::KernelLearner;
@@ -90,8 +91,27 @@ pub struct Tuned {
     pub kernels: Vec<Standing>,
     /// The one of the given kernels that the rule prefers there.
     pub chosen: Option<String>,
-    /// The columns that the profile does without.
+    /// The columns, or the features of an integer window, that the profile does without.
     pub dropped: Vec<String>,
+    /// The untuned labeler with each number of bands that was tried, if they were chosen.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub band_trials: Vec<Trial>,
+}
+
+/// Chooses the number of bands for `base`, which has an integer window and no kernels, and then
+/// [tunes](tune) it on the labelled samples of `log`.
+///
+/// The bands' memory is taken from the labeler's, up to half of it. So the pipeline needs about as
+/// much as it would with no bands. Ranges that are to be kept follow from those of the readings.
+pub fn tune_with_bands(
+    log: &Log,
+    base: &Profile,
+    options: &Options,
+    progress: &dyn Fn(f64),
+) -> Result<Tuned> {
+    let (best, band_trials) = bands::choose(log, base, options, &|done| progress(done / 2.0))?;
+    let tuned = tune(&best.table, &best.base, options, &|done| progress(0.5 + done / 2.0))?;
+    Ok(Tuned { band_trials, ..tuned })
 }
 
 /// Tunes `base`, which gives the columns, the window and the labeler's settings, on the labelled
@@ -126,7 +146,8 @@ pub fn tune(
     let learner = KernelLearner::new(&tuning, &folds::thinned(&table, (0..table.len()).collect()))?;
     let profile = learner.profile(recipe)?;
     let chosen = tuning.has_kernels().then(|| learner.kernel(KernelSource::ByRule)).transpose()?;
-    let dropped = base.features.iter().filter(|name| !profile.features.contains(name));
+    let kept = profile.feature_names();
+    let dropped = base.feature_names().into_iter().filter(|name| !kept.contains(name));
     Ok(Tuned {
         samples: table.len(),
         tasks: tuning.tasks,
@@ -142,7 +163,8 @@ pub fn tune(
         trials,
         kernels: standings(&tuning, &learner, winner)?,
         chosen: chosen.map(|kernel| kernel.name),
-        dropped: dropped.cloned().collect(),
+        dropped: dropped.collect(),
+        band_trials: Vec::new(),
         profile,
     })
 }

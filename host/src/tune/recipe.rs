@@ -34,7 +34,7 @@ pub(super) struct Recipe {
     pub(super) source: KernelSource,
     pub(super) adapt: bool,
     pub(super) warm: bool,
-    /// Whether columns without weight are left out, which makes room for more points.
+    /// Whether features without weight are left out, which makes room for more points.
     pub(super) narrow: bool,
 }
 
@@ -61,7 +61,11 @@ impl Recipe {
         let parts = [
             Some(self.source.name()),
             (self.adapt && tuning.is_nearest()).then_some("adapting"),
-            self.narrow.then_some("fewer columns"),
+            self.narrow.then_some(if tuning.base.window.is_some() {
+                "fewer features"
+            } else {
+                "fewer columns"
+            }),
             self.warm.then_some("warm"),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")

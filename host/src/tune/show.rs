@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Choice, Standing, Trial, Tuned};
 use crate::{
     profile::Profile,
-    text::{Table, count, percent, printable, several},
+    text::{Table, bytes, count, percent, printable, several},
 };
 
 pub(crate) const STANDINGS: &str = "Different labels among each kernel's closest pairs, and among each \
@@ -82,21 +82,36 @@ impl Tuned {
     }
 
     pub(crate) fn comparison(&self) -> Table {
+        self.table("on held-out data", [&self.defaults, &self.best])
+    }
+
+    /// Every number of bands that was tried, and how the memory was shared.
+    pub(crate) fn bands(&self) -> Option<(Table, String)> {
+        let memory = bytes(self.profile.settings.memory.into());
+        let words = format!("Bands take their memory from the labeler's, which now has {memory}.");
+        let table = || self.table("untuned, on held-out data", &self.band_trials);
+        (!self.band_trials.is_empty()).then(|| (table(), words))
+    }
+
+    fn table<'a>(&self, title: &str, trials: impl IntoIterator<Item = &'a Trial>) -> Table {
         let row = |trial: &Trial| {
             let folds: Vec<String> = trial.folds.iter().copied().map(percent).collect();
             let cells =
                 [trial.name.clone(), percent(trial.asked), percent(trial.wrong), folds.join(" · ")];
             cells.into_iter().chain(self.has_budget().then(|| percent(trial.unlabeled)))
         };
-        let header = ["on held-out data", "asked", "wrong", "asked by fold"];
+        let header = [title, "asked", "wrong", "asked by fold"];
         Table::new(header.into_iter().chain(self.has_budget().then_some("unlabeled")))
-            .rows([&self.defaults, &self.best].map(row))
+            .rows(trials.into_iter().map(row))
     }
 
     pub(crate) fn contents(&self) -> String {
         let profile = &self.profile;
         let kernel = profile.kernels.as_slice().first().map(|kernel| printable(kernel.name()));
         let mut parts = vec![kernel.unwrap_or("plain distance".into()).into_owned()];
+        if let Some(features) = &profile.window_features {
+            parts.insert(0, format!("{} in each column", several(features.bands.into(), "band")));
+        }
         if profile.counters.is_some() {
             parts.push(format!("the device chooses among {}", profile.kernels.as_slice().len()));
         }
@@ -119,6 +134,7 @@ impl Tuned {
         value["kernel"] = json!(profile.kernels.as_slice().first().map(|kernel| kernel.name()));
         value["weights"] = weights(profile).into_iter().map(|(name, w)| (name, json!(w))).collect();
         value["adapt_weights"] = json!(profile.settings.adapt_weights);
+        value["bands"] = json!(profile.window_features.as_ref().map(|features| features.bands));
         value["warm_points"] = json!(warm_points(profile));
         value
     }
@@ -127,6 +143,7 @@ impl Tuned {
 impl Display for Tuned {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n", self.method())?;
+        self.bands().iter().try_for_each(|(table, words)| writeln!(f, "{table}\n\n{words}\n"))?;
         writeln!(f, "{}\n", self.comparison())?;
         writeln!(f, "{STANDINGS}\n\n{}\n", standings(&self.kernels))?;
         if let Some(name) = &self.chosen {

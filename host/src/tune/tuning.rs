@@ -34,7 +34,7 @@ pub struct Options {
     pub per_task: bool,
     /// Whether the profile's ranges stay as they are.
     pub keep_ranges: bool,
-    /// Whether columns that get no weight stay in the profile.
+    /// Whether features that get no weight stay in the profile.
     pub keep_features: bool,
     /// The seed of every random draw.
     pub seed: u64,
@@ -105,10 +105,11 @@ impl<'a> Tuning<'a> {
         self.base.settings.method == Method::Nearest
     }
 
-    /// Whether columns may be left out. A window's features, and given kernels, need them all.
+    /// Whether features may be left out. A floating-point window, and given kernels, need them all.
     pub(super) fn may_narrow(&self) -> bool {
         let Options { keep_features, online, .. } = *self.options;
-        !(keep_features || online || self.base.window.is_some() || self.has_kernels())
+        let is_float_window = self.base.window.is_some() && self.base.window_features.is_none();
+        !(keep_features || online || is_float_window || self.has_kernels())
     }
 
     /// The pairing that is most like the labeler's own memory.

@@ -20,7 +20,8 @@ const EXCHANGES_AHEAD: usize = 240;
 
 /// How a board compared with the core, and what its labeler costs.
 ///
-/// Times are for the labeler alone, on a sample and the answer that comes after it.
+/// Times are for a sample and the answer that comes after it, and but for the pipeline's are those
+/// of the labeler alone.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BoardCheck {
@@ -37,6 +38,11 @@ pub struct BoardCheck {
     pub instructions_per_sample: Option<u64>,
     /// The most instructions.
     pub worst_instructions: Option<u64>,
+    /// The mean time of the whole pipeline: the window on all of a sample's readings, the scaling,
+    /// the labeler and the counters. The first release's firmware does not tell it.
+    pub pipeline_ticks_per_sample: Option<f64>,
+    /// The same in instructions.
+    pub pipeline_instructions_per_sample: Option<u64>,
     /// The firmware's code and constants.
     pub flash_bytes: u32,
     /// Its statics, all the memory for profiles among them, and its peak stack.
@@ -171,7 +177,9 @@ impl BoardComparison {
         }
 
         let Footprint { flash, statics, stack } = device.footprint()?;
-        let ticks_per_sample = self.total_ticks as f64 / tally.samples.max(1) as f64;
+        let per_sample = |ticks: u64| ticks as f64 / tally.samples.max(1) as f64;
+        let ticks_per_sample = per_sample(self.total_ticks);
+        let pipeline_ticks_per_sample = device.pipeline_ticks()?.map(per_sample);
         let instructions =
             |ticks: f64| device.ticks_per_instruction().map(|rate| (ticks / rate).round() as u64);
         Ok(BoardCheck {
@@ -181,6 +189,8 @@ impl BoardComparison {
             worst_ticks: self.worst_ticks,
             instructions_per_sample: instructions(ticks_per_sample),
             worst_instructions: instructions(self.worst_ticks as f64),
+            pipeline_ticks_per_sample,
+            pipeline_instructions_per_sample: pipeline_ticks_per_sample.and_then(instructions),
             flash_bytes: flash,
             ram_bytes: statics.saturating_add(stack),
             stack_bytes: stack,

@@ -60,6 +60,10 @@ impl BoardCheck {
         };
         let [mean, worst] = cost.map(count);
         writeln!(f, "{INDENT}{mean} {unit} a sample, {worst} at worst")?;
+        let ticks = self.pipeline_ticks_per_sample.map(|ticks| ticks.round() as u64);
+        if let Some(whole) = self.pipeline_instructions_per_sample.or(ticks).map(count) {
+            writeln!(f, "{INDENT}{whole} with the scaling, and any window and counters")?;
+        }
         let [flash, ram, stack] =
             [self.flash_bytes, self.ram_bytes, self.stack_bytes].map(|bytes| count(bytes.into()));
         writeln!(f, "{INDENT}{flash} bytes of flash; {ram} of RAM, with a peak stack of {stack}")?;

@@ -98,7 +98,7 @@ impl KernelArgs {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let profile = args.profile.as_ref().map(Profile::load).transpose()?;
+    let profile = args.profile.as_ref().map(|path| args.input.load_profile(path)).transpose()?;
     let mut log = args.input.open(&args.files, Labels::Sparse, profile.as_ref())?;
     let inputs = args.profile.iter().chain(&args.kernels.kernels);
     let summary = outputs::check(&args.report, Some(log.source()), inputs, args.json)?;
@@ -116,10 +116,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let kernels = Candidates::new(kernels, table.width())?;
 
     let mut options = Options::default();
-    options.ranges = (!args.raw).then(|| {
-        let given = args.input.given_ranges(table.width());
-        given.or(profile.map(|profile| profile.ranges)).unwrap_or_else(|| table.ranges())
-    });
+    let given = args.input.given_ranges(&mut log)?;
+    options.ranges = (!args.raw)
+        .then(|| given.or(profile.map(|profile| profile.ranges)).unwrap_or_else(|| table.ranges()));
     (options.scales, options.gap, options.seed) = (args.lambda, args.gap, args.seed);
     options.delta = args.delta;
     options.most_points = args.sample.map_or(usize::MAX, |points| points as usize);

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{LazyLock, Mutex, PoisonError},
 };
 
@@ -10,7 +10,7 @@ use askless::{
     Error, Result,
     log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
     profile::Profile,
-    samples::{LabelAt, Log, Table},
+    samples::{Bands, FeatureSet, LabelAt, Log, Table},
 };
 use askless_core::pipeline::{Range, WindowShape};
 
@@ -40,10 +40,16 @@ pub(crate) struct InputArgs {
     /// The rows from one window to the next [default: the window's length]
     #[arg(long, value_name = "N", requires = "window", value_parser = clap::value_parser!(u16).range(1..))]
     hop: Option<u16>,
+    /// Use the integer window, and add the energy in N bands of frequencies for each column; 0 is its cheapest [default: none, the floating-point window; tune chooses]
+    #[arg(long, value_name = "N|auto|none", allow_negative_numbers = true)]
+    bands: Option<Bands>,
+    /// The rows in a second, so that bands are named in Hz
+    #[arg(long, value_name = "HZ", allow_negative_numbers = true, value_parser = parse_rate)]
+    rate: Option<f64>,
     /// Which row of a window has its label [default: centre, or as the profile or the journal has it]
     #[arg(long, value_enum, hide_possible_values = true, value_name = "centre|end")]
     pub(crate) label_at: Option<LabelAt>,
-    /// One range for all features [default: each one's 0.5th to 99.5th percentile]
+    /// One range for all features, or with --bands for all readings [default: each feature's 0.5th to 99.5th percentile]
     #[arg(long, value_name = "LO:HI", allow_hyphen_values = true, value_parser = parse_range)]
     range: Option<Range>,
     /// What to do where a feature is empty or not a number
@@ -79,6 +85,16 @@ impl InputArgs {
         }
     }
 
+    /// Whether these flags ask for a window, and leave its number of bands open.
+    pub(crate) fn leaves_bands_open(&self) -> bool {
+        self.window.is_some() && matches!(self.bands, None | Some(Bands::Auto))
+    }
+
+    /// These flags, with `bands` filled in if they ask for a window and say nothing of that.
+    pub(crate) fn or_bands(&self, bands: Bands) -> Self {
+        Self { bands: self.bands.or(self.window.map(|_| bands)), ..self.clone() }
+    }
+
     /// Opens files, folders or `-`, and prints what the reader makes of them.
     pub(crate) fn open(
         &self,
@@ -108,10 +124,15 @@ impl InputArgs {
         options.header_line = self.header_line;
         let mut window =
             self.window.map(|length| WindowShape { length, hop: self.hop.unwrap_or(length) });
-        if let Some(&Profile { ref features, window: own, .. }) = profile {
-            if window.is_some_and(|window| Some(window) != own) || !self.features.is_empty() {
+        if let Some(&Profile { ref features, window: own, ref window_features, .. }) = profile {
+            let bands = |bands: Bands| own.and_then(|shape| bands.count(shape, features.len()));
+            let own_bands = window_features.as_ref().map(|it| it.bands);
+            if window.is_some_and(|window| Some(window) != own)
+                || self.bands.is_some_and(|it| own.is_none() || bands(it) != own_bands)
+                || !self.features.is_empty()
+            {
                 return Err(Error::input(
-                    "the profile fixes the features and the window; leave out --features, --window and --hop",
+                    "the profile fixes the features and the window; leave out --features, --window, --hop and --bands",
                 ));
             }
             if let Some(name) = self.ignore.iter().find(|name| features.contains(name)) {
@@ -127,28 +148,73 @@ impl InputArgs {
                  leave it out, or give --window or a profile that has one",
             ));
         }
+        if self.bands.is_some() && window.is_none() {
+            return Err(Error::input(
+                "--bands splits a window's rows by frequency; give --window too",
+            ));
+        }
         let label_at = self.label_at.or(profile.map(|it| it.label_at)).unwrap_or(LabelAt::Centre);
         let mut log = Log::new(source, options, window).with_label_at(label_at);
         if !log.source().is_stream() {
             tell(log.peek()?.notes());
         }
-        Ok(log)
+        let mut features = match (profile, self.bands) {
+            (Some(profile), _) => profile.window_features.clone(),
+            (None, Some(bands)) => {
+                log = terminal::while_showing("reading", || log.with_bands(bands, self.range))?;
+                log.features().cloned()
+            }
+            (None, None) => None,
+        };
+        match &mut features {
+            Some(features) => features.rate = self.rate.or(features.rate),
+            None if self.rate.is_some() => {
+                return Err(Error::input(
+                    "--rate names a window's bands; give --window and --bands",
+                ));
+            }
+            None => (),
+        }
+        Ok(log.with_features(features))
     }
 
-    /// `--range` for each of so many features, if it was given.
-    pub(crate) fn given_ranges(&self, features: usize) -> Option<Vec<Range>> {
-        self.range.map(|range| vec![range; features])
+    /// Whether `--range` was given.
+    pub(crate) fn has_range(&self) -> bool {
+        self.range.is_some()
     }
 
-    /// `--range`, or else the ranges that a pass over the log finds.
+    /// A saved profile, with `--range` in place of its own ranges.
+    pub(crate) fn load_profile(&self, path: &Path) -> Result<Profile> {
+        let mut profile = Profile::load(path)?;
+        if let Some(range) = self.range {
+            let axes = profile.window_features.iter_mut().flat_map(|features| &mut features.axes);
+            axes.for_each(|axis| axis.range = range);
+            profile.ranges = spread(range, profile.window_features.as_ref(), profile.ranges.len());
+            profile.check()?;
+        }
+        Ok(profile)
+    }
+
+    /// The range of each of the log's features, if `--range` was given.
+    pub(crate) fn given_ranges(&self, log: &mut Log) -> Result<Option<Vec<Range>>> {
+        let width = log.width()?;
+        Ok(self.range.map(|range| spread(range, log.features(), width)))
+    }
+
+    /// Those, or else the ranges that a pass over the log finds.
     pub(crate) fn ranges(&self, log: &mut Log) -> Result<Vec<Range>> {
-        if let Some(ranges) = self.given_ranges(log.width()?) {
+        if let Some(ranges) = self.given_ranges(log)? {
             return Ok(ranges);
         }
         let (ranges, notes) = terminal::with_progress("reading", |progress| log.ranges(progress))?;
         tell(notes);
         Ok(ranges)
     }
+}
+
+/// What `--range` makes of so many features. For an integer window it is that of the readings.
+fn spread(range: Range, features: Option<&FeatureSet>, width: usize) -> Vec<Range> {
+    features.map_or_else(|| vec![range; width], FeatureSet::ranges)
 }
 
 /// Reads the log through, so that a bad row is found before anything is done with it.
@@ -171,6 +237,10 @@ pub(crate) fn tell(notes: impl IntoIterator<Item = Note>) {
     for note in notes.into_iter().filter(|note| told.insert(note.clone())) {
         if note.is_warning() { terminal::warn(note) } else { terminal::note(note) }
     }
+}
+
+fn parse_rate(text: &str) -> Result<f64> {
+    FeatureSet::check_rate(text.trim().parse().unwrap_or(f64::NAN))
 }
 
 fn parse_range(text: &str) -> Result<Range, &'static str> {

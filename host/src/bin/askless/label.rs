@@ -53,6 +53,9 @@ pub(crate) struct Args {
     /// A shell command that gets a JSON line for each question, and writes the label back
     #[arg(long, value_name = "CMD")]
     oracle: Option<String>,
+    /// Send the program each question's raw readings, for all rows of its window
+    #[arg(long, requires = "oracle")]
+    readings: bool,
     /// Classes to put on keys from the start, with commas between them
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     classes: Vec<String>,
@@ -133,7 +136,7 @@ impl Args {
 
     /// A pipe is labelled as it comes, unless the ranges, the method or a model need all of it first.
     fn source(&self) -> Result<Source> {
-        let has_ranges = self.labeler.profile.is_some() || self.input.given_ranges(1).is_some();
+        let has_ranges = self.labeler.profile.is_some() || self.input.has_range();
         if has_ranges && self.labeler.procedure().is_none() && self.run.test.is_none() {
             Source::streaming(&self.files)
         } else {
@@ -155,6 +158,7 @@ impl Args {
         (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.run.per_task);
         (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.keep_answers);
         plan.classes.clone_from(&self.classes);
+        plan.sends_readings = self.readings;
         if self.labeler.modes.horizon.is_none() {
             let is_for_person = self.oracle.is_none() && Prompt::terminal().is_some();
             horizon::choose(&mut plan, &log, journal, is_for_person);
@@ -169,7 +173,7 @@ impl Args {
                 log.source().stop_recording();
                 Box::new(ProgramWithBar::new(command, !is_stdout(&self.out)))
             }
-            (None, Some(term)) => Box::new(Prompt::new(term, log, &plan.profile.ranges)?),
+            (None, Some(term)) => Box::new(Prompt::new(term, log, &plan.profile)?),
             (None, None) => Box::new(Nobody),
         })
     }

@@ -69,21 +69,13 @@ impl LabelerArgs {
     ) -> Result<(Log, Profile)> {
         // Flags that exclude each other are refused before anything is read.
         self.apply(&mut Profile::new(vec![String::new()], vec![Range::new(0.0, 1.0)]))?;
-        let saved = self.profile.as_ref().map(Profile::load).transpose()?;
+        let saved = self.profile.as_ref().map(|path| input.load_profile(path)).transpose()?;
         let mut log = input.log(source, labels, saved.as_ref())?;
         let mut profile = match saved {
-            Some(mut profile) => {
-                profile.ranges = input.given_ranges(profile.ranges.len()).unwrap_or(profile.ranges);
-                profile
-            }
-            None => {
-                let mut profile =
-                    Profile::new(log.peek()?.features().to_vec(), input.ranges(&mut log)?);
-                profile.window = log.window();
-                profile
-            }
+            Some(profile) => profile,
+            None => input.ranges(&mut log).and_then(|ranges| Profile::of_log(&mut log, ranges))?,
         };
-        profile.label_at = log.label_at();
+        (profile.label_at, profile.window_features) = (log.label_at(), log.features().cloned());
         self.apply(&mut profile)?;
         if profile.horizon() == Horizon::All {
             log.check_countable()?;

@@ -21,7 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   askless replay walk.csv
   askless replay walk.csv --promise average --epsilon 0.02 --report run.html
-  askless replay raw.csv --window 100 --hop 10 --out labelled.csv
+  askless replay raw.csv --window 100 --hop 10 --bands auto --out labelled.csv
   askless replay walk.csv --delay 25 --follow --horizon all
   askless replay falls.csv --protect fall:20% --budget 20/2000
   askless replay walk.csv --sweep";

@@ -8,6 +8,7 @@ use askless::{
     output::AtomicFile,
     profile::{self, Candidates, Profile},
     report::Page,
+    samples::Bands,
     tune::{self, Options},
 };
 use askless_core::{kernel::Term, pairs::Rule};
@@ -24,6 +25,7 @@ use crate::{
 const EXAMPLES: &str = "\
 Examples:
   askless tune ann.csv bob.csv cy.csv --out walk.toml
+  askless tune motor.csv --window 512 --hop 64 --rate 12000 --out motor.toml
   askless tune walk.csv --kernel linear --kernel linear:1,1,0 --online --out walk.toml
   askless tune left.counters right.counters --profile walk.toml --out better.toml
   askless tune --profile walk.toml --rust src/profile.rs";
@@ -75,7 +77,7 @@ struct SearchArgs {
     /// Keep all candidate kernels, and pair counters by which the device chooses among them
     #[arg(long)]
     online: bool,
-    /// Keep the columns that get no weight
+    /// Keep the columns, or a window's features, that get no weight
     #[arg(long)]
     keep_features: bool,
     /// Tune for a fresh labeler on each task, rather than one that goes from task to task
@@ -135,7 +137,13 @@ impl Args {
         let Self { search, labeler, .. } = self;
         let source = Source::open(&self.files)?;
         let (drafts, summary) = self.drafts(Some(&source))?;
-        let (mut log, mut base) = labeler.open(&self.input, source, Labels::Sparse)?;
+        // A new profile gets the integer window. Given kernels have a weight for each feature, so
+        // under them the bands stay as the flag says.
+        let is_new = labeler.profile.is_none();
+        let chooses_bands =
+            is_new && self.input.leaves_bands_open() && search.kernels == KernelArgs::default();
+        let input = if is_new { self.input.or_bands(Bands::Count(0)) } else { self.input.clone() };
+        let (mut log, mut base) = labeler.open(&input, source, Labels::Sparse)?;
         self.check_rust(&base)?;
         let table = input::table(&mut log)?;
         // A profile's lone kernel is no choice, so tuning it again learns a new one.
@@ -152,12 +160,13 @@ impl Args {
         options.warm = search.warm.map(usize::from);
         options.online = search.online || base.counters.is_some();
         options.keep_features = search.keep_features || labeler.profile.is_some();
-        options.keep_ranges = labeler.profile.is_some() || self.input.given_ranges(1).is_some();
+        options.keep_ranges = labeler.profile.is_some() || self.input.has_range();
         options.per_task = search.per_task;
         options.gap = search.gap.map(u64::from);
         options.seed = labeler.seed.unwrap_or(options.seed);
-        let tuned = terminal::with_progress("tuning", |progress| {
-            tune::tune(&table, &base, &options, progress)
+        let tuned = terminal::with_progress("tuning", |progress| match chooses_bands {
+            true => tune::tune_with_bands(&log, &base, &options, progress),
+            false => tune::tune(&table, &base, &options, progress),
         })?;
 
         drafts.save(&tuned.profile, &tuned.headline(), || tuned.page(log.source().name()))?;
@@ -176,9 +185,8 @@ impl Args {
             return Err(Error::input("the flags for reading a log need one; see --help"));
         }
         let (drafts, summary) = self.drafts(None)?;
-        let mut base = Profile::load(path)?;
+        let mut base = self.input.load_profile(path)?;
         self.labeler.apply(&mut base)?;
-        base.ranges = self.input.given_ranges(base.ranges.len()).unwrap_or(base.ranges);
         let rule = self.rule.rule(&base)?;
         base.counters.iter_mut().for_each(|counters| counters.rule = rule);
         base.check()?;

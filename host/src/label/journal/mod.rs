@@ -32,6 +32,8 @@ const DEFINING: [&str; 3] = ["features", "window", LABEL_AT];
 /// The setting that a journal leaves out if a window's label is at its end.
 pub(super) const LABEL_AT: &str = "label-at";
 pub(super) const HORIZON: &str = "horizon";
+/// A refusal names this before the ranges, which change with it.
+pub(super) const BANDS: &str = "bands";
 /// A refusal names this before the profile's classes, which change with it.
 pub(super) const PROTECT: &str = "protect";
 
@@ -236,7 +238,7 @@ impl Difference {
             excerpt(settings.get(key).map_or(unset, String::as_str))
         };
         let others = then.keys().chain(now.keys()).map(String::as_str);
-        let mut keys = DEFINING.into_iter().chain([PROTECT]).chain(others);
+        let mut keys = DEFINING.into_iter().chain([BANDS, PROTECT]).chain(others);
         let (key, then, now) = match keys.find(|&key| then.get(key) != now.get(key)) {
             Some(key) => (key, show(then, key), show(now, key)),
             None => (

@@ -6,9 +6,9 @@ use askless::{
     Error, Result,
     label::{Oracle, Progress, Question, Reply, Surroundings},
     output::{excerpt, printable},
+    profile::Profile,
     samples::Log,
 };
-use askless_core::pipeline::Range;
 use console::{Term, measure_text_width, style, truncate_str};
 
 use super::{
@@ -41,9 +41,9 @@ impl Prompt {
         [Term::buffered_stderr(), Term::buffered_stdout()].into_iter().find(Term::is_term)
     }
 
-    pub(super) fn new(term: Term, log: &Log, ranges: &[Range]) -> Result<Self> {
+    pub(super) fn new(term: Term, log: &Log, profile: &Profile) -> Result<Self> {
         let surroundings = Surroundings::new(log, View::reach(log.window()))?;
-        let view = View::new(surroundings.reader(), ranges, log.window(), log.label_at());
+        let view = View::new(surroundings.reader(), profile);
         Ok(Self { term, surroundings, view, drawn: 0 })
     }
 

@@ -4,7 +4,7 @@ use askless::{
     label::Neighbour,
     log::Reader,
     output::{excerpt, printable},
-    samples::LabelAt,
+    profile::Profile,
 };
 use askless_core::pipeline::{Range, WindowShape};
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
@@ -34,20 +34,19 @@ struct Feature {
 }
 
 impl View {
-    /// `ranges` are those of the samples' features.
-    pub(super) fn new(
-        reader: &Reader,
-        ranges: &[Range],
-        window: Option<WindowShape>,
-        label_at: LabelAt,
-    ) -> Self {
-        let (columns, axes) = (reader.columns(), reader.features());
-        // A window's features end in the minima and then the maxima.
-        let range = |axis: usize| match window {
-            Some(_) => {
-                Range::new(ranges[2 * axes.len() + axis].lo, ranges[3 * axes.len() + axis].hi)
-            }
-            None => ranges[axis],
+    pub(super) fn new(reader: &Reader, profile: &Profile) -> Self {
+        let (columns, axes, names) = (reader.columns(), reader.features(), profile.feature_names());
+        let &Profile { window, label_at, ref ranges, ref window_features, .. } = profile;
+        // From the least of a window's minima to the greatest of its maxima, if it has them.
+        let range = |axis: usize| {
+            let readings =
+                window_features.as_ref().map_or_else(|| ranges[axis], |it| it.axes[axis].range);
+            let of = |statistic| {
+                let name = format!("{}_{statistic}", axes[axis]);
+                let place = names.iter().position(|it| *it == name).filter(|_| window.is_some());
+                place.map_or(readings, |place| ranges[place])
+            };
+            Range::new(of("min").lo, of("max").hi)
         };
         let feature = |(axis, name): (usize, &String)| {
             let column = columns.iter().position(|column| column == name)?;
