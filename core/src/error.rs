@@ -53,7 +53,8 @@ impl InputError {
     }
 
     pub(crate) fn check_finite(values: &[f32]) -> Result<(), Self> {
-        match values.iter().position(|value| !value.is_finite()) {
+        // By the exponent alone, which takes a Cortex-M0 half the instructions of `is_finite`.
+        match values.iter().position(|value| (value.to_bits() >> 23) as u8 == u8::MAX) {
             Some(index) => Err(Self::NotFinite { index }),
             None => Ok(()),
         }

@@ -21,6 +21,15 @@ pub(crate) const fn scale(value: i32, factor: i32) -> i32 {
     value.wrapping_mul(factor) >> 8
 }
 
+/// Keeps the `if` around it a branch. A core without conditional instructions would otherwise work
+/// out both cases, and then branch once for each value that they set.
+#[inline(always)]
+pub(crate) const fn branch() {
+    if cfg!(any(target_arch = "riscv32", not(target_has_atomic = "8"))) {
+        core::hint::cold_path();
+    }
+}
+
 /// An array of `$length` entries, worked out when the crate is compiled.
 macro_rules! table {
     ($length:expr, |$index:ident| $entry:expr) => {{
@@ -60,16 +69,22 @@ static POWERS: [u8; 128] = table!(128, |i| (power(2 * i) * 256.0 - 256.0) as u8)
 /// log₂ `x`, too low by less than 0.02. Zero counts as one.
 #[cfg_attr(not(target_has_atomic = "8"), inline(never))]
 pub(crate) fn log2(x: u32) -> Log2Q8 {
-    // The Cortex-M0 and RV32IMAC cannot count leading zeros in one instruction.
-    let by_halves = cfg!(any(target_arch = "riscv32", not(target_has_atomic = "8")));
-    let (top, exponent) = if by_halves { normalise_by_halves(x) } else { normalise(x) };
-    exponent * OCTAVE + LOGS.get(top as usize % 128).map_or(0, |&log| Log2Q8::from(log))
+    let (leading, exponent) = normalise(x);
+    let top = (leading >> 24) as usize;
+    exponent * OCTAVE + LOGS.get(top % 128).map_or(0, |&log| Log2Q8::from(log))
 }
 
-/// The leading eight bits of `x`, and the place of the first.
-fn normalise(x: u32) -> (u32, i32) {
+/// `x` shifted up until its first bit is set, and the place that this bit had.
+#[inline(always)]
+pub(crate) fn normalise(x: u32) -> (u32, i32) {
+    // The Cortex-M0 and RV32IMAC cannot count leading zeros in one instruction.
+    let by_halves = cfg!(any(target_arch = "riscv32", not(target_has_atomic = "8")));
+    if by_halves { normalise_by_halves(x) } else { normalise_by_zeros(x) }
+}
+
+fn normalise_by_zeros(x: u32) -> (u32, i32) {
     let zeros = (x | 1).leading_zeros();
-    (x << zeros >> 24, 31 - zeros as i32)
+    (x << zeros, 31 - zeros as i32)
 }
 
 #[inline(always)]
@@ -77,6 +92,7 @@ fn normalise_by_halves(mut x: u32) -> (u32, i32) {
     let mut exponent = 31;
     let mut lift = |bits: i32| {
         if x >> (32 - bits) == 0 {
+            branch();
             (x, exponent) = (x << bits, exponent - bits);
         }
     };
@@ -85,7 +101,7 @@ fn normalise_by_halves(mut x: u32) -> (u32, i32) {
     lift(4);
     lift(2);
     lift(1);
-    (x >> 24, exponent)
+    (x, exponent)
 }
 
 /// [`log2`] of a count, as far as 32 bits go.
@@ -127,12 +143,12 @@ mod tests {
 
     #[test]
     fn log2_is_a_close_lower_bound() {
-        assert_eq!((log2(0), normalise_by_halves(0)), (0, normalise(0)));
+        assert_eq!((log2(0), normalise_by_halves(0)), (0, normalise_by_zeros(0)));
         // Only the leading eight bits matter, and the first of a run is the one at risk.
         for x in (1..512u32).flat_map(|top| (0..24).map(move |shift| top << shift)) {
             let error = f64::from(x).log2() - f64::from(log2(x)) / 256.0;
             assert!((0.0..0.02).contains(&error), "{x}: {error}");
-            assert_eq!(normalise_by_halves(x), normalise(x));
+            assert_eq!(normalise_by_halves(x), normalise_by_zeros(x));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{ConfigError, InputError, MAX_FEATURES};
+use crate::{ConfigError, InputError, MAX_FEATURES, fixed::branch};
 
 /// The values of one feature that are spread over the 256 coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -28,21 +28,31 @@ impl Range {
     }
 
     /// `⌊256 (value − lo) / (hi − lo)⌋`, at most 255, and whether the value was out of range.
+    #[inline(always)]
     fn coordinate(&self, value: f32) -> (u8, bool) {
-        let (lo, hi, at) = (rank(self.lo), rank(self.hi), rank(value));
-        if at < lo {
-            return (0, true);
-        } else if at > hi {
-            return (u8::MAX, true);
-        } else if lo == hi {
-            return (128, false);
+        let scale = exponent(self.lo).max(exponent(self.hi));
+        if exponent(value) <= scale {
+            let origin = fixed(self.lo, scale);
+            let (part, span) = (fixed(value, scale) - origin, fixed(self.hi, scale) - origin);
+            if 0 < part && part < span {
+                let divide = if cfg!(target_pointer_width = "64") { by_division } else { by_steps };
+                return (divide(part as u32, span as u32), false);
+            }
         }
-        let exponent = (lo.unsigned_abs().max(hi.unsigned_abs()) >> 23).max(1);
-        let origin = fixed(lo, exponent);
-        let span = fixed(hi, exponent).abs_diff(origin);
-        let part = fixed(at, exponent).abs_diff(origin);
-        let divides_quickly = cfg!(target_pointer_width = "64");
-        (if divides_quickly { by_division(part, span) } else { by_steps(part, span) }, false)
+        self.at_an_end(value, scale)
+    }
+
+    /// The same for a value that is out of range, or on this scale the same as an end.
+    #[cold]
+    fn at_an_end(&self, value: f32, scale: u32) -> (u8, bool) {
+        let (lo, hi, at) = (rank(self.lo), rank(self.hi), rank(value));
+        if at < lo || at > hi {
+            (if at < lo { 0 } else { u8::MAX }, true)
+        } else if lo == hi {
+            (128, false)
+        } else {
+            (if fixed(value, scale) == fixed(self.hi, scale) { u8::MAX } else { 0 }, false)
+        }
     }
 }
 
@@ -53,13 +63,15 @@ fn by_division(part: u32, whole: u32) -> u8 {
 }
 
 /// The same by eight steps of long division, which cost less than a 64-bit division in software.
+#[inline(never)]
 fn by_steps(mut part: u32, whole: u32) -> u8 {
     let mut quotient = 0;
-    for _ in 0..8 {
+    for place in (0..8).rev() {
         part <<= 1;
-        let fits = part >= whole;
-        part -= if fits { whole } else { 0 };
-        quotient = quotient << 1 | u8::from(fits);
+        if part >= whole {
+            branch();
+            (part, quotient) = (part - whole, quotient + (1 << place));
+        }
     }
     quotient
 }
@@ -70,13 +82,20 @@ fn rank(value: f32) -> i32 {
     if value.is_sign_negative() { -magnitude } else { magnitude }
 }
 
-/// A ranked value as a 30-bit integer on the scale of `exponent`, which is at least its own.
-fn fixed(rank: i32, exponent: u32) -> i32 {
-    let bits = rank.unsigned_abs();
-    let own = (bits >> 23).max(1);
-    let mantissa = bits - ((own - 1) << 23);
-    let magnitude = (mantissa << 6).unbounded_shr(exponent - own) as i32;
-    if rank < 0 { -magnitude } else { magnitude }
+/// The exponent as it is stored, but 1 for a subnormal value, which has the same scale.
+fn exponent(value: f32) -> u32 {
+    match value.to_bits() << 1 >> 24 {
+        0 => 1,
+        exponent => exponent,
+    }
+}
+
+/// A value as a 30-bit integer on the scale of an exponent that is at least its own.
+fn fixed(value: f32, scale: u32) -> i32 {
+    let own = exponent(value);
+    let mantissa = value.to_bits().wrapping_sub((own - 1) << 23) << 8 >> 2;
+    let magnitude = mantissa.unbounded_shr(scale - own) as i32;
+    if value.is_sign_negative() { -magnitude } else { magnitude }
 }
 
 /// Scales samples to points, with the same bits on every target.
@@ -127,6 +146,7 @@ impl<'a> Scaler<'a> {
         InputError::check_width(self.ranges.len(), point)
     }
 
+    #[inline(never)]
     fn scale_finite(&mut self, values: &[impl Copy + Into<f32>], point: &mut [u8]) {
         let mut clipped = 0;
         for ((range, &value), slot) in self.ranges.iter().zip(values).zip(point) {

@@ -65,8 +65,8 @@ impl Filter {
     }
 
     /// Acts as if every reading so far had been `count`, so that an offset starts no ringing.
-    pub(super) fn settle(&mut self, count: i16) {
-        let product = i32::from(count).wrapping_mul(self.damping);
+    pub(super) fn settle(&mut self, count: i32) {
+        let product = count.wrapping_mul(self.damping);
         let level = product.checked_div(self.frequency).unwrap_or(0);
         (self.state.band_pass, self.state.low_pass) = (0, level << STATE_BITS);
     }

@@ -151,22 +151,10 @@ impl<'m> IntegerWindow<'m> {
     }
 
     fn take(&mut self, reading: &[impl Value]) -> Option<&[f32]> {
-        let mut filters = &mut *self.filters;
-        for (channel, &value) in self.channels.iter_mut().zip(reading) {
-            let count = channel.quantiser.count(value);
-            let own = filters.split_off_mut(..channel.filters as usize).unwrap_or_default();
-            if self.cursor.seen == 0 {
-                settle(own, count);
-            } else if !own.is_empty() {
-                filter(own, channel.running.last.wrapping_add(count.into()));
-            }
-            channel.running.add(count);
+        add(self.channels, reading);
+        if !self.filters.is_empty() {
+            self.filter();
         }
-        self.advance()
-    }
-
-    #[inline(never)]
-    fn advance(&mut self) -> Option<&[f32]> {
         let Cursor { seen, readings, .. } = &mut self.cursor;
         *seen = seen.saturating_add(1).min(self.shape.length);
         *readings = readings.saturating_add(1);
@@ -180,6 +168,19 @@ impl<'m> IntegerWindow<'m> {
             self.open_pane();
         }
         ends_window.then_some(self.features)
+    }
+
+    #[inline(never)]
+    fn filter(&mut self) {
+        let mut filters = &mut *self.filters;
+        for Channel { running, filters: count, .. } in &*self.channels {
+            let own = filters.split_off_mut(..*count as usize).unwrap_or_default();
+            let [latest, before] = running.latest.map(i32::from);
+            match self.cursor.seen {
+                0 => own.iter_mut().for_each(|filter| filter.settle(latest)),
+                _ => feed(own, latest + before),
+            }
+        }
     }
 
     /// The slot of the pane that came so many before the newest.
@@ -255,14 +256,16 @@ impl<'m> IntegerWindow<'m> {
     }
 }
 
-#[cold]
-fn settle(filters: &mut [Filter], count: i16) {
-    filters.iter_mut().for_each(|filter| filter.settle(count));
+/// This and [`feed`] are functions of their own, so that each loop has the registers to itself.
+#[inline(never)]
+fn add(channels: &mut [Channel], reading: &[impl Value]) {
+    for (channel, &value) in channels.iter_mut().zip(reading) {
+        channel.running.add(channel.quantiser.count(value));
+    }
 }
 
-/// A function of its own, so that the loop has the registers to itself.
 #[inline(never)]
-fn filter(filters: &mut [Filter], pair: i32) {
+fn feed(filters: &mut [Filter], pair: i32) {
     filters.iter_mut().for_each(|filter| filter.add(pair));
 }
 

@@ -2,37 +2,64 @@
 //!
 //! A count is a power of two, so either way takes a shift and an addition.
 
+use core::hint::cold_path;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::Axis;
-use crate::pipeline::Range;
+use crate::{fixed, pipeline::Range};
 
 /// A mean or a deviation has this many bits below one count.
 pub(super) const FRACTION_BITS: i32 = 7;
 
 /// The log of the finest count. Every feature is then a normal `f32`.
 const LEAST_EXPONENT: i32 = -100;
-/// Far more counts than any offset, and few enough to subtract one.
-const FAR: u32 = 1 << 30;
 
 /// A type of which a reading is made.
 pub(super) trait Value: Copy {
-    /// Whether it is negative, and its size as `mantissa · 2^exponent`.
-    fn split(self) -> (bool, u32, i32);
+    /// It over 2 to the power `exponent`, with halves rounded away from zero. A result beyond ±2²⁴
+    /// may be any other such number of the same sign, up to 2³⁰.
+    fn round_to(self, exponent: i32) -> i32;
 }
 
 impl Value for i16 {
-    fn split(self) -> (bool, u32, i32) {
-        (self < 0, self.unsigned_abs().into(), 0)
+    #[inline(always)]
+    fn round_to(self, exponent: i32) -> i32 {
+        let size = u32::from(self.unsigned_abs());
+        let size = match exponent {
+            1.. => halve(size.unbounded_shr(exponent as u32 - 1)),
+            _ => {
+                let left = exponent.unsigned_abs().min(30);
+                size.min(1 << 30 >> left) << left
+            }
+        };
+        size as i32 * i32::from(self.signum())
     }
 }
 
 impl Value for f32 {
-    /// A subnormal value comes out too large, but still far below the finest count.
-    fn split(self) -> (bool, u32, i32) {
-        let bits = self.to_bits();
-        (self.is_sign_negative(), bits & 0x7f_ffff | 1 << 23, (bits >> 23 & 0xff) as i32 - 150)
+    /// Zero and subnormal values get a leading bit too, but stay far below the finest count.
+    #[inline(always)]
+    fn round_to(self, exponent: i32) -> i32 {
+        let mantissa = self.to_bits() << 8 | 1 << 31;
+        let size = match exponent + 7 - last_place(self) {
+            right @ 1..32 => halve(mantissa >> right) as i32,
+            right => {
+                cold_path();
+                i32::from(right < 1) << 30
+            }
+        };
+        if self.is_sign_negative() { -size } else { size }
     }
+}
+
+/// The log of what the last bit of a float's mantissa is worth.
+fn last_place(value: f32) -> i32 {
+    (value.to_bits() << 1 >> 24) as i32 - 150
+}
+
+fn halve(twice: u32) -> u32 {
+    (twice + 1) >> 1
 }
 
 /// A reading is `(offset + count) · 2^exponent`.
@@ -51,9 +78,9 @@ impl Quantiser {
 
     /// The finest one whose counts cover the range. The offset has at most 23 bits, as a float has.
     pub(super) fn new(Range { lo, hi }: Range) -> Self {
-        let mut exponent = (lo.split().2.max(hi.split().2) + 1).max(LEAST_EXPONENT);
+        let mut exponent = (last_place(lo).max(last_place(hi)) + 1).max(LEAST_EXPONENT);
         loop {
-            let (lo, hi) = (round(lo, exponent), round(hi, exponent));
+            let (lo, hi) = (lo.round_to(exponent), hi.round_to(exponent));
             if hi.abs_diff(lo) <= u16::MAX.into() {
                 return Self { offset: (lo + hi + 1) >> 1, exponent };
             }
@@ -64,8 +91,11 @@ impl Quantiser {
     /// The nearest count.
     #[inline(always)]
     pub(super) fn count(self, value: impl Value) -> i16 {
-        let count = round(value, self.exponent).wrapping_sub(self.offset);
-        if count as i16 as i32 == count { count as i16 } else { (count >> 31) as i16 ^ i16::MAX }
+        let count = value.round_to(self.exponent).wrapping_sub(self.offset);
+        i16::try_from(count).unwrap_or_else(|_| {
+            cold_path();
+            if count < 0 { i16::MIN } else { i16::MAX }
+        })
     }
 
     /// The reading of a count that has [`FRACTION_BITS`].
@@ -79,24 +109,11 @@ impl Quantiser {
     }
 }
 
-/// `value / 2^exponent`, with halves rounded away from zero, or [`FAR`] if that is less.
-#[inline(always)]
-fn round(value: impl Value, exponent: i32) -> i32 {
-    let (is_negative, mantissa, own) = value.split();
-    let size = match exponent - own {
-        right @ 1.. => (mantissa.unbounded_shr(right as u32 - 1) + 1) >> 1,
-        left => {
-            let left = left.unsigned_abs().min(FAR.ilog2());
-            mantissa.min(FAR >> left) << left
-        }
-    } as i32;
-    if is_negative { -size } else { size }
-}
-
-/// `value · 2^exponent`, which must be zero or a normal `f32`.
+/// `value · 2^exponent`, cut to 24 bits. It must be zero or a normal `f32`.
+#[inline(never)]
 pub(super) fn to_float(value: i32, exponent: i32) -> f32 {
-    match value {
-        0 => 0.0,
-        _ => f32::from_bits((value as f32).to_bits().wrapping_add_signed(exponent << 23)),
-    }
+    let (leading, place) = fixed::normalise(value.unsigned_abs());
+    // The leading bit of the mantissa carries into the exponent.
+    let size = (((126 + place + exponent) as u32) << 23).wrapping_add(leading >> 8);
+    f32::from_bits(if value == 0 { 0 } else { size | value as u32 & 1 << 31 })
 }

@@ -12,6 +12,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::quantiser::FRACTION_BITS;
+use crate::fixed::branch;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -49,8 +50,8 @@ pub(super) struct Running {
     last_block: Extremes,
     /// Those of the end of the last block, as far back as its panes have been given them.
     suffix: Extremes,
-    /// The latest count.
-    pub(super) last: i32,
+    /// The latest count, and the one before.
+    pub(super) latest: [i16; 2],
 }
 
 impl Running {
@@ -59,16 +60,21 @@ impl Running {
         block: Extremes::NONE,
         last_block: Extremes::NONE,
         suffix: Extremes::NONE,
-        last: 0,
+        latest: [0; 2],
     };
 
     #[inline(always)]
     pub(super) fn add(&mut self, count: i16) {
         let (now, wide) = (&mut self.now, i32::from(count));
+        self.latest = [count, self.latest[0]];
+        if count < now.extremes.min {
+            now.extremes.min = count;
+        }
+        if count > now.extremes.max {
+            now.extremes.max = count;
+        }
         now.sum = now.sum.wrapping_add(wide);
         now.squares = now.squares.wrapping_add(((wide * wide) as u32).into());
-        now.extremes = now.extremes.merge(Extremes { min: count, max: count });
-        self.last = wide;
     }
 
     /// Starts a pane.
@@ -137,6 +143,7 @@ impl Length {
 }
 
 /// The square root, rounded down to at least its first 14 bits.
+#[inline(never)]
 fn root(mut square: u64) -> u32 {
     let mut shift = 0;
     while square > u32::MAX.into() {
@@ -149,6 +156,7 @@ fn root(mut square: u64) -> u32 {
         let trial = root + bit;
         root >>= 1;
         if rest >= trial {
+            branch();
             (rest, root) = (rest - trial, root + bit);
         }
     }
