@@ -8,7 +8,7 @@ use askless_core::{
     Action, Budget, Decision, Epsilon, InputError, Label, Protection, Protections, Settings, Tally,
     Ticket, Verdict,
     pairs::CounterSettings,
-    pipeline::{Profile, Range, WindowShape},
+    pipeline::{Axis, Feature, Profile, Range, WindowFeatures, WindowShape},
     wire::{
         self, Abilities, Decoder, Event, Footprint, Frame, FrameError, Image, KnownSettings,
         LedgerStatus, LoadError, Oracle, Origin, Refusal, Reply, Request, Setup, Source, Status,
@@ -174,7 +174,10 @@ fn verdict(mut bytes: &[u8]) -> Verdict {
 /// Their numbers follow the first release's, which therefore takes them for unknown.
 #[test]
 fn later_messages_keep_their_bytes() {
-    assert_eq!(body(&[Request::KnownSettings, Request::LoadError]), [14, 15]);
+    assert_eq!(
+        body(&[Request::KnownSettings, Request::LoadError, Request::PipelineTicks]),
+        [14, 15, 18]
+    );
     let class = Some(Label::new(6));
     let requests = [Request::Image(128), Request::Ledger(None), Request::Ledger(class)];
     assert_eq!(body(&requests), [16, 128, 1, 17, 0, 17, 1, 6]);
@@ -187,9 +190,10 @@ fn later_messages_keep_their_bytes() {
     let replies: [(Reply<'_>, &[u8]); _] = [
         (Reply::of_sample(Some(follows), 99), &[11, 7, 3, 172, 2, 99]),
         (Reply::Event(Some(event)), &[7, 1, 3, 5, 4, 0, 0, 0, 64, 7, 4, 172, 2]),
+        (Reply::PipelineTicks(300), &[13, 172, 2]),
         (Reply::Ledger(None), &[12, 0]),
         (Reply::Ledger(Some(ledger)), &[12, 1, 50, 20, 232, 7]),
-        (Reply::KnownSettings(KnownSettings::built_in()), &[9, 0b1_1111]),
+        (Reply::KnownSettings(KnownSettings::built_in()), &[9, 0b11_1111]),
         (Reply::KnownSettings(KnownSettings::NONE), &[9, 0]),
         (Reply::LoadError(None), &[10, 0]),
         (error(LoadError::Damaged), &[10, 1, 0]),
@@ -283,8 +287,27 @@ fn an_image_comes_back_whole_or_not_at_all() {
     assert_eq!((parsed.profile, parsed.setup), (image().profile, image().setup));
     assert!((0..bytes.len()).all(|cut| Image::parse(&bytes[..cut]).is_err()));
     assert_eq!(image().write(&mut vec![0; bytes.len() - 1]), None);
-    bytes[0] += 1;
+    bytes[0] = 3;
     assert_eq!(Image::parse(bytes).unwrap_err().to_string(), "the profile is of another version");
+}
+
+#[test]
+fn an_integer_window_adds_its_axes_and_a_record_to_the_first_version() {
+    const AXES: [Axis; 1] = [Axis::new(Range::new(-2.0, 2.0)).without(Feature::Max)];
+    let (mut banded, mut words) = (image(), [[0; 32]; 2]);
+    banded.profile.window_features = Some(WindowFeatures::new(&AXES, 1));
+    let [first, second] = &mut words;
+    let (ranges, fields) = image_bytes(first)[4..].split_at(32);
+    let axes = [0, 0, 0, 192, 0, 0, 0, 64, 8, 0, 0, 0];
+    let expected = [&[2, 1, 4, 0], ranges, &axes, fields, &[5, 1, 1]].concat();
+
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(second);
+    assert_eq!([banded.write(bytes), Some(banded.size())], [Some(expected.len()); 2]);
+    assert_eq!(bytes[..expected.len()], expected);
+    assert_eq!(Image::parse(&bytes[..expected.len()]).unwrap().profile, banded.profile);
+    let mut missing = Vec::new();
+    KnownSettings::NONE.missing(banded, |name| missing.push(name));
+    assert_eq!(missing, ["bands"]);
 }
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut Xoshiro256PlusPlus) {

@@ -17,7 +17,7 @@ classes = ["low", "high"]
 const PLAIN: &str = "ranges = [[0.0, 16.0], [-1.5, 16.0]]\n";
 
 /// The rest of a profile for each method, and for each part and setting that a pipeline can have.
-const VARIANTS: [&str; 7] = [
+const VARIANTS: [&str; 8] = [
     "[labeler]\nmemory = 2048\nepsilon = 0.3\ndelta = 0.4\n",
     "[labeler]\nmemory = 2048\nmethod = \"dyadic\"\npromise = \"average\"\nepsilon = 0.2\nanswer_rate = 0.9\n",
     "[labeler]\nmemory = 2048\nmethod = \"plal\"\nepsilon = 0.4\ntickets = 2\npatience = 9\n",
@@ -45,17 +45,21 @@ points = [{ class = "high", at = [200, 7] }]
     "[labeler]\nmemory = 3072\nepsilon = 0.3\nhorizon = 900\nfollow = true\npatience = 9\n\
      protect = [{ class = \"high\", epsilon = 0.4 }]\n",
     "[labeler]\nmemory = 2048\npromise = \"average\"\njoin = true\npatience = 9\nbudget = \"9/40\"\n",
+    "ranges = [[0, 16], [0, 8], [0, 8], [0, 16], [0, 16], [0, 16], [-40, 20], [-40, 20], [-40, 20]]\n\
+     [window]\nlength = 9\nhop = 2\nbands = 2\nrate = 50\ncolumns = [{ range = [-99, 99], \
+     without = [\"mean\", \"band2\"] }, { range = [0, 16], without = [\"min\"] }]\n\
+     [labeler]\nmemory = 2560\n",
 ];
 /// The variant that has pair counters.
 pub(super) const COUNTING: usize = 3;
 
-pub(super) fn profile_texts() -> [String; 7] {
+pub(super) fn profile_texts() -> [String; 8] {
     VARIANTS.map(|rest| {
         format!("{COMMON}{}{rest}", if rest.starts_with("ranges") { "" } else { PLAIN })
     })
 }
 
-pub(super) fn profiles() -> [Profile; 7] {
+pub(super) fn profiles() -> [Profile; 8] {
     profile_texts().map(|text| Profile::from_toml(&text, "seed").unwrap())
 }
 

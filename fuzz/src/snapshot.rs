@@ -13,7 +13,7 @@ use askless_core::{
 
 use super::exercise::{profiles, resealed, stream, with_pipeline};
 
-static PROFILES: LazyLock<[Profile; 7]> = LazyLock::new(profiles);
+static PROFILES: LazyLock<[Profile; 8]> = LazyLock::new(profiles);
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = (0..).zip(&*PROFILES).flat_map(|(number, profile)| {

@@ -13,3 +13,4 @@ mod replay;
 mod reports;
 mod reproduce;
 mod support;
+mod windows;

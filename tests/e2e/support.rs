@@ -6,6 +6,8 @@ use std::{
 };
 
 use assert_cmd::Command;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -21,6 +23,22 @@ pub(crate) fn in_repository(path: &str) -> PathBuf {
 pub(crate) fn watch(rows: usize) -> String {
     let text = fs::read_to_string(in_repository("host/data/watch.csv")).unwrap();
     text.split_inclusive('\n').take(rows.saturating_add(1)).collect()
+}
+
+/// A sound whose classes differ only in pitch: `rows` rows of noisy tones of one amplitude, each
+/// 128 rows long, in random order. The column `hum` says nothing.
+pub(crate) fn tones(rows: usize) -> String {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let (mut text, mut phase, mut tone) = ("sound,hum,label\n".to_owned(), 0.0_f64, 0);
+    for row in 0..rows {
+        tone = if row % 128 == 0 { random.random_range(0..3) } else { tone };
+        // Whole numbers of cycles, so that not even the mean tells them apart.
+        let (name, cycles) = [("low", 14.0), ("middle", 22.0), ("high", 34.0)][tone];
+        phase += std::f64::consts::TAU * cycles / 128.0;
+        let [noise, hum] = [(); 2].map(|()| random.random_range(-0.2..0.2));
+        text += &format!("{:.3},{:.3},{name}\n", phase.sin() + noise, 5.0 + hum);
+    }
+    text
 }
 
 /// A temporary folder in which to run the command.

@@ -15,7 +15,7 @@ use askless_core::{
 };
 
 use super::lab::{Lab, rewritten, thermometer};
-use crate::support::{in_repository, watch};
+use crate::support::{in_repository, tones, watch};
 
 fn frozen_flash() -> Vec<u8> {
     fs::read(in_repository("tests/fixtures/flash/nearest-v1.bin")).unwrap()
@@ -79,6 +79,11 @@ fn a_setting_that_the_firmware_lacks_is_refused_by_name_but_buttons_do_without_j
         let said = lab.scratch.refusal(&configure(flags));
         assert!(said.contains(&format!("its firmware is too old for {names};")), "{said}");
     }
+    let said = lab
+        .scratch
+        .write("tones.csv", tones(300))
+        .refusal(&lab.on("verify tones.csv --window 32 --bands 0"));
+    assert!(said.contains("its firmware is too old for bands;"), "{said}");
     assert_eq!(lab.status(), before["labeler"]);
 }
 

@@ -22,7 +22,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
 use super::lab::{Lab, rewritten};
-use crate::support::{Scratch, watch};
+use crate::support::{Scratch, tones, watch};
 
 /// With these, PLAL fills a pool some way into [`shuffled`].
 const STARVING: &str = "--method plal --epsilon 0.3 --delta 0.3 --memory 1536";
@@ -155,7 +155,7 @@ const LATER_SETTINGS: [(&str, bool); 7] = [
 /// What combines with either way of waiting.
 const COMBINABLE: &str = "--horizon all --budget 100/200 --protect pendulum:30%";
 
-/// Every method, PLAL as it starves, a window, counters, the later settings, and at last those with
+/// Every method, PLAL as it starves, each window, counters, the later settings, and at last those with
 /// the counters, which takes the most stack. Gives the verdict on that.
 fn agrees_with_the_core(board: Board) -> Value {
     let scratch = Scratch::new();
@@ -175,6 +175,14 @@ fn agrees_with_the_core(board: Board) -> Value {
     assert!(number(&on_board(&format!("shuffled.csv {STARVING}"))["plal"]["filled_at"]) < 1000);
     let window = "shuffled.csv --window 20 --hop 5 --promise average --epsilon 0.3";
     assert_eq!(on_board(window)["samples"], 297);
+    scratch.write("tones.csv", tones(3000));
+    let [floats, integers, bands] = ["none", "0", "7"].map(|bands| {
+        let flags = format!("--window 90 --hop 12 --bands {bands} --promise average --epsilon 0.3");
+        let verdict = on_board(&format!("tones.csv {flags}"));
+        number(&verdict["pipeline_instructions_per_sample"])
+            - number(&verdict["instructions_per_sample"])
+    });
+    assert!(floats > 0 && (1000..bands).contains(&integers), "{floats}, {integers}, {bands}");
     for (flags, waits) in LATER_SETTINGS {
         let verdict = on_board(&format!("short.csv --epsilon 0.3 {flags}"));
         assert_eq!(number(&verdict["resume"]["stops_while_waiting"]) > 0, waits, "{flags}");
@@ -188,6 +196,19 @@ fn the_microbit_agrees_with_the_core_within_its_flash_and_ram() {
     assert!(number(&verdict["stack_bytes"]) > 1000, "{verdict}");
     assert!(number(&verdict["ram_bytes"]) <= 15 * 1024, "{verdict}");
     assert!(number(&verdict["flash_bytes"]) <= 128 * 1024, "{verdict}");
+}
+
+#[test]
+fn a_readings_work_does_not_grow_with_the_window() {
+    let scratch = Scratch::new();
+    scratch.write("tones.csv", tones(1500));
+    let [short, long] = [12, 120].map(|length| {
+        let flags = format!("--window {length} --hop 1 --bands 1 --memory 2KiB --board sifive");
+        let verdict = clean(&scratch, &format!("tones.csv {flags}"));
+        number(&verdict["pipeline_instructions_per_sample"])
+            - number(&verdict["instructions_per_sample"])
+    });
+    assert!(long < short + short / 10, "{short}, {long}");
 }
 
 #[test]

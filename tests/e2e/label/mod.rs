@@ -7,6 +7,7 @@ mod forecast;
 mod frozen;
 mod program;
 mod prompt;
+mod readings;
 mod resume;
 mod settings;
 

@@ -22,6 +22,7 @@ fn a_truthful_oracle_gives_the_labels_of_replay() {
         "--budget 20/200 --horizon 500",
         "--protect curl:30%@250 --horizon all",
         "--window 4 --hop 2 --promise average",
+        "--window 4 --hop 2 --bands 2 --promise average",
         "--method batch-kd --epsilon 0.3",
         "--method kub --epsilon 0.3",
     ];

@@ -66,9 +66,10 @@ impl Filter {
 
     /// Acts as if every reading so far had been `count`, so that an offset starts no ringing.
     pub(super) fn settle(&mut self, count: i32) {
-        let product = count.wrapping_mul(self.damping);
-        let level = product.checked_div(self.frequency).unwrap_or(0);
-        (self.state.band_pass, self.state.low_pass) = (0, level << STATE_BITS);
+        let (product, frequency) = (count.wrapping_mul(self.damping), self.frequency.max(1));
+        let (whole, rest) = (product / frequency, product % frequency);
+        self.state.band_pass = 0;
+        self.state.low_pass = (whole << STATE_BITS).wrapping_add((rest << STATE_BITS) / frequency);
     }
 
     /// Takes the sum of the last two counts.

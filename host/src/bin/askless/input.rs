@@ -85,14 +85,21 @@ impl InputArgs {
         }
     }
 
-    /// Whether these flags ask for a window, and leave its number of bands open.
-    pub(crate) fn leaves_bands_open(&self) -> bool {
-        self.window.is_some() && matches!(self.bands, None | Some(Bands::Auto))
+    /// Whether these flags ask for a window, and say nothing of which. `--range` without `--bands`
+    /// is one range for all features, which only the floating-point window can have.
+    fn leaves_window_open(&self) -> bool {
+        self.window.is_some() && self.bands.is_none() && self.range.is_none()
     }
 
-    /// These flags, with `bands` filled in if they ask for a window and say nothing of that.
-    pub(crate) fn or_bands(&self, bands: Bands) -> Self {
-        Self { bands: self.bands.or(self.window.map(|_| bands)), ..self.clone() }
+    /// Whether they leave it to `tune` to choose a number of bands.
+    pub(crate) fn leaves_bands_open(&self) -> bool {
+        self.leaves_window_open() || self.bands == Some(Bands::Auto)
+    }
+
+    /// These flags, with the integer window if they leave open which.
+    pub(crate) fn or_integer_window(&self) -> Self {
+        let bands = self.leaves_window_open().then_some(Bands::Count(0));
+        Self { bands: bands.or(self.bands), ..self.clone() }
     }
 
     /// Opens files, folders or `-`, and prints what the reader makes of them.

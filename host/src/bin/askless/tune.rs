@@ -8,7 +8,6 @@ use askless::{
     output::AtomicFile,
     profile::{self, Candidates, Profile},
     report::Page,
-    samples::Bands,
     tune::{self, Options},
 };
 use askless_core::{kernel::Term, pairs::Rule};
@@ -137,12 +136,11 @@ impl Args {
         let Self { search, labeler, .. } = self;
         let source = Source::open(&self.files)?;
         let (drafts, summary) = self.drafts(Some(&source))?;
-        // A new profile gets the integer window. Given kernels have a weight for each feature, so
-        // under them the bands stay as the flag says.
-        let is_new = labeler.profile.is_none();
-        let chooses_bands =
-            is_new && self.input.leaves_bands_open() && search.kernels == KernelArgs::default();
-        let input = if is_new { self.input.or_bands(Bands::Count(0)) } else { self.input.clone() };
+        // Given kernels have a weight for each feature, so under them no bands are chosen or added.
+        let (is_new, has_kernels) =
+            (labeler.profile.is_none(), search.kernels != KernelArgs::default());
+        let chooses_bands = is_new && !has_kernels && self.input.leaves_bands_open();
+        let input = if is_new { self.input.or_integer_window() } else { self.input.clone() };
         let (mut log, mut base) = labeler.open(&input, source, Labels::Sparse)?;
         self.check_rust(&base)?;
         let table = input::table(&mut log)?;
