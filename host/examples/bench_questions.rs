@@ -140,14 +140,17 @@ fn window(text: &str) -> Result<(String, WindowShape), &'static str> {
     parse().ok_or("write it as in walk=128/32")
 }
 
-/// The least per cent asked at which repeating every k-th answer ends with at most ε wrong.
-fn every_kth(table: &samples::Table, epsilon: f64) -> f64 {
+/// The per cent asked by repeating every k-th answer: for the largest k up to which every k ends
+/// with at most ε wrong, and for the largest that does at all.
+fn every_kth(table: &samples::Table, epsilon: f64) -> [f64; 2] {
     let classes: Vec<_> = table.iter().map(|(_, class)| class).collect();
     let is_within = |&k: &usize| {
         let wrong = classes.chunks(k).flat_map(|run| run.iter().filter(|&&it| it != run[0]));
         wrong.count() as f64 <= epsilon * classes.len() as f64
     };
-    100.0 / (1..=classes.len().min(1000)).rfind(is_within).unwrap_or(1) as f64
+    let steps = 1..=classes.len();
+    [steps.clone().take_while(is_within).last(), steps.clone().rfind(is_within)]
+        .map(|k| 100.0 / k.unwrap_or(1) as f64)
 }
 
 fn main() -> Result<()> {
@@ -174,14 +177,15 @@ fn main() -> Result<()> {
             row.push(format!("{asked:.2} ({wrong:.2}, {over}){more}"));
         }
         for (&epsilon, log) in args.epsilon.iter().zip(&mut logs[columns.len()..]) {
-            let asked = every_kth(&table, epsilon);
+            let [asked, luckiest] = every_kth(&table, epsilon);
             *log += asked.ln() / files.len() as f64;
-            row.push(format!("{asked:.2}"));
+            row.push(format!("{asked:.2} ({luckiest:.3})"));
         }
         results = results.row(row);
     }
     let means = logs.iter().map(|log| format!("{:.2}", log.exp()));
     println!("{}\n", results.row(["geometric mean".to_owned()].into_iter().chain(means)));
     println!("Per cent asked (per cent wrong, runs of {} that ended above ε).", args.seeds);
+    println!("For every k-th, the brackets hold the luckiest k's.");
     Ok(())
 }

@@ -13,7 +13,7 @@ use askless::{
 
 use crate::{
     pty::Terminal,
-    support::{BINARY, Scratch, in_repository, watch},
+    support::{BINARY, Scratch, in_repository, tones, watch},
 };
 
 /// The commands that install or test the project, with the script that runs each and its line there.
@@ -41,6 +41,7 @@ fn every_command_runs() {
     let without_label = |row: &str| format!("{}\n", row.rsplit_once(',').unwrap().0);
     scratch.write("new.csv", labelled.lines().take(3).map(without_label).collect::<String>());
     scratch.write("walk.csv", labelled);
+    scratch.write("raw.csv", tones(4000));
     symlink(BINARY, scratch.path("askless")).unwrap();
 
     assert!(commands.len() > SCRIPTED.len());
