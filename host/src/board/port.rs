@@ -3,7 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, ErrorKind, Read, Write},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use serialport::SerialPort;
@@ -16,6 +16,16 @@ pub(super) trait Transport: Send {
 
     /// Whatever arrives first; nothing if `timeout` passes. The end of the line is an error.
     fn receive(&mut self, timeout: Duration) -> io::Result<Vec<u8>>;
+
+    /// How long a byte takes on the wire. `send` may return before any has gone.
+    fn byte_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// The line's clock, which a model may run faster than the real one.
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
 }
 
 /// A line to a board: a serial device, or a running [`Emulator`](super::Emulator).
@@ -32,7 +42,8 @@ impl Port {
 
     /// Opens a serial device, such as `/dev/ttyACM0` or `COM3`, for this program alone.
     pub fn serial(path: &str, baud: u32) -> Result<Self> {
-        let port = serialport::new(path, baud).open().map_err(|error| {
+        // Windows leaves DTR low, which a board's USB stack takes to mean that no host is there.
+        let port = serialport::new(path, baud).dtr_on_open(true).open().map_err(|error| {
             let advice = match error.kind() {
                 serialport::ErrorKind::Io(ErrorKind::PermissionDenied) => {
                     "ask for access to it (on Linux, join the group dialout)"
@@ -41,7 +52,11 @@ impl Port {
             };
             Error::input(format!("{path}: cannot open it as a serial port ({error}); {advice}"))
         })?;
-        Ok(Self { name: path.to_owned(), line: Box::new(port), ticks_per_instruction: None })
+        Ok(Self {
+            name: path.to_owned(),
+            line: Box::new(SerialLine { port, baud }),
+            ticks_per_instruction: None,
+        })
     }
 
     /// Sends raw bytes.
@@ -60,10 +75,20 @@ impl Port {
     }
 }
 
-impl Transport for Box<dyn SerialPort> {
+struct SerialLine {
+    port: Box<dyn SerialPort>,
+    baud: u32,
+}
+
+impl Transport for SerialLine {
+    /// Eight bits, a start bit and a stop bit.
+    fn byte_time(&self) -> Duration {
+        Duration::from_secs(10).checked_div(self.baud).unwrap_or_default()
+    }
+
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.set_timeout(Duration::from_secs(1))?;
-        match self.write_all(bytes) {
+        self.port.set_timeout(Duration::from_secs(1))?;
+        match self.port.write_all(bytes) {
             // A frame that did not get out is one more lost frame.
             Err(error) if error.kind() == ErrorKind::TimedOut => Ok(()),
             result => result,
@@ -72,8 +97,8 @@ impl Transport for Box<dyn SerialPort> {
 
     fn receive(&mut self, timeout: Duration) -> io::Result<Vec<u8>> {
         let mut bytes = [0; 512];
-        self.set_timeout(timeout)?;
-        match self.read(&mut bytes) {
+        self.port.set_timeout(timeout)?;
+        match self.port.read(&mut bytes) {
             Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
             Ok(count) => Ok(bytes[..count].to_vec()),
             Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {
