@@ -67,6 +67,7 @@ fn tune_finds_the_bands_and_writes_a_profile_that_fits_the_same_memory() {
     );
     let trials = tuned["band_trials"].as_array().unwrap();
     assert!(trials[0]["name"] == "0 bands" && trials[0]["asked"].as_f64() > Some(0.8), "{tuned}");
+    assert!(tuned["saved"].as_f64() > Some(0.5) && tuned["kept_defaults"] == false, "{tuned}");
     let profile = Profile::load(scratch.path("t.toml")).unwrap();
     let features = profile.window_features.as_ref().unwrap();
     assert!(
@@ -81,6 +82,57 @@ fn tune_finds_the_bands_and_writes_a_profile_that_fits_the_same_memory() {
     let summary = scratch.json("replay tones.csv --profile t.toml");
     assert!(share_asked(&summary) < 0.15 && summary["features"] == json!(profile.feature_names()));
     assert!(scratch.read("t.html").contains("Hz"));
+}
+
+#[test]
+fn tune_tries_as_many_bands_as_fit_and_says_if_that_is_few() {
+    let said = with_tones(8).run("tune tones.csv --window 200 --hop 1 --out t.toml").0;
+    assert!(said.contains("\n2 bands") && !said.contains("\n3 bands"), "{said}");
+    assert!(said.contains("More bands would need a longer hop"), "{said}");
+}
+
+/// Faint noise with a knock of one row in each stretch of 256, and one glitch.
+fn knocks() -> String {
+    let row = |n: usize| {
+        let (name, knock) = [("soft", 1.0), ("hard", 5.0), ("none", 0.0)][(n / 256).pow(2) % 7 % 3];
+        let noise = (n * 37 % 11) as f64 / 2000.0;
+        format!(
+            "{},{name}\n",
+            if n == 9999 {
+                1e9
+            } else if n % 256 == 99 {
+                knock
+            } else {
+                noise
+            }
+        )
+    };
+    ["x,label\n".into()].into_iter().chain((0..256 * 400).map(row)).collect()
+}
+
+#[test]
+fn brief_knocks_are_not_clipped_a_glitch_costs_no_precision_and_a_narrow_range_is_reported() {
+    let scratch = Scratch::new();
+    scratch.write("knocks.csv", knocks());
+    let [floats, found, narrow] = ["none", "0", "0 --range -0.1:0.1"].map(|bands| {
+        let flags = format!("--window 256 --promise average --horizon all --json --bands {bands}");
+        let (summary, notes) = scratch.run(&format!("replay knocks.csv {flags}"));
+        (share_asked(&summary.parse().unwrap()), notes)
+    });
+    assert!(
+        found.0 < 1.5 * floats.0 && narrow.0 > 1.5 * found.0,
+        "{floats:?} {found:?} {narrow:?}"
+    );
+    assert!(!found.1.contains("clipped"), "{found:?}");
+    assert!(narrow.1.contains("of the windows, x leaves its range of -0.1 to 0.1"), "{narrow:?}");
+}
+
+#[test]
+fn a_sensors_full_scale_as_the_range_still_leaves_the_features_their_own() {
+    let scratch = with_tones(600);
+    let flags = "--window 128 --promise average --bands 4 --range -64:64 --json";
+    let (summary, notes) = scratch.run(&format!("replay tones.csv {flags}"));
+    assert!(share_asked(&summary.parse().unwrap()) < 0.15 && !notes.contains("clipped"), "{notes}");
 }
 
 #[test]
@@ -138,7 +190,7 @@ fn flags_that_cannot_work_are_refused_with_what_to_do() {
         ("tones.csv --bands 2", "give --window too"),
         ("tones.csv --window 9 --bands 29", "from 0 to 28, auto or none"),
         ("tones.csv --window 9 --bands -1", "from 0 to 28, auto or none"),
-        ("tones.csv --window 9 --rate 50", "give --window and --bands"),
+        ("tones.csv --window 9 --rate 50", "--rate only names bands"),
         ("tones.csv --window 9 --bands 2 --rate 0", "a number above 0"),
         ("tones.csv --window 9 --bands 2 --range 0:1e35", "within ±1e30"),
         ("tones.csv --profile p.toml --bands 3", "the profile fixes"),
@@ -156,7 +208,7 @@ fn a_mistake_in_the_windows_table_is_named_with_its_line() {
     let scratch = with_tones(2);
     for (from, to, line, cause) in [
         ("bands = 2\n", "", 4, "both `bands`"),
-        ("bands = 2", "bands = 40", 4, "28 bands"),
+        ("bands = 2", "bands = \"auto\"", 7, "from 0 to 28"),
         ("bands = 2", "bands = 2\nrate = -1", 8, "above 0"),
         ("bands = 2", "bands = 3", 3, "7 ranges for 9 features"),
         ("[\"sound\", \"hum\"]", "[\"sound\"]", 8, "2 columns here, and 1"),

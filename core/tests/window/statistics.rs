@@ -78,6 +78,15 @@ fn floats_of_any_size_and_offset_give_what_the_floating_point_window_gives() {
 }
 
 #[test]
+fn a_converter_of_24_bits_loses_none_at_mid_scale_and_one_at_the_top() {
+    for (base, step) in [(8_388_608.0, 1.0), (-8_388_610.0, 1.0), (16_777_210.0, 2.0)] {
+        let axes = [Axis::new(Range::new(base - 4.0, base + 4.0))];
+        let found = features_of(shape(2, 2), WindowFeatures::new(&axes, 0), &[base, base + step]);
+        assert_eq!(found[0][1..], [step / 2.0, base, base + step]);
+    }
+}
+
+#[test]
 fn a_reading_far_beyond_its_range_is_clipped_to_that_side() {
     for (lo, hi) in [(-1.0, 1.0), (5e5, 6e5), (0.0, 0.0), (-1e30, 1e30), (1e-40, 2e-40)] {
         let axes = [Axis::new(Range::new(lo, hi))];

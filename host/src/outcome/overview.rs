@@ -56,7 +56,12 @@ impl Overview {
             sentence = format!("{sentence} {}", terms::COUNTS_WINDOWS);
             let (length, hop) = (several(window.length.into(), "row"), count(window.hop.into()));
             let row = if log.label_at() == LabelAt::End { "last" } else { "middle" };
-            facts.push(("window", format!("{length} every {hop}, labelled at the {row} row")));
+            let bands = log.window_features().map(|it| several(it.bands.into(), "band"));
+            let bands = bands.map_or(String::new(), |bands| format!(", with {bands}"));
+            facts.push((
+                "window",
+                format!("{length} every {hop}, labelled at the {row} row{bands}"),
+            ));
         }
         Self {
             method,

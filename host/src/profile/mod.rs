@@ -66,7 +66,7 @@ pub struct Profile {
     /// How readings become features, unless the columns are the features.
     pub window: Option<WindowShape>,
     /// The features of an integer window. Without them the window is the floating-point one. Read
-    /// a log for this profile [with the same](Log::with_features).
+    /// a log for this profile [with the same](Log::with_window_features).
     pub window_features: Option<FeatureSet>,
     /// Which row of a window has its label. Read a log for this profile
     /// [with the same](Log::with_label_at).
@@ -109,7 +109,7 @@ impl Profile {
     pub fn of_log(log: &mut Log, ranges: Vec<Range>) -> Result<Self> {
         Ok(Self {
             window: log.window(),
-            window_features: log.features().cloned(),
+            window_features: log.window_features().cloned(),
             label_at: log.label_at(),
             ..Self::new(log.peek()?.features().to_vec(), ranges)
         })
@@ -202,7 +202,7 @@ impl Profile {
     /// knows only of `window` then still reads the log as the profile needs.
     pub(crate) fn lend_features(&self, log: &mut Log) {
         if self.window_features.is_some() {
-            log.set_features(self.window_features.clone());
+            log.set_window_features(self.window_features.clone());
         }
     }
 

@@ -6,7 +6,7 @@ use askless_core::{
     AnswerRate, ConfigError, Delta, Epsilon, Label, Protection, Settings,
     kernel::Family,
     pairs::CounterSettings,
-    pipeline::{Axis, Feature, Range, WindowShape},
+    pipeline::{Axis, Feature, Range, WindowFeatures, WindowShape},
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use toml::{Spanned, Value};
@@ -56,7 +56,7 @@ struct WindowTable {
     length: u16,
     hop: u16,
     label_at: Option<Spanned<String>>,
-    bands: Option<u8>,
+    bands: Option<Spanned<Value>>,
     rate: Option<Spanned<f64>>,
     columns: Option<Spanned<Vec<ColumnTable>>>,
 }
@@ -272,7 +272,7 @@ impl Text<'_> {
         }
         profile.window = Some(WindowShape { length: *length, hop: *hop });
         profile.label_at = self.word(label_at, LabelAt::NAMES)?.unwrap_or(profile.label_at);
-        let (&bands, columns) = match (bands, columns, rate) {
+        let (bands, columns) = match (bands, columns, rate) {
             (None, None, None) => return Ok(()),
             (Some(bands), Some(columns), _) => (bands, columns),
             _ => {
@@ -280,6 +280,11 @@ impl Text<'_> {
                     "an integer window needs both `bands`, which may be 0, and `columns`",
                 );
             }
+        };
+        let count = bands.get_ref().as_integer().and_then(|count| u8::try_from(count).ok());
+        let Some(bands) = count.filter(|&count| count <= WindowFeatures::MOST_BANDS) else {
+            let message = "give a number from 0 to 28; `askless tune` can choose one";
+            return Err(self.error(bands.span(), message));
         };
         let (found, wanted) = (columns.get_ref().len(), profile.features.len());
         if found != wanted {

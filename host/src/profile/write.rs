@@ -88,7 +88,7 @@ impl Display for Toml<'_> {
 impl Toml<'_> {
     fn window(&self, f: &mut Formatter<'_>, shape: &WindowShape) -> fmt::Result {
         let Profile { features: columns, window_features, label_at, .. } = self.0;
-        let gives = match window_features {
+        let gives = match window_features.as_ref().filter(|features| features.bands > 0) {
             Some(_) => "its mean, deviation, minimum and maximum, and each band in decibels",
             None => "four features: its mean, deviation, minimum and maximum",
         };

@@ -6,11 +6,8 @@ use askless_core::pipeline::{Axis, Feature, Range, WindowFeatures, WindowShape};
 
 use crate::{Error, Result, text::rounded};
 
-/// The range of a column's readings is this many times as wide as that of its usual values. So
-/// rare peaks are not clipped, and the usual values keep 11 bits or more of the 16.
-const HEADROOM: f32 = 16.0;
-/// Where only the range of the readings is known, a band's is this many decibels below full scale.
-const DYNAMIC_RANGE: f32 = 72.0;
+/// A band's range, if only that of the readings is known: the decibels from full scale to one count.
+const DYNAMIC_RANGE: f32 = 92.0;
 
 /// Which window a log is read with, as `--bands` says it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,18 +136,10 @@ impl FeatureSet {
 
 /// What a profile calls a feature of any column.
 pub(crate) fn key(feature: Feature) -> String {
-    match (feature, Feature::all(0).position(|it| it == feature)) {
-        (Feature::Band(band), _) => format!("band{}", u32::from(band) + 1),
-        (_, place) => place.map_or("unknown", |place| WindowShape::STATISTICS[place]).into(),
+    match feature {
+        Feature::Band(band) => format!("band{}", u32::from(band) + 1),
+        statistic => format!("{statistic:?}").to_lowercase(),
     }
-}
-
-/// The axis of a column whose usual values are in this range.
-pub(super) fn axis_around(Range { lo, hi }: Range) -> Axis {
-    let width = if hi > lo { hi - lo } else { lo.abs().max(1.0) };
-    let margin = width * (HEADROOM - 1.0) / 2.0;
-    let [lo, hi] = [lo - margin, hi + margin].map(|end| end.clamp(-Axis::LARGEST, Axis::LARGEST));
-    Axis::new(Range::new(lo, hi))
 }
 
 /// The name of each feature that comes of these columns: theirs, or with a window such as `ax_mean`.

@@ -16,6 +16,7 @@ mod label_at;
 mod middles;
 mod passes;
 mod ranges;
+mod readings;
 mod stream;
 mod table;
 

@@ -3,8 +3,8 @@
 use askless_core::pipeline::{Axis, Range, WindowFeatures, WindowShape};
 
 use super::{
-    Bands, FeatureSet, LabelAt, RangeFinder, SampleView, Samples, Table, feature_names,
-    feature_set::axis_around, stream::PROGRESS_EVERY,
+    Bands, FeatureSet, LabelAt, RangeFinder, SampleView, Samples, Table, readings::find_axes,
+    stream::PROGRESS_EVERY,
 };
 use crate::{
     Error, Result,
@@ -42,7 +42,7 @@ impl Clone for Log {
     fn clone(&self) -> Self {
         Self::new(self.source.clone(), self.options.clone(), self.window)
             .with_label_at(self.label_at)
-            .with_features(self.features.clone())
+            .with_window_features(self.features.clone())
     }
 }
 
@@ -70,12 +70,12 @@ impl Log {
 
     /// The same log through an integer window with these features, or with none through the
     /// floating-point one. Without a window it changes nothing.
-    pub fn with_features(mut self, features: Option<FeatureSet>) -> Self {
-        self.set_features(features);
+    pub fn with_window_features(mut self, features: Option<FeatureSet>) -> Self {
+        self.set_window_features(features);
         self
     }
 
-    pub(crate) fn set_features(&mut self, features: Option<FeatureSet>) {
+    pub(crate) fn set_window_features(&mut self, features: Option<FeatureSet>) {
         let features = features.filter(|_| self.window.is_some());
         if features != self.features {
             (self.features, self.kept) = (features, None);
@@ -86,8 +86,9 @@ impl Log {
     /// that is `given`, the rows are read once.
     pub fn with_bands(mut self, bands: Bands, given: Option<Range>) -> Result<Self> {
         let (shape, columns) = (self.window, self.peek()?.features().len());
-        let Some(bands) = shape.and_then(|shape| bands.count(shape, columns)) else {
-            return Ok(self.with_features(None));
+        let Some((shape, bands)) = shape.and_then(|it| Some((it, bands.count(it, columns)?)))
+        else {
+            return Ok(self.with_window_features(None));
         };
         let most = (MAX_FEATURES / columns.max(1)).saturating_sub(WindowShape::STATISTICS.len());
         if usize::from(bands) > most {
@@ -99,23 +100,14 @@ impl Log {
         }
         let axes = match given {
             Some(range) => vec![Axis::new(range); columns],
-            None => self.column_ranges()?.into_iter().map(axis_around).collect(),
+            None => find_axes(self.next_reader()?, shape)?,
         };
         WindowFeatures::new(&axes, bands).check()?;
-        Ok(self.with_features(Some(FeatureSet::new(axes, bands))))
-    }
-
-    fn column_ranges(&mut self) -> Result<Vec<Range>> {
-        let mut reader = self.next_reader()?;
-        let mut finder = RangeFinder::new(reader.features().len());
-        while let Some(row) = reader.next_row()? {
-            row.values().into_iter().for_each(|reading| finder.add(reading));
-        }
-        Ok(finder.ranges())
+        Ok(self.with_window_features(Some(FeatureSet::new(axes, bands))))
     }
 
     /// The features of the window, if it is an integer one.
-    pub fn features(&self) -> Option<&FeatureSet> {
+    pub fn window_features(&self) -> Option<&FeatureSet> {
         self.features.as_ref()
     }
 
@@ -149,14 +141,12 @@ impl Log {
     /// The number of features in a sample.
     #[doc(hidden)]
     pub fn width(&mut self) -> Result<usize> {
-        Ok(self.feature_names()?.len())
-    }
-
-    /// The name of each feature of a sample.
-    #[doc(hidden)]
-    pub fn feature_names(&mut self) -> Result<Vec<String>> {
-        let columns = self.peek()?.features().to_vec();
-        Ok(feature_names(&columns, self.window, self.features.as_ref()))
+        let columns = self.peek()?.features().len();
+        Ok(match (self.window, &self.features) {
+            (None, _) => columns,
+            (Some(_), None) => WindowShape::features(columns),
+            (Some(_), Some(features)) => features.core().count(),
+        })
     }
 
     /// A pass over the samples.

@@ -2,7 +2,10 @@
 
 use askless_core::pipeline::{AnyWindow, Range, WindowShape};
 
-use super::{FeatureSet, LabelAt, RangeFinder, SampleView, Table, feature_names, middles::Middles};
+use super::{
+    FeatureSet, LabelAt, RangeFinder, SampleView, Table, feature_names, middles::Middles,
+    readings::OutOfRange,
+};
 use crate::{
     Error, Result,
     log::{ClassId, KeptRow, Labels, Note, Reader, Row, Source},
@@ -51,6 +54,8 @@ pub struct Samples<'a> {
     reader: Reader,
     labels: Labels,
     window: Option<(WindowShape, AnyWindow<'a>)>,
+    /// For an integer window.
+    out_of_range: Option<OutOfRange>,
     label_at: LabelAt,
     /// Unless a sample's row is its last: the rows of the samples to come, and that of the latest.
     middles: Option<Middles>,
@@ -84,6 +89,7 @@ impl<'a> Samples<'a> {
             reader,
             labels,
             window: shape.zip(window),
+            out_of_range: shape.zip(features).map(|(shape, it)| OutOfRange::new(shape, &it.axes)),
             label_at,
             middles: shape.filter(|_| lag > 0).map(|shape| Middles::new(shape, lag)),
             middle: None,
@@ -114,7 +120,8 @@ impl<'a> Samples<'a> {
             let samples = several(self.unlabeled, "sample");
             Note::warning(format!("left out {samples} that an earlier run left unlabeled"))
         });
-        self.reader.notes().into_iter().chain(unlabeled).collect()
+        let clipped = self.out_of_range.as_ref().and_then(|it| it.note(self.reader.features()));
+        self.reader.notes().into_iter().chain(unlabeled).chain(clipped).collect()
     }
 
     pub(crate) fn label_at(&self) -> LabelAt {
@@ -152,7 +159,9 @@ impl<'a> Samples<'a> {
                     if row.starts_stretch() {
                         window.reset();
                     }
-                    window.push(reading)?.map_or(Place::Open, |features| {
+                    let features = window.push(reading)?;
+                    self.out_of_range.iter_mut().for_each(|it| it.add(reading, features.is_some()));
+                    features.map_or(Place::Open, |features| {
                         features.clone_into(&mut self.features);
                         Place::Ends
                     })

@@ -33,6 +33,7 @@ mod warm;
 use askless_core::pairs::Rule;
 use serde::Serialize;
 
+pub use bands::tune_with_bands;
 #[doc(hidden)]
 pub use devices::is_counters_file;
 pub use devices::{Choice, from_counters};
@@ -43,7 +44,7 @@ pub use tuning::Options;
 use crate::{
     Result,
     profile::{Candidate, Candidates, Profile},
-    samples::{Log, Table},
+    samples::Table,
 };
 use cross_validation::CrossValidation;
 use learner::KernelLearner;
@@ -96,22 +97,9 @@ pub struct Tuned {
     /// The untuned labeler with each number of bands that was tried, if they were chosen.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub band_trials: Vec<Trial>,
-}
-
-/// Chooses the number of bands for `base`, which has an integer window and no kernels, and then
-/// [tunes](tune) it on the labelled samples of `log`.
-///
-/// The bands' memory is taken from the labeler's, up to half of it. So the pipeline needs about as
-/// much as it would with no bands. Ranges that are to be kept follow from those of the readings.
-pub fn tune_with_bands(
-    log: &Log,
-    base: &Profile,
-    options: &Options,
-    progress: &dyn Fn(f64),
-) -> Result<Tuned> {
-    let (best, band_trials) = bands::choose(log, base, options, &|done| progress(done / 2.0))?;
-    let tuned = tune(&best.table, &best.base, options, &|done| progress(0.5 + done / 2.0))?;
-    Ok(Tuned { band_trials, ..tuned })
+    /// Whether the memory kept those numbers below the usual one.
+    #[serde(skip)]
+    bands_are_limited: bool,
 }
 
 /// Tunes `base`, which gives the columns, the window and the labeler's settings, on the labelled
@@ -132,8 +120,7 @@ pub fn tune(
     progress(0.95);
 
     let (before, after) = (&defaults.cost, &best.cost);
-    let saved = 1.0 - after.mean / before.mean;
-    let saved_error = after.error.hypot(before.error * (1.0 - saved)) / before.mean;
+    let (saved, saved_error) = saving(&defaults, &best);
     let mut by_fold = after.folds.iter().zip(&before.folds);
     // A short run is mostly opening questions, which nothing can save. There it is enough to infer more.
     let least = LEAST_SAVING * ((1.0 - before.mean) / before.mean).min(1.0);
@@ -165,8 +152,16 @@ pub fn tune(
         chosen: chosen.map(|kernel| kernel.name),
         dropped: dropped.collect(),
         band_trials: Vec::new(),
+        bands_are_limited: false,
         profile,
     })
+}
+
+/// The share of the defaults' cost that `best` saves, and its standard error.
+fn saving(defaults: &Trial, best: &Trial) -> (f64, f64) {
+    let (before, after) = (&defaults.cost, &best.cost);
+    let saved = 1.0 - after.mean / before.mean;
+    (saved, after.error.hypot(before.error * (1.0 - saved)) / before.mean)
 }
 
 fn standings(

@@ -87,10 +87,16 @@ impl Tuned {
 
     /// Every number of bands that was tried, and how the memory was shared.
     pub(crate) fn bands(&self) -> Option<(Table, String)> {
-        let memory = bytes(self.profile.settings.memory.into());
-        let words = format!("Bands take their memory from the labeler's, which now has {memory}.");
-        let table = || self.table("untuned, on held-out data", &self.band_trials);
-        (!self.band_trials.is_empty()).then(|| (table(), words))
+        let Profile { window, window_features, settings, .. } = &self.profile;
+        let features = window_features.as_ref().filter(|_| !self.band_trials.is_empty())?;
+        let window = size_of::<u64>() * features.core().words((*window)?);
+        let [window, labeler] = [window as f64, settings.memory.into()].map(bytes);
+        let limit = match self.bands_are_limited {
+            true => " More bands would need a longer hop or more --memory.",
+            false => "",
+        };
+        let words = format!("The window takes {window} and the labeler {labeler}.{limit}");
+        Some((self.table("untuned, on held-out data", &self.band_trials), words))
     }
 
     fn table<'a>(&self, title: &str, trials: impl IntoIterator<Item = &'a Trial>) -> Table {
@@ -109,8 +115,11 @@ impl Tuned {
         let profile = &self.profile;
         let kernel = profile.kernels.as_slice().first().map(|kernel| printable(kernel.name()));
         let mut parts = vec![kernel.unwrap_or("plain distance".into()).into_owned()];
-        if let Some(features) = &profile.window_features {
-            parts.insert(0, format!("{} in each column", several(features.bands.into(), "band")));
+        if let Some(features) = profile.window_features.as_ref().filter(|it| it.bands > 0) {
+            parts.insert(
+                0,
+                format!("each column split into {}", several(features.bands.into(), "band")),
+            );
         }
         if profile.counters.is_some() {
             parts.push(format!("the device chooses among {}", profile.kernels.as_slice().len()));
@@ -122,7 +131,9 @@ impl Tuned {
         if !profile.warm.is_empty() {
             parts.push(format!("{} warm points", warm_points(profile)));
         }
-        if !self.dropped.is_empty() {
+        if profile.window.is_some() && self.dropped.len() > profile.ranges.len() {
+            parts.push(format!("keeps only {}", printable(&profile.feature_names().join(", "))));
+        } else if !self.dropped.is_empty() {
             parts.push(format!("does without {}", printable(&self.dropped.join(", "))));
         }
         format!("The profile: {}.", parts.join("; "))

@@ -171,7 +171,7 @@ impl<'a> WindowFeatures<'a> {
         } else if !(1..=MAX_FEATURES).contains(&self.count()) {
             "a window must give from 1 to 256 features"
         } else if !self.axes.iter().all(|axis| Quantiser::suits(axis.range)) {
-            "the range of an axis needs ends within ±1e30, the lower one first"
+            "the range of a reading needs ends within ±1e30, the lower one first"
         } else {
             return Ok(());
         }))

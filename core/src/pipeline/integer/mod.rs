@@ -72,8 +72,9 @@ struct Cursor {
 #[derive(Debug)]
 pub struct IntegerWindow<'m> {
     shape: WindowShape,
-    /// The panes in the ring, and the readings of the newest that a window takes.
+    /// The panes in the ring.
     slots: u16,
+    /// The readings that a window takes of its newest pane.
     tail: u16,
     length: Length,
     meter: Meter,

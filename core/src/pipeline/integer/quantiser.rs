@@ -14,10 +14,12 @@ pub(super) const FRACTION_BITS: i32 = 7;
 
 /// The log of the finest count. Every feature is then a normal `f32`.
 const LEAST_EXPONENT: i32 = -100;
+/// With any count added, and its fraction, an offset below this fits an `i32`.
+const LARGEST_OFFSET: i32 = (i32::MAX >> FRACTION_BITS) - i16::MAX as i32;
 
 /// A type of which a reading is made.
 pub(super) trait Value: Copy {
-    /// It over 2 to the power `exponent`, with halves rounded away from zero. A result beyond ±2²⁴
+    /// It over 2 to the power `exponent`, with halves rounded away from zero. A result beyond ±2²⁵
     /// may be any other such number of the same sign, up to 2³⁰.
     fn round_to(self, exponent: i32) -> i32;
 }
@@ -76,13 +78,14 @@ impl Quantiser {
         range.is_valid() && is_moderate(range.lo) && is_moderate(range.hi)
     }
 
-    /// The finest one whose counts cover the range. The offset has at most 23 bits, as a float has.
+    /// The finest one whose counts cover the range. No count is finer than a float is there.
     pub(super) fn new(Range { lo, hi }: Range) -> Self {
-        let mut exponent = (last_place(lo).max(last_place(hi)) + 1).max(LEAST_EXPONENT);
+        let mut exponent = last_place(lo).max(last_place(hi)).max(LEAST_EXPONENT);
         loop {
             let (lo, hi) = (lo.round_to(exponent), hi.round_to(exponent));
-            if hi.abs_diff(lo) <= u16::MAX.into() {
-                return Self { offset: (lo + hi + 1) >> 1, exponent };
+            let offset = (lo + hi + 1) >> 1;
+            if hi.abs_diff(lo) <= u16::MAX.into() && offset.abs() < LARGEST_OFFSET {
+                return Self { offset, exponent };
             }
             exponent += 1;
         }

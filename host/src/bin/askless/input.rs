@@ -1,8 +1,10 @@
 //! The flags that say how to read a log.
 
+mod bands;
+
 use std::{
     collections::HashSet,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{LazyLock, Mutex, PoisonError},
 };
 
@@ -74,7 +76,7 @@ pub(crate) struct InputArgs {
 impl InputArgs {
     /// Whether any flag was given that means nothing without a log.
     pub(crate) fn needs_log(&self) -> bool {
-        *self != Self { range: self.range, ..Self::default() }
+        *self != Self { range: self.range, rate: self.rate, ..Self::default() }
     }
 
     /// These flags, with `label_at` filled in if they ask for a window and leave that open.
@@ -83,23 +85,6 @@ impl InputArgs {
             label_at: self.label_at.or_else(|| self.window.and_then(|_| label_at())),
             ..self.clone()
         }
-    }
-
-    /// Whether these flags ask for a window, and say nothing of which. `--range` without `--bands`
-    /// is one range for all features, which only the floating-point window can have.
-    fn leaves_window_open(&self) -> bool {
-        self.window.is_some() && self.bands.is_none() && self.range.is_none()
-    }
-
-    /// Whether they leave it to `tune` to choose a number of bands.
-    pub(crate) fn leaves_bands_open(&self) -> bool {
-        self.leaves_window_open() || self.bands == Some(Bands::Auto)
-    }
-
-    /// These flags, with the integer window if they leave open which.
-    pub(crate) fn or_integer_window(&self) -> Self {
-        let bands = self.leaves_window_open().then_some(Bands::Count(0));
-        Self { bands: bands.or(self.bands), ..self.clone() }
     }
 
     /// Opens files, folders or `-`, and prints what the reader makes of them.
@@ -131,15 +116,10 @@ impl InputArgs {
         options.header_line = self.header_line;
         let mut window =
             self.window.map(|length| WindowShape { length, hop: self.hop.unwrap_or(length) });
-        if let Some(&Profile { ref features, window: own, ref window_features, .. }) = profile {
-            let bands = |bands: Bands| own.and_then(|shape| bands.count(shape, features.len()));
-            let own_bands = window_features.as_ref().map(|it| it.bands);
-            if window.is_some_and(|window| Some(window) != own)
-                || self.bands.is_some_and(|it| own.is_none() || bands(it) != own_bands)
-                || !self.features.is_empty()
-            {
+        if let Some(&Profile { ref features, window: own, .. }) = profile {
+            if window.is_some_and(|window| Some(window) != own) || !self.features.is_empty() {
                 return Err(Error::input(
-                    "the profile fixes the features and the window; leave out --features, --window, --hop and --bands",
+                    "the profile fixes the features and the window; leave out --features, --window and --hop",
                 ));
             }
             if let Some(name) = self.ignore.iter().find(|name| features.contains(name)) {
@@ -155,34 +135,12 @@ impl InputArgs {
                  leave it out, or give --window or a profile that has one",
             ));
         }
-        if self.bands.is_some() && window.is_none() {
-            return Err(Error::input(
-                "--bands splits a window's rows by frequency; give --window too",
-            ));
-        }
         let label_at = self.label_at.or(profile.map(|it| it.label_at)).unwrap_or(LabelAt::Centre);
         let mut log = Log::new(source, options, window).with_label_at(label_at);
         if !log.source().is_stream() {
             tell(log.peek()?.notes());
         }
-        let mut features = match (profile, self.bands) {
-            (Some(profile), _) => profile.window_features.clone(),
-            (None, Some(bands)) => {
-                log = terminal::while_showing("reading", || log.with_bands(bands, self.range))?;
-                log.features().cloned()
-            }
-            (None, None) => None,
-        };
-        match &mut features {
-            Some(features) => features.rate = self.rate.or(features.rate),
-            None if self.rate.is_some() => {
-                return Err(Error::input(
-                    "--rate names a window's bands; give --window and --bands",
-                ));
-            }
-            None => (),
-        }
-        Ok(log.with_features(features))
+        self.with_bands(log, profile)
     }
 
     /// Whether `--range` was given.
@@ -190,25 +148,7 @@ impl InputArgs {
         self.range.is_some()
     }
 
-    /// A saved profile, with `--range` in place of its own ranges.
-    pub(crate) fn load_profile(&self, path: &Path) -> Result<Profile> {
-        let mut profile = Profile::load(path)?;
-        if let Some(range) = self.range {
-            let axes = profile.window_features.iter_mut().flat_map(|features| &mut features.axes);
-            axes.for_each(|axis| axis.range = range);
-            profile.ranges = spread(range, profile.window_features.as_ref(), profile.ranges.len());
-            profile.check()?;
-        }
-        Ok(profile)
-    }
-
-    /// The range of each of the log's features, if `--range` was given.
-    pub(crate) fn given_ranges(&self, log: &mut Log) -> Result<Option<Vec<Range>>> {
-        let width = log.width()?;
-        Ok(self.range.map(|range| spread(range, log.features(), width)))
-    }
-
-    /// Those, or else the ranges that a pass over the log finds.
+    /// The ranges that `--range` settles, or else those that a pass over the log finds.
     pub(crate) fn ranges(&self, log: &mut Log) -> Result<Vec<Range>> {
         if let Some(ranges) = self.given_ranges(log)? {
             return Ok(ranges);
@@ -217,11 +157,6 @@ impl InputArgs {
         tell(notes);
         Ok(ranges)
     }
-}
-
-/// What `--range` makes of so many features. For an integer window it is that of the readings.
-fn spread(range: Range, features: Option<&FeatureSet>, width: usize) -> Vec<Range> {
-    features.map_or_else(|| vec![range; width], FeatureSet::ranges)
 }
 
 /// Reads the log through, so that a bad row is found before anything is done with it.

@@ -75,7 +75,7 @@ impl LabelerArgs {
             Some(profile) => profile,
             None => input.ranges(&mut log).and_then(|ranges| Profile::of_log(&mut log, ranges))?,
         };
-        (profile.label_at, profile.window_features) = (log.label_at(), log.features().cloned());
+        profile.label_at = log.label_at();
         self.apply(&mut profile)?;
         if profile.horizon() == Horizon::All {
             log.check_countable()?;

@@ -136,20 +136,19 @@ impl Args {
         let Self { search, labeler, .. } = self;
         let source = Source::open(&self.files)?;
         let (drafts, summary) = self.drafts(Some(&source))?;
-        // Given kernels have a weight for each feature, so under them no bands are chosen or added.
-        let (is_new, has_kernels) =
-            (labeler.profile.is_none(), search.kernels != KernelArgs::default());
-        let chooses_bands = is_new && !has_kernels && self.input.leaves_bands_open();
-        let input = if is_new { self.input.or_integer_window() } else { self.input.clone() };
+        let (input, leaves_bands_open) = match labeler.profile {
+            Some(_) => (self.input.clone(), false),
+            None => self.input.for_new_profile(),
+        };
         let (mut log, mut base) = labeler.open(&input, source, Labels::Sparse)?;
         self.check_rust(&base)?;
-        let table = input::table(&mut log)?;
+        let width = base.ranges.len();
         // A profile's lone kernel is no choice, so tuning it again learns a new one.
-        let mut kernels = search.kernels.list(Some(&base), table.width())?;
+        let mut kernels = search.kernels.list(Some(&base), width)?;
         if kernels.len() == 1 && search.kernels == KernelArgs::default() {
             kernels.clear();
         }
-        base.kernels = Candidates::new(kernels, table.width())?;
+        base.kernels = Candidates::new(kernels, width)?;
 
         let mut options = Options::default();
         options.rule = self.rule.rule(&base)?;
@@ -158,14 +157,17 @@ impl Args {
         options.warm = search.warm.map(usize::from);
         options.online = search.online || base.counters.is_some();
         options.keep_features = search.keep_features || labeler.profile.is_some();
-        options.keep_ranges = labeler.profile.is_some() || self.input.has_range();
+        options.keep_ranges = labeler.profile.is_some() || input.given_ranges(&mut log)?.is_some();
         options.per_task = search.per_task;
         options.gap = search.gap.map(u64::from);
         options.seed = labeler.seed.unwrap_or(options.seed);
-        let tuned = terminal::with_progress("tuning", |progress| match chooses_bands {
-            true => tune::tune_with_bands(&log, &base, &options, progress),
-            false => tune::tune(&table, &base, &options, progress),
-        })?;
+        // Given kernels have a weight for each feature, so under them no bands are chosen.
+        let tuned = if leaves_bands_open && base.kernels.as_slice().is_empty() {
+            terminal::with_progress("tuning", |it| tune::tune_with_bands(&log, &base, &options, it))
+        } else {
+            let table = input::table(&mut log)?;
+            terminal::with_progress("tuning", |it| tune::tune(&table, &base, &options, it))
+        }?;
 
         drafts.save(&tuned.profile, &tuned.headline(), || tuned.page(log.source().name()))?;
         summary.print(&tuned, &tuned.json())

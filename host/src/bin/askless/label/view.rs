@@ -6,7 +6,11 @@ use askless::{
     output::{excerpt, printable},
     profile::Profile,
 };
-use askless_core::pipeline::{Range, WindowShape};
+use askless_core::pipeline::{
+    Axis,
+    Feature::{Max, Min},
+    Range, WindowFeatures, WindowShape,
+};
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -30,23 +34,23 @@ pub(super) struct View {
 struct Feature {
     column: usize,
     name: String,
-    range: Range,
+    /// That of the whole log, if the profile tells it.
+    range: Option<Range>,
 }
 
 impl View {
     pub(super) fn new(reader: &Reader, profile: &Profile) -> Self {
-        let (columns, axes, names) = (reader.columns(), reader.features(), profile.feature_names());
+        let (columns, axes) = (reader.columns(), reader.features());
         let &Profile { window, label_at, ref ranges, ref window_features, .. } = profile;
-        // From the least of a window's minima to the greatest of its maxima, if it has them.
+        // The floating-point window has the features of an integer one without bands.
+        let plain = vec![Axis::I16; axes.len()];
+        let all = window_features.as_ref().map_or(WindowFeatures::new(&plain, 0), |it| it.core());
         let range = |axis: usize| {
-            let readings =
-                window_features.as_ref().map_or_else(|| ranges[axis], |it| it.axes[axis].range);
-            let of = |statistic| {
-                let name = format!("{}_{statistic}", axes[axis]);
-                let place = names.iter().position(|it| *it == name).filter(|_| window.is_some());
-                place.map_or(readings, |place| ranges[place])
-            };
-            Range::new(of("min").lo, of("max").hi)
+            let of = |feature| Some(ranges[all.iter().position(|it| it == (axis, feature))?]);
+            match window {
+                Some(_) => Some(Range::new(of(Min)?.lo, of(Max)?.hi)),
+                None => Some(ranges[axis]),
+            }
         };
         let feature = |(axis, name): (usize, &String)| {
             let column = columns.iter().position(|column| column == name)?;
@@ -124,11 +128,15 @@ impl View {
         ));
         for (axis, feature) in self.features.iter().enumerate() {
             let value = |number| Some(row(number)?.values.as_ref()?[axis]);
+            let range = feature.range.unwrap_or_else(|| {
+                let values = near.iter().filter_map(|row| value(row.number));
+                Range::new(values.clone().fold(f32::MAX, f32::min), values.fold(f32::MIN, f32::max))
+            });
             let cells = trio.map(|number| cell(number, feature.column));
             lines.push(line(
                 &feature.name,
                 cells.each_ref().map(AsRef::as_ref),
-                &self.trend(number + self.lag, feature.range, value),
+                &self.trend(number + self.lag, range, value),
             ));
         }
         lines
