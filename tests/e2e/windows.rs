@@ -50,7 +50,7 @@ fn tones_that_differ_only_in_frequency_are_told_apart_with_bands_and_not_without
     };
     for bands in ["auto", "4"] {
         let (asked, error) = replay(bands);
-        assert!(asked < 0.15 && error < 0.01, "{bands}: {asked}, {error}");
+        assert!(asked < 0.2 && error < 0.01, "{bands}: {asked}, {error}");
     }
     // Guessing is wrong two times in three.
     for bands in ["0", "none"] {

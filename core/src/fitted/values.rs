@@ -164,63 +164,85 @@ declare! {
     BUDGET_MAX_RESERVE: q8 = 0.481, in 0.0..=0.75;
 
     /// A neighbour's vote falls with this power of its squared distance.
-    VOTE_DISTANCE_EXPONENT: q8 = 1.2, in 0.0..=4.0;
+    VOTE_DISTANCE_EXPONENT: q8 = 1.55, in 0.0..=4.0;
     /// A point whose squared distance is more than this many times the nearest's has no vote.
     VOTE_MAX_DISTANCE_RATIO: integer = 16, in 2..=64;
     /// The log of the votes that every class has to begin with.
-    VOTE_PRIOR: q8 = -4.2, in -10.0..=0.0;
+    VOTE_PRIOR: q8 = -2.0, in -10.0..=0.0;
 
     /// The class model's initial weight for how near a class's nearest point is.
-    CLASS_NEARNESS: q8 = 0.73, in 0.0..=3.0;
+    CLASS_NEARNESS: q8 = 0.42, in 0.0..=3.0;
     /// Its initial weight for the log of a class's votes.
-    CLASS_VOTES: q8 = 0.46, in 0.0..=3.0;
-    /// Its initial weight for being the last answer, times the chance of no change since.
-    CLASS_LAST_ANSWER: q8 = 0.81, in 0.0..=4.0;
+    CLASS_VOTES: q8 = 0.54, in 0.0..=3.0;
+    /// Its initial weight for being the last answer, times the signs of no change since.
+    CLASS_LAST_ANSWER: q8 = 0.66, in -1.0..=3.0;
     /// Its initial weight for being the last answer, times that answer's recency.
-    CLASS_RECENCY: q8 = 1.43, in 0.0..=4.0;
-    /// Its initial weight for being the last guess, times the chance that this still holds.
-    CLASS_LAST_GUESS: q8 = 0.2, in -1.0..=2.0;
+    CLASS_RECENCY: q8 = 0.6, in 0.0..=4.0;
+    /// Its initial weight for being the last answer, times how well noise explains the sample.
+    CLASS_WITHIN_NOISE: q8 = 0.51, in -1.0..=2.0;
+    /// What it adds to the score of the classes that are no candidates.
+    CLASS_OTHERS: q8 = 0.25, in -2.0..=5.0;
     /// Its AdaGrad learning rate.
-    CLASS_LEARNING_RATE: q8 = 0.25, in 0.0..=1.0;
+    CLASS_LEARNING_RATE: q8 = 0.2, in 0.0..=1.0;
     /// The initial value of its AdaGrad accumulators.
-    CLASS_INITIAL_ACCUMULATOR: q8 = 0.54, in 0.05..=4.0;
+    CLASS_INITIAL_ACCUMULATOR: q8 = 1.0, in 0.05..=8.0;
     /// The least temporal score that makes a class with no neighbour a candidate.
-    CLASS_MIN_TEMPORAL_SCORE: q8 = 0.1, in 0.0..=1.0;
+    CLASS_MIN_TEMPORAL_SCORE: q8 = 0.08, in 0.0..=1.0;
 
     /// The risk model's initial bias.
-    RISK_BIAS: q8 = 0.03, in -3.0..=3.0;
+    RISK_BIAS: q8 = 0.26, in -3.0..=3.0;
     /// Its initial weight for the log of the class model's odds against the guess.
-    RISK_OTHER_CLASSES: q8 = 1.38, in 0.0..=3.0;
+    RISK_OTHER_CLASSES: q8 = 1.59, in 0.0..=3.0;
     /// Its initial weight for the log of how much further than usual the nearest point is.
-    RISK_NOVELTY: q8 = 0.62, in -1.0..=2.0;
-    /// Its initial weight for the log of how long the guess has been the same.
-    RISK_STREAK: q8 = 0.27, in -1.5..=1.5;
-    /// Its initial weight for the log of the time since the last answer.
-    RISK_SINCE_ANSWER: q8 = 0.28, in -1.5..=1.5;
+    RISK_NOVELTY: q8 = 0.88, in -1.0..=2.0;
+    /// Its initial weight for the log of the recent guesses' mean chance of being wrong.
+    RISK_DOUBT: q8 = 0.11, in -1.0..=2.5;
+    /// Its initial weight for the running mean of how much further than usual the nearest point is.
+    RISK_RECENT_NOVELTY: q8 = 1.28, in -1.0..=3.0;
     /// Its initial weight for the chance that the class has changed since the last answer.
-    RISK_CLASS_CHANGE: q8 = 0.85, in -1.0..=3.0;
+    RISK_CLASS_CHANGE: q8 = 0.51, in -1.0..=3.0;
     /// Its AdaGrad learning rate.
-    RISK_LEARNING_RATE: q8 = 0.07, in 0.0..=0.5;
+    RISK_LEARNING_RATE: q8 = 0.14, in 0.0..=0.5;
     /// The initial value of its AdaGrad accumulators.
-    RISK_INITIAL_ACCUMULATOR: q8 = 2.72, in 0.05..=12.0;
+    RISK_INITIAL_ACCUMULATOR: q8 = 3.56, in 0.05..=12.0;
 
     /// A step whose log is further than this above the usual one may be a change of class.
-    TEMPORAL_HAZARD_ONSET: q8 = 3.3, in 0.0..=7.0;
+    TEMPORAL_HAZARD_ONSET: q8 = 3.62, in 0.0..=7.0;
     /// The hazard of such a change, for each unit of the step's log beyond that onset.
-    TEMPORAL_HAZARD_SLOPE: q8 = 1.91, in 0.0..=6.0;
+    TEMPORAL_HAZARD_SLOPE: q8 = 1.6, in 0.0..=6.0;
     /// An answer's recency is a half after this many samples.
-    TEMPORAL_RECENCY_SCALE: integer = 6, in 1..=32;
+    TEMPORAL_RECENCY_SCALE: integer = 13, in 1..=32;
+    /// The factor of the last answer's inputs, on a stream whose answers are all the same.
+    TEMPORAL_PERSISTENCE: q8 = 1.56, in 0.0..=4.0;
+    /// What it loses if each recent answer has differed from the one before.
+    TEMPORAL_PERSISTENCE_SLOPE: q8 = 0.33, in 0.0..=6.0;
+    /// The most that one sample changes the evidence against the last answer, in bits.
+    TEMPORAL_MAX_EVIDENCE: q8 = 3.16, in 0.1..=8.0;
+    /// A long step is a sign of noise, up to this log over the usual one. Four terms go with it.
+    TEMPORAL_NOISE_MAX_JUMP: q8 = 0.99, in -1.0..=7.0;
+    /// The constant term.
+    TEMPORAL_NOISE_BIAS: q8 = 0.92, in -3.0..=3.0;
+    /// The weight of the log of the distance from the answered point over the usual step, taken off.
+    TEMPORAL_NOISE_DISTANCE: q8 = 0.26, in -0.5..=1.5;
+    /// The weight of the log of how much further than usual the nearest point is, taken off.
+    TEMPORAL_NOISE_NOVELTY: q8 = 0.86, in -1.0..=1.5;
+    /// The weight of there being no evidence against the last answer, taken off.
+    TEMPORAL_NOISE_UNOPPOSED: q8 = 0.91, in -3.0..=3.0;
+    /// Each sample's share in the running mean of the chance of a wrong guess.
+    TEMPORAL_DOUBT_RATE: q8 = 0.07, in 0.02..=0.75;
+    /// Its share in the running mean of the novelty.
+    TEMPORAL_NOVELTY_RATE: q8 = 0.3, in 0.02..=1.0;
 
     /// A point that was guessed right is still stored while the store is less full than this.
-    STORE_FILL: q8 = 0.34, in 0.0..=1.0;
+    STORE_FILL: q8 = 0.32, in 0.0..=1.0;
     /// The same for a point whose label was given unasked, and whose novelty is therefore unknown.
     STORE_FILL_TAUGHT: q8 = 0.75, in 0.0..=1.0;
     /// Such a point is also stored if the log of its novelty is above this.
     STORE_NOVELTY: q8 = 2.24, in 0.0..=7.0;
     /// It is also stored if the log of its near hit's distance over its near miss's is above this.
-    STORE_MARGIN: q8 = 0.45, in -3.0..=3.0;
+    STORE_MARGIN: q8 = 0.21, in -3.0..=3.0;
     /// If it is not stored, its near hit moves this share of the way to it.
-    STORE_LEARNING_RATE: q8 = 0.29, in 0.0..=1.0;
+    STORE_LEARNING_RATE: q8 = 0.38, in 0.0..=1.0;
     /// At an eviction, twice the vote weight counts as having been used this many answers later.
     STORE_EVICTION_BONUS: integer = 147, in 0..=600;
 

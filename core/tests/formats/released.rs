@@ -105,14 +105,10 @@ fn each_image_is_still_written_byte_for_byte() {
 /// or gives it a new layout, takes that method off the list.
 #[test]
 fn the_same_runs_still_save_the_same_bytes() {
-    const UNCHANGED: [Method; 3] = [Method::Nearest, Method::Dyadic, Method::Plal];
+    const UNCHANGED: [Method; 2] = [Method::Dyadic, Method::Plal];
     for run in RUNS.iter().filter(|run| UNCHANGED.contains(&run.profile().settings.method)) {
         let (pipeline, readings, open) = repeat(&run.profile());
         assert_eq!((readings, &open[..]), (run.readings, &run.open[..]));
         assert!(saved(&pipeline) == run.snapshot(), "{}", run.name);
-        if run.name == "nearest-average" {
-            let ledger = pipeline.labeler().save_ledger().unwrap();
-            assert_eq!(ledger.as_bytes(), fixture("pipeline/nearest-average-v1.ledger"));
-        }
     }
 }

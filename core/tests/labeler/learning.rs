@@ -117,3 +117,37 @@ fn an_auditor_alone_decides_as_the_labeler_does() {
         }
     }
 }
+
+/// Two classes that overlap widely, in stretches of 400 samples. The second is the noisier.
+fn overlapping_stretches(seed: u64) -> impl FnMut() -> (Vec<u8>, Label) {
+    let (mut random, mut sample) = (random(seed), 0);
+    move || {
+        sample += 1;
+        let class = (sample / 400 % 2) as u8;
+        let (least, most) = [(90, 150), (80, 190)][usize::from(class)];
+        ([(); 3].map(|()| random.random_range(least..most)).to_vec(), Label::new(class))
+    }
+}
+
+#[test]
+fn noise_within_a_long_stretch_is_not_taken_for_a_change_of_class() {
+    let mut settings = settings(Method::Nearest, 3);
+    (settings.promise, settings.horizon) = (Promise::Average, 8000);
+    let asked = |seed| run(&mut start(&settings, seed), 8000, overlapping_stretches(seed)).asked;
+    let asked: u32 = (0..8).map(asked).sum();
+    // A predictor that doubts every stray sample asks about 2,400.
+    assert!(asked < 2000, "{asked}");
+}
+
+#[test]
+fn no_class_counts_as_the_last_answer_before_there_is_one() {
+    let (mut labeler, mut random) = (start(&settings(Method::Nearest, 2), 9), random(9));
+    for _ in 0..200 {
+        let (point, label) = quarters(&mut random);
+        labeler.teach(&point, Label::new(label.get() + 1)).unwrap();
+    }
+    for _ in 0..500 {
+        let decision = labeler.observe_unattended(&quarters(&mut random).0).unwrap();
+        assert_ne!(decision, Decision::Unlabeled { guess: Some(Label::new(0)) });
+    }
+}

@@ -46,9 +46,3 @@ fn it_resumes_with_its_own_command_and_keeps_every_answer() {
     assert!(!questions.is_empty() && questions.iter().all(|row| row % 3 == 0), "{questions:?}");
     assert!(rows.len() == 480 && rows.iter().all(|(label, _)| !label.is_empty()));
 }
-
-/// This pins the first release's decisions. Remove it with the change that refits the constants.
-#[test]
-fn it_ends_in_the_output_of_the_first_release() {
-    assert!(resumed().read("out.csv") == fixture("out.csv"));
-}

@@ -99,7 +99,8 @@ fn an_empty_line_leaves_the_row_unlabeled_and_the_cost_is_told() {
 
 #[test]
 fn given_labels_are_kept_and_never_asked_and_they_train_the_predictor() {
-    // Ten islands, each a class: a labeler that knows them all from the start makes no mistake.
+    // Ten islands, each a class: a labeler that knows them all from the start makes no mistake,
+    // and asks less.
     let row =
         |n: usize| (format!("{},{}", n / 200 % 10 * 10, n * 7 % 3), format!("c{}", n / 200 % 10));
     let table = |label: &dyn Fn(usize) -> bool| {
@@ -107,7 +108,7 @@ fn given_labels_are_kept_and_never_asked_and_they_train_the_predictor() {
             |n| format!("{},{}\n", row(n).0, if label(n) { row(n).1 } else { String::new() });
         "x,y,label\n".to_owned() + &(0..2000).map(line).collect::<String>()
     };
-    let wrong = |given: &dyn Fn(usize) -> bool| {
+    let wrong_and_asked = |given: &dyn Fn(usize) -> bool| {
         let scratch = recording(&table(&|_| true));
         scratch.write("log.csv", table(given));
         label(&scratch, "log.csv --out out.csv --seed 1 --promise average").assert().success();
@@ -117,14 +118,12 @@ fn given_labels_are_kept_and_never_asked_and_they_train_the_predictor() {
             (1..=2000).filter(|row| given(row - 1)).collect::<Vec<_>>()
         );
         assert!(asked(&scratch).iter().all(|row| !given(row - 1)));
-        verdicts(&out)
-            .iter()
-            .enumerate()
-            .filter(|(n, (assigned, _))| *assigned != row(*n).1)
-            .count()
+        let verdicts = verdicts(&out);
+        let wrong = verdicts.iter().enumerate().filter(|(n, (assigned, _))| *assigned != row(*n).1);
+        (wrong.count(), asked(&scratch).len())
     };
-    assert_eq!(wrong(&|n| n % 200 >= 194), 0);
-    assert!(wrong(&|_| false) > 0);
+    let (taught, untaught) = (wrong_and_asked(&|n| n % 200 >= 194), wrong_and_asked(&|_| false));
+    assert!(taught.0 == 0 && taught.1 < untaught.1, "{taught:?} against {untaught:?}");
 }
 
 #[test]

@@ -55,7 +55,7 @@ type FindKernel = for<'k> fn(&Kernels<'k>, usize) -> Option<GeneralKernel<'k>>;
 ///
 /// It stores the answered points that it got wrong, that are novel or that lie near a class border.
 /// It learns a weight for each feature, and how to weigh the neighbours' votes against the latest
-/// answer and guess. At worst, a prediction passes over the stored points three times, and learning
+/// answer. At worst, a prediction passes over the stored points three times, and learning
 /// from an answer five.
 pub struct Nearest<'m> {
     /// In the lent memory, since building a large value would take several times its size in stack.
@@ -172,11 +172,13 @@ impl Predictor for Nearest<'_> {
     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
         self.metric.set_query(point);
         self.search(point);
-        let step = self.distance(&self.general_kernel(), point, self.previous);
+        let general = self.general_kernel();
+        let answered = self.store.row(self.state.model.answered_point.into());
+        let distances = [&*self.previous, answered].map(|row| self.distance(&general, point, row));
         self.previous.iter_mut().zip(point).for_each(|(previous, &x)| *previous = x);
         self.state.near_is_current = 1;
         self.store.touch(self.state.near.as_slice().first()?.index());
-        self.state.model.predict(&self.state.near, step, &self.store)
+        self.state.model.predict(&self.state.near, distances, &self.store)
     }
 
     fn write_note(&self, note: &mut [u8]) {
@@ -201,7 +203,7 @@ impl Predictor for Nearest<'_> {
 
     fn learn(&mut self, lesson: &Lesson<'_>) {
         let Lesson { point, label, .. } = *lesson;
-        let novelty = self.state.model.learn(lesson);
+        let (novelty, is_latest) = self.state.model.learn(lesson);
         self.metric.set_query(point);
         if lesson.age != Some(0) || self.state.near_is_current == 0 {
             self.search(point);
@@ -237,6 +239,9 @@ impl Predictor for Nearest<'_> {
             Some(near_hit) if !is_informative => (near_hit.index(), fitted!(STORE_LEARNING_RATE)),
             _ => (self.store.allocate(label), 256),
         };
+        if is_latest {
+            self.state.model.answered_point = index as u16;
+        }
         self.move_towards(index, point, share);
         self.prefilter.place(index, self.store.row(index));
     }

@@ -17,7 +17,7 @@ use crate::{
     predictor::{
         Guess, Lesson, Risk,
         logistic::{self, Weight},
-        temporal::{TemporalFeatures, TemporalState},
+        temporal::TemporalState,
     },
 };
 
@@ -25,6 +25,8 @@ const CLASS_INPUTS: usize = 5;
 const RISK_INPUTS: usize = 6;
 /// The index of novelty among the risk model's inputs.
 const NOVELTY: usize = 2;
+/// The index of its running mean, which is kept nowhere else.
+const RECENT_NOVELTY: usize = 4;
 
 /// Both models' inputs when a sample was asked, rounded to sixteenths, to learn from its answer.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,7 +37,7 @@ pub(super) struct Note {
     cumulative_hazard: [u8; 2],
 }
 
-/// A class that has a neighbour, or is that of the last answer or guess.
+/// A class that has a neighbour, or is that of the last answer.
 struct Candidate {
     label: Label,
     /// The log of the nearest point's squared distance over that of the nearest of this class.
@@ -44,8 +46,8 @@ struct Candidate {
     votes: u32,
 }
 
-/// Each neighbour's class, the last answer and the last guess.
-type Candidates = heapless::Vec<Candidate, { MAX_NEIGHBOURS + 2 }>;
+/// Each neighbour's class, and the last answer.
+type Candidates = heapless::Vec<Candidate, { MAX_NEIGHBOURS + 1 }>;
 
 /// A candidate with its score. The temporal features add to the score that `inputs` give.
 #[derive(Clone, Copy)]
@@ -53,6 +55,16 @@ struct Scored {
     score: Log2Q8,
     inputs: [Log2Q8; 2],
     label: Option<Label>,
+}
+
+/// The class with the best score.
+struct Choice {
+    label: Label,
+    /// The log of the odds of all the others against it.
+    log_odds_wrong: Log2Q8,
+    /// The log of the odds that the neighbours alone give against the last answer. If that class is
+    /// not among the best two, it is a lower bound.
+    against_answer: Log2Q8,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -65,7 +77,8 @@ pub(super) struct VoteModel {
     class_inputs: [i16; CLASS_INPUTS],
     /// The risk model's inputs for the latest guess.
     risk_inputs: [i16; RISK_INPUTS],
-    padding: u16,
+    /// The index of the stored point that the last answer made or moved, which stands for its sample.
+    pub(super) answered_point: u16,
 }
 
 impl VoteModel {
@@ -75,14 +88,14 @@ impl VoteModel {
             fitted!(CLASS_VOTES),
             fitted!(CLASS_LAST_ANSWER),
             fitted!(CLASS_RECENCY),
-            fitted!(CLASS_LAST_GUESS),
+            fitted!(CLASS_WITHIN_NOISE),
         ];
         let risk = [
             fitted!(RISK_BIAS),
             fitted!(RISK_OTHER_CLASSES),
             fitted!(RISK_NOVELTY),
-            fitted!(RISK_STREAK),
-            fitted!(RISK_SINCE_ANSWER),
+            fitted!(RISK_DOUBT),
+            fitted!(RISK_RECENT_NOVELTY),
             fitted!(RISK_CLASS_CHANGE),
         ];
         Self {
@@ -94,12 +107,12 @@ impl VoteModel {
         }
     }
 
-    /// `step` is the squared distance from the sample before.
+    /// Takes the squared distances from the sample before, and from the last answered point.
     #[inline(never)]
     pub(super) fn predict(
         &mut self,
         near: &Neighbours,
-        step: u32,
+        [step, from_answer]: [u32; 2],
         store: &Store<'_>,
     ) -> Option<Guess> {
         let nearest = fixed::log2(near.as_slice().first()?.distance);
@@ -110,55 +123,52 @@ impl VoteModel {
             add_votes(&mut candidates, label, nearness, votes);
         }
         let beyond = nearest - fixed::log2(near.bound());
-        let (label, log_odds_wrong) = self.best_class(&mut candidates, beyond, &features)?;
+        let from_answer = fixed::log2(near.smoothed(from_answer));
+        let answer_inputs = self.temporal.answer_inputs(&features, from_answer);
+        let choice = self.best_class(&mut candidates, beyond, answer_inputs)?;
 
-        let streak = self.temporal.record_guess(label, fixed::sigmoid(-log_odds_wrong));
+        let wrong = fixed::sigmoid(choice.log_odds_wrong);
+        let doubt = self.temporal.record_guess(choice.against_answer, wrong);
+        let recent_novelty = Log2Q8::from(self.risk_inputs[RECENT_NOVELTY]);
         let risk_inputs = [
             256,
-            log_odds_wrong,
+            choice.log_odds_wrong,
             features.novelty,
-            streak / 2,
-            features.log_since_answer / 2,
+            doubt / 2,
+            recent_novelty
+                + scale(features.novelty - recent_novelty, fitted!(TEMPORAL_NOVELTY_RATE)),
             256 - features.same_class,
         ];
         self.risk_inputs = risk_inputs.map(|input| input as i16);
         let odds = logistic::score(&self.risk_weights, &risk_inputs);
-        Some(Guess::new(label, Risk::from_log(-fixed::log2_1p(-odds))))
+        Some(Guess::new(choice.label, Risk::from_log(-fixed::log2_1p(-odds))))
     }
 
-    /// The class with the best score, and the log of the odds of all the others against it.
-    /// `beyond` is the nearness of a class with no neighbour.
+    /// `beyond` is the nearness of a class with no neighbour. `answer_inputs` count for the last
+    /// answer's class alone.
     fn best_class(
         &mut self,
         candidates: &mut Candidates,
         beyond: Log2Q8,
-        features: &TemporalFeatures,
-    ) -> Option<(Label, Log2Q8)> {
-        let [nearness, votes, same_class, recency, guess_holds] = self.class_weights;
-        let temporal_inputs =
-            [2 * features.same_class, 2 * features.recency, 2 * features.guess_holds];
-        let [answer, guess] = self.temporal.last_labels();
-        let for_answer =
-            logistic::score(&[same_class, recency], &[temporal_inputs[0], temporal_inputs[1]]);
-        let for_guess = logistic::score(&[guess_holds], &[temporal_inputs[2]]);
+        answer_inputs: [i32; 3],
+    ) -> Option<Choice> {
+        let [nearness, votes, answer_weights @ ..] = self.class_weights;
+        let answer = self.temporal.last_answer();
+        let for_answer = logistic::score(&answer_weights, &answer_inputs);
         if for_answer > fitted!(CLASS_MIN_TEMPORAL_SCORE) {
             add_votes(candidates, answer, beyond, 0);
-        }
-        if for_guess > fitted!(CLASS_MIN_TEMPORAL_SCORE) {
-            add_votes(candidates, guess, beyond, 0);
         }
 
         // One score stands for all the classes that are not candidates.
         let inputs = [beyond, fitted!(VOTE_PRIOR)];
-        let mut second =
-            Scored { score: logistic::score(&[nearness, votes], &inputs), inputs, label: None };
+        let score = logistic::score(&[nearness, votes], &inputs) + fitted!(CLASS_OTHERS);
+        let mut second = Scored { score, inputs, label: None };
         let mut best = second;
         let mut log_odds_wrong = second.score;
         for candidate in &*candidates {
             let inputs = [candidate.nearness, fixed::log2_q16(candidate.votes)];
             let mut score = logistic::score(&[nearness, votes], &inputs);
             score += if candidate.label == answer { for_answer } else { 0 };
-            score += if candidate.label == guess { for_guess } else { 0 };
             let mut other = Scored { score, inputs, label: Some(candidate.label) };
             if best.label.is_none() {
                 best = other;
@@ -172,19 +182,16 @@ impl VoteModel {
                 second = other;
             }
         }
-        let difference =
-            |label| i32::from(best.label == Some(label)) - i32::from(second.label == Some(label));
-        let (answered, guessed) = (difference(answer), difference(guess));
-        let ([a, b], [c, d]) = (best.inputs, second.inputs);
-        self.class_inputs = [
-            a - c,
-            b - d,
-            answered * temporal_inputs[0],
-            answered * temporal_inputs[1],
-            guessed * temporal_inputs[2],
-        ]
-        .map(|x| x as i16);
-        Some((best.label?, (log_odds_wrong - best.score).clamp(-10 * OCTAVE, 4 * OCTAVE)))
+        let answered =
+            i32::from(best.label == Some(answer)) - i32::from(second.label == Some(answer));
+        let ([a, b], [c, d], [x, y, z]) = (best.inputs, second.inputs, answer_inputs);
+        self.class_inputs =
+            [a - c, b - d, answered * x, answered * y, answered * z].map(|x| x as i16);
+        Some(Choice {
+            label: best.label?,
+            log_odds_wrong: (log_odds_wrong - best.score).clamp(-10 * OCTAVE, 4 * OCTAVE),
+            against_answer: for_answer - answered * (best.score - second.score),
+        })
     }
 
     pub(super) fn note(&self) -> Note {
@@ -197,11 +204,12 @@ impl VoteModel {
         }
     }
 
-    /// Learns from the answer to a question. Returns the novelty of its sample.
-    pub(super) fn learn(&mut self, lesson: &Lesson<'_>) -> Log2Q8 {
+    /// Learns from the answer to a question. Returns the novelty of its sample, and whether it is
+    /// now the last answer.
+    pub(super) fn learn(&mut self, lesson: &Lesson<'_>) -> (Log2Q8, bool) {
         let (Some(age), Ok(note)) = (lesson.age, bytemuck::try_from_bytes::<Note>(lesson.note))
         else {
-            return 0;
+            return (0, false);
         };
         if let Some(guess) = lesson.guess {
             let right = guess == lesson.label;
@@ -223,8 +231,8 @@ impl VoteModel {
             true => (0, self.temporal.cumulative_hazard()),
             false => (age, u16::from_le_bytes(note.cumulative_hazard)),
         };
-        self.temporal.record_answer(lesson.label, age, then);
-        Log2Q8::from(note.risk_inputs[NOVELTY]) << 4
+        let is_latest = self.temporal.record_answer(lesson.label, age, then);
+        (Log2Q8::from(note.risk_inputs[NOVELTY]) << 4, is_latest)
     }
 }
 
@@ -259,7 +267,7 @@ pub(super) fn risk_of_class(
 fn add_votes(candidates: &mut Candidates, label: Label, nearness: Log2Q8, votes: u32) {
     match candidates.iter_mut().find(|candidate| candidate.label == label) {
         Some(candidate) => candidate.votes += votes,
-        // The capacity covers every neighbour and both temporal classes.
+        // The capacity covers every neighbour and the last answer.
         None => drop(candidates.push(Candidate {
             label,
             nearness,
