@@ -18,6 +18,9 @@ use askless_core::{AnswerRate, Budget, Epsilon, Promise, Protection, pipeline::W
 use clap::Parser;
 use rayon::prelude::*;
 
+/// The largest k that every k-th tries.
+const LONGEST_STEP: usize = 1000;
+
 #[derive(Parser)]
 struct Args {
     /// A folder of labelled CSV files, gzipped or not, or one such file
@@ -148,7 +151,7 @@ fn every_kth(table: &samples::Table, epsilon: f64) -> [f64; 2] {
         let wrong = classes.chunks(k).flat_map(|run| run.iter().filter(|&&it| it != run[0]));
         wrong.count() as f64 <= epsilon * classes.len() as f64
     };
-    let steps = 1..=classes.len();
+    let steps = 1..=classes.len().min(LONGEST_STEP);
     [steps.clone().take_while(is_within).last(), steps.clone().rfind(is_within)]
         .map(|k| 100.0 / k.unwrap_or(1) as f64)
 }

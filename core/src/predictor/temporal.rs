@@ -44,7 +44,7 @@ pub(crate) struct TemporalState {
     /// The same since the last answered sample, and the number of samples since. Both saturate.
     hazard_since_answer: u16,
     since_answer: u16,
-    /// Never read. The first release saved its last guess here.
+    /// Never read. Version 1 of the snapshot has its last guess here.
     unused: [u8; 4],
     last_answer: u8,
     /// The neighbours' evidence against that class since, as in a CUSUM test, in sixteenths of a bit.

@@ -71,6 +71,19 @@ fn each_knows_every_class_and_finishes_the_window_that_it_had_begun() {
 }
 
 #[test]
+fn nearest_is_saved_again_as_version_2_with_all_but_its_temporal_weights() {
+    for run in RUNS.iter().filter(|run| run.profile().settings.method == Method::Nearest) {
+        let (old, new) = (run.snapshot(), saved(&opened(run, 16)));
+        assert_eq!((old[4], new[4], old.len()), (1, 2, new.len()));
+        let state = 16..old.len() - 4;
+        let changed: Vec<usize> = state.filter(|&at| old[at] != new[at]).collect();
+        // Five weights of four bytes, and one input of two, all within the vote model.
+        assert!((5..=22).contains(&changed.len()) && changed[changed.len() - 1] - changed[0] < 60);
+        assert!(saved(&restored(start(&run.profile(), 2), &new, 16).unwrap()) == new);
+    }
+}
+
+#[test]
 fn a_ledger_under_average_opens_and_its_open_questions_count_as_missing() {
     let run = RUNS.iter().find(|run| run.name == "nearest-average").unwrap();
     let ledger = fixture("pipeline/nearest-average-v1.ledger").try_into().unwrap();

@@ -23,10 +23,12 @@ use crate::{
     fitted::fitted,
     fixed,
     kernel::{Kernel, Kernels},
-    snapshot::{CRC, Persist},
+    snapshot::{CRC, LayoutVersion, Persist},
 };
 
 const LEAST_POINTS: usize = 8;
+/// Version 1 has the same bytes, but its vote model's weights were learnt for other temporal inputs.
+const LAYOUT: LayoutVersion = LayoutVersion { library: 2, own: 0 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -267,6 +269,16 @@ impl Persist for Nearest<'_> {
         self.store.parts_mut(visit);
         self.prefilter.parts_mut(visit);
         self.look_up_kernel();
+    }
+
+    fn layout_version(&self) -> LayoutVersion {
+        LAYOUT
+    }
+
+    fn migrate(&mut self, from: LayoutVersion) {
+        if from.library < LAYOUT.library {
+            self.state.model.restart_temporal_weights();
+        }
     }
 }
 

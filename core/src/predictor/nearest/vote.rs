@@ -107,6 +107,17 @@ impl VoteModel {
         }
     }
 
+    /// Returns the weights of the last answer's inputs and of the running means to their initial values.
+    pub(super) fn restart_temporal_weights(&mut self) {
+        let Self { class_weights: [.., a, b, c], risk_weights: [.., doubt, novelty, _], .. } =
+            Self::new();
+        let ([nearness, votes, ..], [bias, odds, own, .., change]) =
+            (self.class_weights, self.risk_weights);
+        self.class_weights = [nearness, votes, a, b, c];
+        self.risk_weights = [bias, odds, own, doubt, novelty, change];
+        self.risk_inputs[RECENT_NOVELTY] = 0;
+    }
+
     /// Takes the squared distances from the sample before, and from the last answered point.
     #[inline(never)]
     pub(super) fn predict(
