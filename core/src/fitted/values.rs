@@ -66,7 +66,7 @@ declare! {
     /// As SURE_ODDS, under a horizon.
     HORIZON_SURE_ODDS: q8 = -0.844, in -2.0..=2.0;
     /// The share of the log of the wealth that one catch may take.
-    HORIZON_SURE_STAKE: q8 = 0.461, in 0.05..=1.0;
+    HORIZON_SURE_STAKE: q8 = 0.38, in 0.05..=1.0;
     /// Minus the log of the rate to which the ledger goes down. The same four terms follow.
     HORIZON_RATE: q8 = 7.383, in 3.0..=10.0;
     /// The weight of the allowance.
@@ -98,7 +98,7 @@ declare! {
     /// The weight of the warm-up.
     HORIZON_AVERAGE_ODDS_YOUTH: q8 = 0.793, in -0.25..=1.5;
     /// Whatever the risk, a catch may debit at most the credit over 2^MARGIN.
-    HORIZON_AVERAGE_MARGIN: q8 = 0.895, in 0.0..=5.0;
+    HORIZON_AVERAGE_MARGIN: q8 = 1.4, in 0.0..=5.0;
 
     /// As SURE_THRESHOLD, for the ledger of a protected class.
     PROTECT_SURE_THRESHOLD: q8 = -2.946, in -8.0..=3.0;
