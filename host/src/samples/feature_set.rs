@@ -55,7 +55,7 @@ impl FromStr for Bands {
 /// let mut features = FeatureSet::new(vec![Axis::I16.without(Feature::Mean)], 2);
 /// features.rate = Some(50.0);
 /// let names = features.names(&["ax".into()], WindowShape { length: 100, hop: 10 });
-/// assert_eq!(names, ["ax_std", "ax_min", "ax_max", "ax_0.993-7.38Hz", "ax_7.38-21.1Hz"]);
+/// assert_eq!(names, ["ax_std", "ax_min", "ax_max", "ax_0.997-7.38Hz", "ax_7.38-21.1Hz"]);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -30,8 +30,9 @@ use crate::{
 struct Channel {
     running: Running,
     quantiser: Quantiser,
-    /// The bits of the statistics that it gives, and the number of its filters.
+    /// The bits of the statistics that it gives.
     statistics: u32,
+    /// The number of its filters.
     filters: u32,
 }
 
