@@ -33,6 +33,9 @@
 pub mod batch;
 #[cfg(feature = "board")]
 pub mod board;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 pub mod curve;
 mod error;
 mod file;

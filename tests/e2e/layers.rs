@@ -17,14 +17,14 @@ fn code(path: &Path) -> String {
     text.lines().filter(|line| !line.trim_start().starts_with("//")).collect()
 }
 
-/// The names that follow `crate::`, also within its braces.
-fn imports(code: &str) -> BTreeSet<String> {
+/// The names that follow `prefix`, also within its braces.
+fn imports(code: &str, prefix: &str) -> BTreeSet<String> {
     let word = |text: &str| {
         let is_in_word = |c: &char| c.is_alphanumeric() || *c == '_';
         text.trim_start().chars().take_while(is_in_word).collect()
     };
     let mut names = BTreeSet::new();
-    for path in code.split("crate::").skip(1) {
+    for path in code.split(prefix).skip(1) {
         names.insert(word(path));
         let mut depth = 0;
         for (at, c) in path.char_indices() {
@@ -52,11 +52,18 @@ fn tangled(mut modules: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
 
 #[test]
 fn the_library_the_command_and_the_firmware_have_no_import_cycle() {
-    for root in ["host/src", "host/src/bin/askless", "firmware/src"] {
+    let roots: [(&str, &[&str]); 3] = [
+        ("host/src", &["crate::"]),
+        ("host/src/cli", &["super::", "cli::"]),
+        ("firmware/src", &["crate::"]),
+    ];
+    for (root, prefixes) in roots {
         let mut modules = BTreeMap::<String, BTreeSet<String>>::new();
         for path in fs::read_dir(in_repository(root)).unwrap().map(|entry| entry.unwrap().path()) {
             let name = path.file_stem().unwrap().display().to_string();
-            modules.entry(name).or_default().extend(imports(&code(&path)));
+            let code = code(&path);
+            let names = prefixes.iter().flat_map(|prefix| imports(&code, prefix));
+            modules.entry(name).or_default().extend(names);
         }
         assert!(modules.len() > 5, "{root}");
         assert_eq!(tangled(modules), [""; 0], "in {root}");
@@ -66,6 +73,6 @@ fn the_library_the_command_and_the_firmware_have_no_import_cycle() {
 #[test]
 fn a_cycle_is_found() {
     let modules = [("a", "use crate::{c::{x, y}, b::Z};"), ("b", "crate::a::f()"), ("c", "")];
-    let modules = modules.map(|(name, code)| (name.to_owned(), imports(code)));
+    let modules = modules.map(|(name, code)| (name.to_owned(), imports(code, "crate::")));
     assert_eq!(tangled(modules.into()), ["a", "b"]);
 }
