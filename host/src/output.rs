@@ -3,6 +3,6 @@
 pub use crate::{
     file::{AtomicFile, STDOUT, is_stdout},
     log::Origin,
-    outcome::{LabelledWriter, exact, promise},
+    outcome::{LabelledWriter, RowLabel, exact, promise},
     text::{Table, excerpt, path_name, printable},
 };

@@ -7,7 +7,7 @@ use crate::{
     Result,
     log::Row,
     outcome::LabelledWriter,
-    samples::{Sample, Samples},
+    samples::{Place, Sample, Samples},
 };
 
 static CRC: Crc<u64, Table<16>> = Crc::<u64, Table<16>>::new(&CRC_64_XZ);
@@ -32,12 +32,24 @@ impl Digest {
         &mut self,
         samples: &'a mut Samples,
         mut out: Option<&mut LabelledWriter>,
+        readings: Option<&mut Readings>,
+    ) -> Result<Option<Sample<'a>>> {
+        self.next_seeing(samples, readings, |row, place| {
+            out.as_mut().map_or(Ok(()), |out| out.hold(row, place))
+        })
+    }
+
+    /// The same for any taker of rows.
+    pub(super) fn next_seeing<'a>(
+        &mut self,
+        samples: &'a mut Samples,
         mut readings: Option<&mut Readings>,
+        mut see: impl FnMut(&Row, Place) -> Result<()>,
     ) -> Result<Option<Sample<'a>>> {
         samples.next_seeing(|row, place| {
             self.add(row);
             readings.iter_mut().for_each(|readings| readings.add(row));
-            out.as_mut().map_or(Ok(()), |out| out.hold(row, place))
+            see(row, place)
         })
     }
 
@@ -47,7 +59,7 @@ impl Digest {
 
     fn add(&mut self, row: &Row) {
         self.row.clear();
-        for text in row.cells().chain([row.class_name().unwrap_or_default().into()]) {
+        for text in row.written_cells().chain([row.class_name().unwrap_or_default().into()]) {
             self.row.extend(text.as_bytes());
             // No UTF-8 has this byte.
             self.row.push(0xff);

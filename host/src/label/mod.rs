@@ -51,6 +51,8 @@ mod wrong;
 #[doc(hidden)]
 pub use halt::Halt;
 #[doc(hidden)]
+pub use journal::MemoryJournal;
+#[doc(hidden)]
 pub use oracle::Live;
 pub use oracle::{Oracle, Question, Reply, RowFields};
 pub use plan::Plan;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Oracle, Plan, Summary,
-    journal::{self, Entry, HORIZON, Journal, LABEL_AT, Subject},
+    journal::{self, Entry, HORIZON, Journal, LABEL_AT, MemoryJournal, Subject},
     journaled::{JournaledOracle, Stop},
     progress::Forecast,
     streaming,
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Result,
     log::Note,
-    outcome::{Classes, Engine, Lesson, Outcomes, Recorder},
+    outcome::{Classes, Engine, Lesson, Outcomes, Output, Recorder, RowLabels},
     profile::Horizon,
     samples::{LabelAt, Log},
 };
@@ -36,7 +36,21 @@ impl Session {
     /// Then opens the journal, or starts it. One with answers for another log or plan is refused.
     ///
     /// The log should be read for [`Labels::Given`](crate::log::Labels::Given).
-    pub fn open(mut log: Log, mut plan: Plan, journal: &Path) -> Result<Self> {
+    pub fn open(log: Log, plan: Plan, journal: &Path) -> Result<Self> {
+        Self::start(log, plan, |subject| Journal::open(journal, subject))
+    }
+
+    /// The same with a journal that is no file.
+    #[doc(hidden)]
+    pub fn open_in_memory(log: Log, plan: Plan, journal: MemoryJournal) -> Result<Self> {
+        Self::start(log, plan, |subject| Journal::in_memory(journal, subject))
+    }
+
+    fn start(
+        mut log: Log,
+        mut plan: Plan,
+        open: impl FnOnce(Subject) -> Result<Journal>,
+    ) -> Result<Self> {
         plan.check(&log)?;
         plan.profile.lend_features(&mut log);
         let mut notes = Vec::from_iter(plan.drop_waiting());
@@ -50,7 +64,7 @@ impl Session {
             seed: plan.seed,
             keeps_answers: plan.keep_answers,
         };
-        let journal = Journal::open(journal, subject)?;
+        let journal = open(subject)?;
         Ok(Self { log, plan, survey, notes, journal, withdrawn: None })
     }
 
@@ -93,10 +107,20 @@ impl Session {
     /// Gives `None`, and leaves `out` as it was, if the oracle quits.
     ///
     /// Without an oracle, the samples that the journal does not reach stay unlabeled.
-    pub fn run(
+    pub fn run(&mut self, oracle: Option<&mut dyn Oracle>, out: &Path) -> Result<Option<Summary>> {
+        self.run_to(oracle, Output::File(out))
+    }
+
+    /// The same, but the labels go to the summary's [`rows`](Summary::rows).
+    #[doc(hidden)]
+    pub fn run_in_memory(&mut self, oracle: Option<&mut dyn Oracle>) -> Result<Option<Summary>> {
+        self.run_to(oracle, Output::Memory)
+    }
+
+    fn run_to(
         &mut self,
         mut oracle: Option<&mut dyn Oracle>,
-        out: &Path,
+        out: Output,
     ) -> Result<Option<Summary>> {
         loop {
             self.journal.rewind()?;
@@ -149,6 +173,7 @@ impl Session {
             Lesson::new(plan.learner, test).examine(&plan.profile, &mut self.log, engine, &outcomes)
         });
         let test = test.transpose()?;
-        Ok(Summary::new(&plan.profile, &self.log, seed, engine, &outcomes, test, ending))
+        let summary = Summary::new(&plan.profile, &self.log, seed, engine, &outcomes, test, ending);
+        Ok(Summary { rows: outcomes.list.map_or(Vec::new(), RowLabels::finish), ..summary })
     }
 }

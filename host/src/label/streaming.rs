@@ -1,7 +1,5 @@
 //! One pass of a streaming labeler, which asks about rows in their order.
 
-use std::path::Path;
-
 use askless_core::Decision;
 
 use super::{
@@ -15,7 +13,7 @@ use super::{
 use crate::{
     Result,
     log::{ClassId, Note},
-    outcome::{Engine, LabelledWriter, Outcome, Outcomes},
+    outcome::{Engine, LabelledWriter, Outcome, Outcomes, Output},
     run::Labelers,
     samples::{Log, Sample},
 };
@@ -31,7 +29,7 @@ pub(super) fn pass(
     seed: u64,
     oracle: &mut JournaledOracle,
     outcomes: &mut Outcomes,
-    out: &Path,
+    out: Output,
 ) -> Result<(Engine, Vec<Note>), Stop> {
     let to_label = || Ok(survey.map_or(Vec::new(), |survey| survey.to_label.clone()));
     let mut labelers = Labelers::counting(&plan.profile, seed, plan.per_task, to_label)?;
@@ -45,14 +43,17 @@ pub(super) fn pass(
 
     let (is_live, is_repeatable) = (log.source().is_stream(), log.source().is_repeatable());
     let mut samples = log.samples()?;
-    let is_direct = outcomes.out.insert(LabelledWriter::create(out, &samples)?).is_direct();
+    outcomes.start(out, &samples)?;
+    let is_direct = outcomes.out.as_ref().is_some_and(LabelledWriter::is_direct);
     if is_direct || !is_repeatable {
         oracle.make_final();
     }
     let (legend, readings) = (Legend::of(&samples), Readings::new(plan, &samples));
     let mut pass = Pass { labelers, oracle, legend, readings, digest: Digest::new(), settled: 0 };
     while let Some(sample) =
-        pass.digest.next(&mut samples, outcomes.out.as_mut(), Some(&mut pass.readings))?
+        pass.digest.next_seeing(&mut samples, Some(&mut pass.readings), |row, place| {
+            outcomes.hold(row, place)
+        })?
     {
         let outcome = match pass.oracle.is_partial() {
             true => pass.skim(&sample, outcomes)?,

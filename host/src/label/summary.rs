@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Protected, Wrong, wrong};
 use crate::{
     log::{Note, list},
-    outcome::{Engine, Outcomes, Overview, Tested, Totals},
+    outcome::{Engine, Outcomes, Overview, RowLabel, Tested, Totals},
     profile::{Horizon, Profile},
     samples::Log,
     text::{count, excerpt, printable, several},
@@ -92,6 +92,10 @@ pub struct Summary {
     /// What the reader and the labeler have to tell.
     #[serde(skip)]
     pub notes: Vec<Note>,
+    /// Each row's label, if no file was to have them.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub rows: Vec<RowLabel>,
     #[serde(skip)]
     pub(crate) overview: Overview,
 }
@@ -155,6 +159,7 @@ impl Summary {
             growth_rate: engine.growth_rate(),
             test,
             notes,
+            rows: Vec::new(),
             overview,
         }
     }

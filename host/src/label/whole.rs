@@ -1,7 +1,5 @@
 //! One pass of a whole-file procedure, which asks about rows in any order.
 
-use std::path::Path;
-
 use super::{
     Plan,
     digest::Digest,
@@ -13,7 +11,7 @@ use crate::{
     Error,
     batch::{Procedure, Question},
     log::Note,
-    outcome::{Classes, Engine, LabelledWriter, Outcome, Outcomes, WholeFile},
+    outcome::{Classes, Engine, Outcome, Outcomes, Output, WholeFile},
     samples::Log,
 };
 
@@ -37,16 +35,19 @@ pub(super) fn pass(
     seed: u64,
     oracle: &mut JournaledOracle,
     outcomes: &mut Outcomes,
-    out: &Path,
+    out: Output,
 ) -> Result<(Engine, Vec<Note>), Stop> {
     let points = log.samples()?.table()?.points(&plan.profile.ranges)?;
     let mut samples = log.samples()?;
-    let out = outcomes.out.insert(LabelledWriter::create(out, &samples)?);
-    let (legend, mut digest, classes) =
-        (Legend::of(&samples), Digest::new(), &mut outcomes.classes);
+    outcomes.start(out, &samples)?;
+    let (legend, mut digest) = (Legend::of(&samples), Digest::new());
     let (mut rows, mut given, mut readings) = (vec![], vec![], Readings::new(plan, &samples));
-    while let Some(sample) = digest.next(&mut samples, Some(out), Some(&mut readings))? {
-        let (row, digest) = (sample.row.number(), digest.value());
+    while let Some(sample) =
+        digest.next_seeing(&mut samples, Some(&mut readings), |row, place| {
+            outcomes.hold(row, place)
+        })?
+    {
+        let (row, digest, classes) = (sample.row.number(), digest.value(), &mut outcomes.classes);
         given.push(sample.row.class_name().map(|it| classes.class_of_row(it, row)).transpose()?);
         let reply = oracle.recall(row, classes, || digest.clone())?;
         let fields = serde_json::to_string(&legend.describe(&sample)).map_err(Error::input)?;
@@ -68,6 +69,7 @@ pub(super) fn pass(
             Error::input("stopped")
         })
     };
+    let classes = &mut outcomes.classes;
     let whole = WholeFile::label(points, &given, &plan.profile, procedure, seed, classes, ask);
     let whole = whole.map_err(|error| stop.unwrap_or(Stop::Failed(error)))?;
 

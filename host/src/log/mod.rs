@@ -5,7 +5,7 @@
 //! yields [`Row`]s in constant memory.
 //!
 //! ```text
-//! source -> decode -> lines -> record -> dialect -> shape -> header -> kind -> columns -> part -> reader
+//! source -> decode -> lines -> record -> dialect -> shape -> header -> kind -> columns -> part -> parser -> reader
 //! ```
 //!
 //! ```
@@ -22,6 +22,7 @@ mod columns;
 mod decode;
 mod dialect;
 mod flaw;
+mod frame;
 mod header;
 mod kind;
 mod lines;
@@ -29,6 +30,7 @@ mod names;
 mod note;
 mod options;
 mod origin;
+mod parser;
 mod part;
 mod reader;
 mod record;
@@ -37,8 +39,12 @@ mod shape;
 mod source;
 mod spool;
 
+#[doc(hidden)]
+pub use frame::Frame;
 pub(crate) use lines::decode_line;
 pub use names::ClassId;
+#[doc(hidden)]
+pub use names::key_of_exact;
 pub(crate) use names::{Names, key};
 pub use note::Note;
 #[doc(hidden)]

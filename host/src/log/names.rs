@@ -146,6 +146,13 @@ pub(crate) fn key(name: &str) -> String {
     spaced.to_uppercase().to_lowercase().nfc().collect()
 }
 
+/// The key that a class of this name shares with its other spellings, unless the name cannot be
+/// a class's just as it is.
+pub fn key_of_exact(name: &str) -> Option<String> {
+    let is_exact = (1..=MAX_NAME_BYTES).contains(&name.len()) && unguarded(name.trim()) == name;
+    is_exact.then(|| key(name))
+}
+
 /// As [`key`], but a space, an underscore and a hyphen also count for nothing.
 pub(super) fn column_key(name: &str) -> String {
     key(unguarded(name)).replace([' ', '_', '-'], "")

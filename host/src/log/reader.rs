@@ -1,129 +1,74 @@
-//! Rows, one at a time, from all of a source's files.
-
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
-};
+//! Rows, one at a time, from any source.
 
 use super::{
-    ClassId, KeptRow, Labels, Missing, Names, Note, ReadOptions, Row, Source,
-    columns::Columns,
-    flaw::Flaw,
-    note::{Incidents, Recurring, list},
-    part::Part,
-    record::Record,
-    row::Shown,
+    KeptRow, Note, ReadOptions, Row, Source, frame::FrameCursor, parser::Parser, row::RowState,
 };
-use crate::{
-    Error, Result,
-    text::{excerpt, number::is_number},
-};
-
-/// So many numbers running, in a column that had none, are a sensor that has started.
-const WAKING_ROWS: u32 = 20;
+use crate::Result;
 
 /// Reads a log in constant memory, allocating nothing for a row.
-pub struct Reader {
-    source: Source,
-    options: ReadOptions,
-    first: Columns,
-    features: Vec<String>,
-    columns: Vec<String>,
-    shown: Vec<Shown>,
-    part: Part,
-    /// The next file to open.
-    upcoming: usize,
-    progress: Arc<AtomicU64>,
+pub struct Reader(Rows);
 
-    record: Record,
-    rows: u64,
-    usable_rows: u64,
-    /// The row's values. Where a cell is bad, the value from before stays, or NaN if there is none.
-    values: Vec<f32>,
-    class: Option<ClassId>,
-    task: usize,
-    /// The file and the task of the last row that had values.
-    stretch: Option<(usize, usize)>,
-    /// For each dormant column, the numbers running.
-    waking: Vec<u32>,
-    classes: Names,
-    tasks: Names,
+enum Rows {
+    Text(Box<Parser>),
+    Frame(FrameCursor),
+}
 
-    notes: Vec<Note>,
-    incidents: Incidents,
+/// Makes the same call on either kind of rows.
+macro_rules! either {
+    ($rows:expr, $it:ident => $call:expr) => {
+        match $rows {
+            Rows::Text($it) => $call,
+            Rows::Frame($it) => $call,
+        }
+    };
 }
 
 impl Reader {
     /// Opens the first file that has rows, and works out its layout.
     pub fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
-        let (progress, mut incidents) = (Arc::default(), Incidents::default());
-        let part = next_part(source, 0, options, None, &progress, &mut incidents.empty_files)?
-            .ok_or_else(|| no_rows(source))?;
-        let first = part.columns.clone();
-        let (shown, columns) = shown_columns(&first, source.files().len() > 1).into_iter().unzip();
-        let mut reader = Self {
-            source: source.clone(),
-            options: options.clone(),
-            features: first.feature_names().cloned().collect(),
-            values: vec![f32::NAN; first.features.len()],
-            waking: vec![0; first.dormant.len()],
-            notes: first.notes.iter().map(|note| note.about(&part.name)).collect(),
-            upcoming: part.index + 1,
-            first,
-            columns,
-            shown,
-            part,
-            progress,
-            record: Record::default(),
-            rows: 0,
-            usable_rows: 0,
-            class: None,
-            task: 0,
-            stretch: None,
-            classes: Names::classes(),
-            tasks: Names::tasks(),
-            incidents,
-        };
-        reader.notes.push(reader.roles());
-        Ok(reader)
+        Ok(Self(match source.as_frame() {
+            Some(frame) => Rows::Frame(FrameCursor::open(frame, options)?),
+            None => Rows::Text(Box::new(Parser::open(source, options)?)),
+        }))
     }
 
     /// The names of the feature columns, in the order of a row's values.
     pub fn features(&self) -> &[String] {
-        &self.features
+        either!(&self.0, it => it.features())
     }
 
     /// The names of [`Row::cells`]: the first file's columns, less any `assigned` and `source` that
     /// askless wrote. Of several files each row also has its file's name, and its class if the name
     /// gives it.
     pub fn columns(&self) -> &[String] {
-        &self.columns
+        match &self.0 {
+            Rows::Text(parser) => parser.columns(),
+            Rows::Frame(cursor) => cursor.features(),
+        }
     }
 
     /// The classes met so far.
     pub fn classes(&self) -> &[String] {
-        self.classes.as_slice()
+        either!(&self.0, it => it.classes())
     }
 
     /// The tasks met so far: the values of the task column, or else the files. Files that each hold
     /// one class are one task together.
     pub fn tasks(&self) -> &[String] {
-        self.tasks.as_slice()
+        either!(&self.0, it => it.tasks())
     }
 
     /// How much of [`Source::size`] has been read.
     pub fn bytes_read(&self) -> u64 {
-        self.progress.load(Ordering::Relaxed)
+        either!(&self.0, it => it.bytes_read())
     }
 
     /// All that there is to tell so far. Ask after opening, and again at the end.
     pub fn notes(&self) -> Vec<Note> {
-        let merged = self.classes.merged().map(|pairs| {
-            Note::info(format!(
-                "labels that differ only in case or spacing are one class: reading {pairs}"
-            ))
-        });
-        self.notes.iter().cloned().chain(merged).chain(self.incidents.notes()).collect()
+        match &self.0 {
+            Rows::Text(parser) => parser.notes(),
+            Rows::Frame(_) => Vec::new(),
+        }
     }
 
     /// The next row, or `None` after the last.
@@ -132,220 +77,31 @@ impl Reader {
     }
 
     pub(crate) fn advance(&mut self) -> Result<Option<RowState>> {
-        let usable = loop {
-            if !self.part.read(&mut self.record)? {
-                if self.open_next()? {
-                    continue;
-                } else if self.usable_rows == 0 {
-                    return Err(no_rows(&self.source));
-                }
-                return Ok(None);
-            }
-            let place = || self.part.place(&self.record);
-            if !self.record.complete
-                && self.rows > 0
-                && self.part.is_cut(&self.record, &self.classes)
-            {
-                self.incidents.cut.add(place);
-                continue;
-            }
-            let Err(flaw) = self.read_values() else { break true };
-            let place = || self.part.place(&self.record);
-            if self.part.is_header(&self.record) {
-                self.incidents.headers.add(place);
-                continue;
-            }
-            break self.forgive(flaw)?;
-        };
-        self.rows += 1;
-        self.class = None;
-        let usable =
-            usable && self.read_names().map(|()| true).or_else(|flaw| self.forgive(flaw))?;
-        self.usable_rows += u64::from(usable);
-        let stretch = Some((self.part.index, self.task));
-        let starts_stretch = usable && std::mem::replace(&mut self.stretch, stretch) != stretch;
-        self.watch_dormant()?;
-        Ok(Some(RowState { usable, starts_stretch }))
+        match &mut self.0 {
+            Rows::Text(parser) => parser.advance(),
+            Rows::Frame(cursor) => Ok(cursor.advance()),
+        }
     }
 
     /// The row that `state` came with.
     pub(crate) fn row(&self, state: RowState) -> Row<'_> {
-        Row {
-            number: self.rows,
-            values: state.usable.then_some(&self.values),
-            class: self.class.map(|class| (class, self.classes()[class.index()].as_str())),
-            task: self.task,
-            starts_stretch: state.starts_stretch,
-            record: &self.record,
-            part: &self.part,
-            shown: &self.shown,
-        }
+        either!(&self.0, it => it.row(state))
     }
 
     /// An earlier row of the latest row's file and task.
     pub(crate) fn recall<'a>(&'a self, kept: &'a KeptRow) -> Row<'a> {
+        let latest = self.row(RowState { usable: false, starts_stretch: kept.starts_stretch });
         Row {
             number: kept.number,
             values: kept.values.as_deref(),
             class: kept.class.map(|class| (class, self.classes()[class.index()].as_str())),
-            record: &kept.record,
-            ..self.row(RowState { usable: false, starts_stretch: kept.starts_stretch })
+            text: latest.text.zip(kept.record.as_ref()).map(|(text, record)| text.of(record)),
+            ..latest
         }
     }
 
     /// The number of the latest row.
     pub(crate) fn rows(&self) -> u64 {
-        self.rows
+        either!(&self.0, it => it.rows())
     }
-
-    fn open_next(&mut self) -> Result<bool> {
-        let Self { source, options, first, progress, incidents, .. } = self;
-        let empty_files = &mut incidents.empty_files;
-        let part = next_part(source, self.upcoming, options, Some(first), progress, empty_files)?;
-        self.upcoming = part.as_ref().map_or(source.files().len(), |part| part.index + 1);
-        let Some(part) = part else { return Ok(false) };
-        const MOST_NOTES: usize = 12;
-        let room = MOST_NOTES.saturating_sub(self.notes.len());
-        let warnings = part.columns.notes.iter().filter(|note| note.is_warning());
-        self.notes.extend(warnings.take(room).map(|note| note.about(&part.name)));
-        self.values.fill(f32::NAN);
-        self.part = part;
-        Ok(true)
-    }
-
-    fn read_values(&mut self) -> Result<(), Flaw> {
-        let (record, part) = (&self.record, &self.part);
-        if record.len() < part.least_width || record.filled_len() > part.columns.names.len() {
-            return Err(Flaw::Width);
-        }
-        let mut flaw = Ok(());
-        for (slot, (column, notation)) in self.values.iter_mut().zip(&part.columns.features) {
-            match notation.parse(record.get(*column)) {
-                Some(value) => *slot = value,
-                None if notation.is_undecided(record.get(*column)) => {
-                    return Err(Flaw::Ambiguous(*column));
-                }
-                None => flaw = flaw.and(Err(Flaw::Number(*column))),
-            }
-        }
-        flaw
-    }
-
-    fn read_names(&mut self) -> Result<(), Flaw> {
-        let (record, part) = (&self.record, &self.part);
-        let task = match part.columns.task {
-            Some(column) => record.get(column),
-            None if part.columns.class_from_name => self.source.name(),
-            None => &part.name,
-        };
-        self.task =
-            self.tasks.number(task).map_err(|limit| Flaw::Limit(part.columns.task, limit))?;
-        let (column, label) = part.label(record);
-        if let Some(label) = label {
-            self.class =
-                Some(self.classes.class(label).map_err(|limit| Flaw::Limit(column, limit))?);
-        } else if self.options.labels == Labels::Required && !part.was_left_unlabeled(record) {
-            return Err(Flaw::NoLabel(column));
-        }
-        Ok(())
-    }
-
-    /// Whether a flawed row can be used after all. An error if the user has not said what to do.
-    fn forgive(&mut self, flaw: Flaw) -> Result<bool> {
-        let place = || flaw.place(&self.part, &self.record);
-        match (&flaw, self.options.missing) {
-            (Flaw::Limit(..) | Flaw::Ambiguous(_), _) | (_, Missing::Error) => {
-                Err(flaw.error(&self.part, &self.record))
-            }
-            (Flaw::Number(_), Missing::Hold)
-                if self.values.iter().all(|value| value.is_finite()) =>
-            {
-                self.incidents.held.add(place);
-                Ok(true)
-            }
-            _ => {
-                self.incidents.skipped.add(place);
-                Ok(false)
-            }
-        }
-    }
-
-    fn watch_dormant(&mut self) -> Result<()> {
-        for (run, &column) in self.waking.iter_mut().zip(&self.part.columns.dormant) {
-            *run = if is_number(self.record.get(column)) { *run + 1 } else { 0 };
-            if *run == WAKING_ROWS {
-                return Err(Flaw::StartedLate(column).error(&self.part, &self.record));
-            }
-        }
-        Ok(())
-    }
-
-    /// Which columns are used for what.
-    fn roles(&self) -> Note {
-        let name = |column: usize| excerpt(&self.first.names[column]);
-        let mut text = format!("features: {}", list(&self.features));
-        match self.first.label {
-            Some(column) => text += &format!("; labels: {}", name(column)),
-            None if self.first.class_from_name => {
-                text += "; labels: each file's name up to its first dot"
-            }
-            None if self.first.uses_assigned => text += "; labels: assigned",
-            None => {}
-        }
-        if self.first.label.is_some() && self.first.uses_assigned {
-            text += ", or else assigned";
-        }
-        if let Some(column) = self.first.task {
-            text += &format!("; tasks: {}", name(column));
-        }
-        Note::info(text).about(self.source.name())
-    }
-}
-
-/// What a [`Row`] holds besides what it borrows.
-#[derive(Clone, Copy)]
-pub(crate) struct RowState {
-    usable: bool,
-    starts_stretch: bool,
-}
-
-fn next_part(
-    source: &Source,
-    from: usize,
-    options: &ReadOptions,
-    first: Option<&Columns>,
-    progress: &Arc<AtomicU64>,
-    empty_files: &mut Recurring,
-) -> Result<Option<Part>> {
-    for (index, file) in source.files().iter().enumerate().skip(from) {
-        match Part::open(source, index, options, first, progress)? {
-            Some(part) => return Ok(Some(part)),
-            None => empty_files.add(|| file.name.clone()),
-        }
-    }
-    Ok(None)
-}
-
-/// The added columns are named so that the output, read again, has the same labels and tasks.
-fn shown_columns(first: &Columns, several: bool) -> Vec<(Shown, String)> {
-    let is_added = |column| first.added.is_some_and(|pair| pair.contains(&column));
-    let own = first.names.iter().enumerate().filter(|&(column, _)| !is_added(column));
-    let mut shown: Vec<_> =
-        own.map(|(column, name)| (Shown::Column(column), name.clone())).collect();
-    let file = if first.task.is_none() && !first.class_from_name { "task" } else { "file" };
-    let added = [(several, Shown::FileName, file), (first.class_from_name, Shown::Class, "label")];
-    for (wanted, what, name) in added {
-        if wanted && first.position(name).is_none() {
-            shown.push((what, name.to_owned()));
-        }
-    }
-    shown
-}
-
-fn no_rows(source: &Source) -> Error {
-    Error::input(format!(
-        "{}: found no complete row of numbers; a log has a row for each sample, \
-         and may have a header above them",
-        source.name()
-    ))
 }

@@ -12,9 +12,23 @@ pub struct Row<'a> {
     pub(super) class: Option<(ClassId, &'a str)>,
     pub(super) task: usize,
     pub(super) starts_stretch: bool,
+    /// A frame's rows have none.
+    pub(super) text: Option<RowText<'a>>,
+}
+
+/// A row as its file has it.
+#[derive(Clone, Copy)]
+pub(super) struct RowText<'a> {
     pub(super) record: &'a Record,
     pub(super) part: &'a Part,
     pub(super) shown: &'a [Shown],
+}
+
+/// What a [`Row`] holds besides what it borrows.
+#[derive(Clone, Copy)]
+pub(crate) struct RowState {
+    pub(super) usable: bool,
+    pub(super) starts_stretch: bool,
 }
 
 /// A row that outlives the reading of later ones, as long as they are of the same file and task.
@@ -23,7 +37,7 @@ pub(crate) struct KeptRow {
     pub(super) values: Option<Vec<f32>>,
     pub(super) class: Option<ClassId>,
     pub(super) starts_stretch: bool,
-    pub(super) record: Record,
+    pub(super) record: Option<Record>,
 }
 
 /// Where one of [`Reader::columns`](super::Reader::columns) gets its cells.
@@ -69,19 +83,37 @@ impl<'a> Row<'a> {
     /// A copy, for [`Reader::recall`](super::Reader::recall).
     pub(crate) fn keep(&self) -> KeptRow {
         let Self { number, starts_stretch, .. } = *self;
-        let (values, record) = (self.values.map(<[f32]>::to_vec), self.record.clone());
+        let (values, record) =
+            (self.values.map(<[f32]>::to_vec), self.text.map(|it| it.record.clone()));
         KeptRow { number, values, class: self.class(), starts_stretch, record }
     }
 
     /// The text under each of [`Reader::columns`](super::Reader::columns). Features are in plain
     /// notation, whatever the file's decimal mark.
     pub fn cells(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
-        let row = *self;
-        self.shown.iter().map(move |shown| match *shown {
-            Shown::Column(column) => row.part.order[column].map_or("".into(), |own| row.cell(own)),
-            Shown::FileName => row.part.name.as_str().into(),
-            Shown::Class => row.class_name().unwrap_or_default().into(),
+        let numbers = self.values.filter(|_| self.text.is_none()).unwrap_or_default();
+        self.written_cells().chain(numbers.iter().map(|number| number.to_string().into()))
+    }
+
+    /// Those of the cells that were read as text, which is all or none.
+    pub(crate) fn written_cells(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        let class = self.class_name().unwrap_or_default();
+        self.text.into_iter().flat_map(move |text| {
+            text.shown.iter().map(move |shown| match *shown {
+                Shown::Column(column) => {
+                    text.part.order[column].map_or("".into(), |own| text.cell(own))
+                }
+                Shown::FileName => text.part.name.as_str().into(),
+                Shown::Class => class.into(),
+            })
         })
+    }
+}
+
+impl<'a> RowText<'a> {
+    /// Another row of the same file.
+    pub(super) fn of(self, record: &'a Record) -> Self {
+        Self { record, ..self }
     }
 
     fn cell(&self, column: usize) -> Cow<'a, str> {

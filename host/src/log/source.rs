@@ -8,7 +8,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use super::spool::{Bytes, Spool, SpoolReader, lock};
+use super::{
+    Frame,
+    spool::{Bytes, Spool, SpoolReader, lock},
+};
 use crate::{
     Error, Result,
     text::{path_name, printable},
@@ -25,6 +28,8 @@ const EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "log", "dat", "data", "tab"]
 pub struct Source {
     name: String,
     files: Arc<[SourceFile]>,
+    /// In place of files.
+    frame: Option<Arc<Frame>>,
 }
 
 pub(super) struct SourceFile {
@@ -54,7 +59,17 @@ impl Source {
     pub fn bytes(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
         let content = Content::Memory(Shared(Arc::new(bytes.into())));
         let name = printable(name).into_owned();
-        Self { name: name.clone(), files: Arc::new([SourceFile { name, content }]) }
+        Self { name: name.clone(), files: Arc::new([SourceFile { name, content }]), frame: None }
+    }
+
+    /// Rows that need no parsing.
+    #[doc(hidden)]
+    pub fn frame(name: &str, frame: Frame) -> Self {
+        Self { name: printable(name).into(), files: Arc::new([]), frame: Some(Arc::new(frame)) }
+    }
+
+    pub(super) fn as_frame(&self) -> Option<&Arc<Frame>> {
+        self.frame.as_ref()
     }
 
     /// What to call the log in a message.
@@ -90,7 +105,8 @@ impl Source {
 
     /// Its size in bytes as stored, for a progress bar. A stream counts as empty.
     pub fn size(&self) -> u64 {
-        self.files.iter().map(|file| file.size().unwrap_or(0)).sum()
+        let files = self.files.iter().map(|file| file.size().unwrap_or(0));
+        files.chain(self.frame.as_deref().map(Frame::bytes)).sum()
     }
 
     fn spools(&self) -> impl Iterator<Item = &Mutex<Spool>> {
@@ -132,7 +148,7 @@ impl Source {
             [only] => name_of(only.as_ref()),
             _ => format!("{} and {} more", files[0].name, files.len() - 1),
         };
-        Ok(Self { name, files: files.into() })
+        Ok(Self { name, files: files.into(), frame: None })
     }
 }
 

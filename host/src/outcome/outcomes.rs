@@ -1,14 +1,26 @@
 //! Where a run's outcomes go.
 
+use std::path::Path;
+
 use askless_core::{Decision, Label, Ticket};
 
-use super::{Classes, LabelledWriter, Outcome, Recorder, RowScorer, allowance::ProtectedClass};
+use super::{
+    Classes, LabelledWriter, Outcome, Recorder, RowLabels, RowScorer, allowance::ProtectedClass,
+};
 use crate::{
     Result,
     log::{ClassId, Row},
     run::Labelers,
-    samples::Place,
+    samples::{Place, Samples},
 };
+
+/// Where a run puts each row's label.
+#[derive(Clone, Copy)]
+pub(crate) enum Output<'a> {
+    File(&'a Path),
+    /// In the run's summary.
+    Memory,
+}
 
 /// Takes each sample's outcome, in the order of the samples.
 pub(crate) struct Outcomes {
@@ -16,6 +28,8 @@ pub(crate) struct Outcomes {
     pub(crate) recorder: Recorder,
     /// Where the rows wait for their labels, if they are to be written.
     pub(crate) out: Option<LabelledWriter>,
+    /// The same, if they are to be listed.
+    pub(crate) list: Option<RowLabels>,
     /// The same, if they are to be scored.
     pub(crate) rows: Option<RowScorer>,
     /// Each sample's class as a label, if a model is to learn from them.
@@ -24,12 +38,24 @@ pub(crate) struct Outcomes {
 
 impl Outcomes {
     pub(crate) fn new(classes: Classes, recorder: Recorder) -> Self {
-        Self { classes, recorder, out: None, rows: None, assigned: None }
+        Self { classes, recorder, out: None, list: None, rows: None, assigned: None }
+    }
+
+    /// Sends the rows of a pass to `output`.
+    pub(crate) fn start(&mut self, output: Output, samples: &Samples) -> Result<()> {
+        match output {
+            Output::File(path) => self.out = Some(LabelledWriter::create(path, samples)?),
+            Output::Memory => self.list = Some(RowLabels::new(samples)),
+        }
+        Ok(())
     }
 
     /// Takes the next row, which waits for the outcome of its sample.
     pub(crate) fn hold(&mut self, row: &Row, place: Place) -> Result<()> {
         self.rows.iter_mut().for_each(|rows| rows.hold(row, place));
+        if let Some(list) = &mut self.list {
+            list.hold(row, place, |number, name| self.classes.class_in_log(number, name))?;
+        }
         self.out.as_mut().map_or(Ok(()), |out| out.hold(row, place))
     }
 
@@ -81,6 +107,7 @@ impl Outcomes {
             assigned.push(class.map(|class| Label::new(class.get())));
         }
         self.rows.iter_mut().try_for_each(|rows| rows.assign(class))?;
+        self.list.iter_mut().try_for_each(|list| list.assign((class, outcome.origin())))?;
         let Some(out) = &mut self.out else { return Ok(()) };
         out.assign(class.map(|class| &*self.classes.names()[class.index()]), outcome.origin())
     }

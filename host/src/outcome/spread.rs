@@ -6,6 +6,7 @@ use askless_core::pipeline::WindowShape;
 
 use crate::{
     Error, Result,
+    log::Origin,
     samples::{LabelAt, Place},
 };
 
@@ -26,6 +27,18 @@ pub(super) enum Share<'a, L> {
     Near(&'a L),
     /// No sample covers it.
     Nothing,
+}
+
+impl<'a, L> Share<'a, (L, Origin)> {
+    /// The row's label and its source. One that the log has `given` it stays.
+    pub(super) fn label(self, given: Option<&'a L>) -> (Option<&'a L>, Origin) {
+        match (given, self) {
+            (Some(_), _) => (given, Origin::Given),
+            (_, Self::Own((label, origin))) => (Some(label), *origin),
+            (_, Self::Nothing | Self::Near((_, Origin::Unlabeled))) => (None, Origin::Unlabeled),
+            (_, Self::Near((label, _))) => (Some(label), Origin::Inferred),
+        }
+    }
 }
 
 /// Holds rows `R` until it is certain which sample's label `L` each takes, and gives them in order.

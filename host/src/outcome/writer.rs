@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::VecDeque, io::Write, path::Path};
 
 use askless_core::pipeline::WindowShape;
 
-use super::spread::{Share, Spread};
+use super::spread::Spread;
 use crate::{
     Error, Result,
     file::AtomicFile,
@@ -115,14 +115,8 @@ impl LabelledWriter {
     /// Writes the rows that are settled.
     fn release(&mut self) -> Result<()> {
         while let Some((row, share)) = self.spread.pop() {
-            let (label, origin) = match (&row.given, share) {
-                (Some(given), _) => (given.as_str(), Origin::Given),
-                (_, Share::Own((label, origin))) => (label.as_str(), *origin),
-                (_, Share::Nothing | Share::Near((_, Origin::Unlabeled))) => {
-                    ("", Origin::Unlabeled)
-                }
-                (_, Share::Near((label, _))) => (label.as_str(), Origin::Inferred),
-            };
+            let (label, origin) = share.label(row.given.as_ref());
+            let label = label.map_or("", String::as_str);
             let (front, back) = self.text.as_slices();
             let split = row.bytes.min(front.len());
             let added = [label, ",", origin.as_str(), "\n"].map(str::as_bytes);

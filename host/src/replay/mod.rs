@@ -35,7 +35,7 @@ use self::{
 pub use crate::outcome::{Lesson, ProtectedScore, Tested};
 use crate::{
     Result,
-    outcome::{LabelledWriter, Recorder, RowScorer},
+    outcome::{Output, Recorder, RowScorer},
     profile::Profile,
     samples::{Log, Table},
 };
@@ -67,6 +67,39 @@ impl Plan {
         lesson: Option<Lesson<'_>>,
         progress: &dyn Fn(f64),
     ) -> Result<Summary> {
+        let mut summary =
+            self.play(log, out.map(Output::File), lesson, &|it| progress(it / 2.0))?;
+        self.add_baselines(&mut summary, log, &|share| progress(0.5 + share / 2.0))?;
+        Ok(summary)
+    }
+
+    /// The first half of [`run`](Self::run), with the labels in the summary's
+    /// [`rows`](Summary::rows). Before that is shown, [add the baselines](Self::add_baselines).
+    #[doc(hidden)]
+    pub fn run_in_memory(&self, log: &mut Log, progress: &dyn Fn(f64)) -> Result<Summary> {
+        self.play(log, Some(Output::Memory), None, progress)
+    }
+
+    /// The second half: gives the baselines as many questions as the labeler asked.
+    #[doc(hidden)]
+    pub fn add_baselines(
+        &self,
+        summary: &mut Summary,
+        log: &mut Log,
+        progress: &dyn Fn(f64),
+    ) -> Result<()> {
+        let mut baselines = BaselinePass::new(self, summary.total.asked, summary.total.samples);
+        log.scan(progress, |sample| baselines.add(sample.features, truth_of(sample)?.0))?;
+        baselines.finish().map(|baselines| summary.baselines = baselines)
+    }
+
+    fn play(
+        &self,
+        log: &mut Log,
+        out: Option<Output>,
+        lesson: Option<Lesson<'_>>,
+        progress: &dyn Fn(f64),
+    ) -> Result<Summary> {
         self.check()?;
         self.profile.lend_features(log);
         let table = self.procedure.map(|_| log.table()).transpose()?;
@@ -74,20 +107,18 @@ impl Plan {
         let mut player =
             Player::new(self, table.as_ref(), || Ok(log.census()?.to_label), recorder)?;
         player.outcomes.assigned = lesson.is_some().then(Vec::new);
-        let first_half = &|share| progress(share / 2.0);
         player.outcomes.rows = log.window().map(|_| RowScorer::new(log));
         // The samples alone will do, unless rows are to be written or scored.
         let (notes, names) = if out.is_none() && log.window().is_none() {
-            (log.scan(first_half, |sample| player.play(sample))?, Vec::new())
+            (log.scan(progress, |sample| player.play(sample))?, Vec::new())
         } else {
             let mut samples = log.samples()?;
-            player.outcomes.out =
-                out.map(|out| LabelledWriter::create(out, &samples)).transpose()?;
+            out.map_or(Ok(()), |out| player.outcomes.start(out, &samples))?;
             while let Some(sample) =
                 samples.next_seeing(|row, place| player.outcomes.hold(row, place))?
             {
                 player.play(sample.into())?;
-                samples.report(first_half);
+                samples.report(progress);
             }
             (samples.notes(), samples.reader().classes().to_vec())
         };
@@ -95,15 +126,9 @@ impl Plan {
         let rows =
             player.outcomes.rows.take().map(|it| it.finish(&names, &player.outcomes.classes));
 
-        let total = player.outcomes.recorder.total;
-        let mut baselines = BaselinePass::new(self, total.questions(), total.samples);
-        log.scan(&|share| progress(0.5 + share / 2.0), |sample| {
-            baselines.add(sample.features, truth_of(sample)?.0)
-        })?;
-
         let Player { engine, outcomes, .. } = &player;
         let test = lesson.map(|it| it.examine(&self.profile, log, engine, outcomes)).transpose()?;
-        Ok(Summary::new(self, log, player, rows, baselines.finish()?, test, notes))
+        Ok(Summary::new(self, log, player, rows, test, notes))
     }
 }
 

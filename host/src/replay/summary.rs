@@ -9,7 +9,7 @@ use super::{Baselines, ClassScore, Plan, Protected, Score, advice, player::Playe
 use crate::{
     Result,
     log::Note,
-    outcome::{LabelledWriter, Overview, RowScore, Tested},
+    outcome::{LabelledWriter, Overview, RowLabel, RowLabels, RowScore, Tested},
     profile::{Horizon, Profile},
     run::{Labelers, Switch, out_of_order},
     samples::Log,
@@ -103,6 +103,10 @@ pub struct Summary {
     /// What the reader and the labeler have to tell.
     #[serde(skip)]
     pub notes: Vec<Note>,
+    /// Each row's label, if no file was to have them.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub rows: Vec<RowLabel>,
     #[serde(skip)]
     pub(crate) overview: Overview,
     #[serde(skip)]
@@ -115,7 +119,6 @@ impl Summary {
         log: &Log,
         Player { engine, outcomes, repeats, .. }: Player,
         rows: Option<RowScore>,
-        baselines: Baselines,
         test: Option<Tested>,
         mut notes: Vec<Note>,
     ) -> Self {
@@ -162,13 +165,14 @@ impl Summary {
             clipped: engine.clipped(),
             features: profile.feature_names(),
             classes: overview.by_class().map(class).collect(),
-            baselines,
+            baselines: Baselines { every_kth_wrong: 0, random_nearest_wrong: 0 },
             kernel: profile.kernels.as_slice().get(kernel).map(|kernel| kernel.name().into()),
             switches,
             switched: switched.to_vec(),
             growth_rate: engine.growth_rate(),
             test,
             notes,
+            rows: outcomes.list.map_or(Vec::new(), RowLabels::finish),
             overview,
             out: outcomes.out,
         };

@@ -6,10 +6,10 @@ use askless_core::{
     Action, Decision, InputError, Label, Labeler, Method, StaleTicket, Ticket, WrongLabels,
     pipeline::Pipeline,
 };
-use self_cell::{MutBorrow, self_cell};
 use serde::Serialize;
 
 use super::{
+    OwnedPipeline,
     losses::Losses,
     order::{Smoothness, out_of_order},
 };
@@ -22,26 +22,6 @@ use crate::{
 
 /// The most kernel switches that are listed. All are counted.
 const LISTED_SWITCHES: usize = 1000;
-
-self_cell! {
-    /// A pipeline together with all that it borrows.
-    struct OwnedPipeline {
-        owner: (Arc<Profile>, MutBorrow<Vec<u64>>),
-        #[covariant]
-        dependent: Pipeline,
-    }
-}
-
-impl OwnedPipeline {
-    fn start(profile: &Arc<Profile>, horizon: u32, seed: u64) -> Result<Self> {
-        let memory = MutBorrow::new(vec![0; profile.core_for_any_log()?.words()]);
-        Self::try_new((Arc::clone(profile), memory), |(profile, memory)| {
-            let mut core = profile.core_for_any_log()?;
-            core.settings.horizon = horizon;
-            Ok(Pipeline::new(&core, memory.borrow_mut(), seed)?)
-        })
-    }
-}
 
 /// The counters' choice of another kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

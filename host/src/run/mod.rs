@@ -22,12 +22,15 @@
 mod labelers;
 mod losses;
 mod order;
+mod owned;
 
 use askless_core::{Action, Decision, Label, Ticket, WrongLabels, pipeline::Pipeline};
 
 pub(crate) use labelers::Labelers;
 pub use labelers::Switch;
 pub(crate) use order::{Repeats, out_of_order};
+#[doc(hidden)]
+pub use owned::OwnedPipeline;
 
 #[doc(hidden)]
 pub use crate::profile::names::{METHODS, PROMISES};

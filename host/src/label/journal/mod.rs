@@ -8,19 +8,22 @@
 
 mod format;
 mod reading;
+mod store;
 #[cfg(test)]
 mod tests;
 
 use std::{
     collections::BTreeMap,
     fs::{self, File, OpenOptions, TryLockError},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
 
 pub(crate) use format::Entry;
 use format::{Fault, Header, VERSION, encode};
 use reading::{ByRow, Contents};
+pub use store::MemoryJournal;
+use store::Store;
 
 use crate::{
     Error, Result,
@@ -51,8 +54,7 @@ pub(crate) struct Subject {
 /// An open journal, which no other run can open meanwhile.
 pub(crate) struct Journal {
     path: PathBuf,
-    /// Opened for appending, so that writes never depend on where reading has got to.
-    file: File,
+    store: Store,
     header: Header,
     entries: u64,
     /// The row of the entry that [`withdraw`](Self::withdraw) would remove.
@@ -79,8 +81,18 @@ impl Journal {
                 path_name(path)
             )));
         }
+        Self::in_store(Store::File(file.into()), path, subject)
+    }
+
+    /// The same for a journal that is no file.
+    pub(super) fn in_memory(memory: MemoryJournal, subject: Subject) -> Result<Self> {
+        Self::in_store(Store::Memory(memory), Path::new("journal"), subject)
+    }
+
+    fn in_store(store: Store, path: &Path, subject: Subject) -> Result<Self> {
+        let failed = || Error::io(path_name(path));
         let Contents { header, entries, end, .. } =
-            Contents::of(&file).map_err(|fault| explain(path, fault))?;
+            Contents::of(&store).map_err(|fault| explain(path, fault))?;
         let header = header.filter(|_| entries > 0);
         let difference = header.as_ref().and_then(|header| Difference::between(header, &subject));
         if let Some(difference) =
@@ -88,15 +100,15 @@ impl Journal {
         {
             return Err(difference.refusal(path, entries));
         }
-        file.set_len(if header.is_some() { end } else { 0 }).map_err(failed())?;
+        store.truncate(if header.is_some() { end } else { 0 }).map_err(failed())?;
         let trusts_log = subject.keeps_answers
             || header.as_ref().is_some_and(|it| it.log.is_some() && it.log == subject.log);
         let header = match header {
             Some(header) if difference.is_none() => header,
-            _ => begin(&file, path, subject).map_err(failed())?,
+            _ => begin(&store, path, subject).map_err(failed())?,
         };
         let (path, ahead) = (path.to_owned(), ByRow::default());
-        let mut journal = Self { path, file, header, entries, last_row: None, ahead, trusts_log };
+        let mut journal = Self { path, store, header, entries, last_row: None, ahead, trusts_log };
         journal.rewind()?;
         Ok(journal)
     }
@@ -135,7 +147,7 @@ impl Journal {
     pub(super) fn rewind(&mut self) -> Result<()> {
         let contents = self.contents()?;
         self.ahead =
-            ByRow::new(&self.file, &contents).map_err(|fault| explain(&self.path, fault))?;
+            ByRow::new(&self.store, &contents).map_err(|fault| explain(&self.path, fault))?;
         self.last_row = contents.last.map(|(_, entry)| entry.row);
         Ok(())
     }
@@ -172,8 +184,8 @@ impl Journal {
 
     /// Adds an answer. When this returns, it is on the disk.
     pub(crate) fn append(&mut self, entry: &Entry) -> Result<()> {
-        let write = || (&self.file).write_all(&encode(entry)?).and_then(|()| self.file.sync_data());
-        write().map_err(Error::io(path_name(&self.path)))?;
+        let written = encode(entry).and_then(|line| self.store.append(&line));
+        written.map_err(Error::io(path_name(&self.path)))?;
         self.entries += 1;
         self.last_row = Some(entry.row);
         Ok(())
@@ -182,14 +194,13 @@ impl Journal {
     /// Removes the last line, if it is an entry. The pass must then be done again.
     pub(super) fn withdraw(&mut self) -> Result<Option<Entry>> {
         let Some((start, entry)) = self.contents()?.last else { return Ok(None) };
-        let cut = self.file.set_len(start).and_then(|()| self.file.sync_data());
-        cut.map_err(Error::io(path_name(&self.path)))?;
+        self.store.truncate(start).map_err(Error::io(path_name(&self.path)))?;
         self.entries -= 1;
         Ok(Some(entry))
     }
 
     fn contents(&self) -> Result<Contents> {
-        Contents::of(&self.file).map_err(|fault| explain(&self.path, fault))
+        Contents::of(&self.store).map_err(|fault| explain(&self.path, fault))
     }
 
     fn other_data(&self, row: u64) -> Error {
@@ -200,7 +211,7 @@ impl Journal {
 
 impl Drop for Journal {
     fn drop(&mut self) {
-        if self.entries == 0 {
+        if self.entries == 0 && matches!(self.store, Store::File(_)) {
             // An empty journal that stays does no harm.
             let _ = fs::remove_file(&self.path);
         }
@@ -211,11 +222,11 @@ impl Drop for Journal {
 pub(super) fn settings(path: &Path) -> Option<BTreeMap<String, String>> {
     // Opening a named pipe would wait for a writer.
     let file = path.is_file().then(|| File::open(path))?.ok()?;
-    Some(Contents::of(&file).ok().filter(|it| it.entries > 0)?.header?.settings)
+    Some(Contents::of(&Store::File(file.into())).ok().filter(|it| it.entries > 0)?.header?.settings)
 }
 
 /// Adds a header. New settings get a new seed: whoever chose them may have seen the old coins.
-fn begin(mut file: &File, path: &Path, subject: Subject) -> io::Result<Header> {
+fn begin(store: &Store, path: &Path, subject: Subject) -> io::Result<Header> {
     let Subject { log, settings, seed, .. } = subject;
     // Small enough to type, and to survive a JSON reader that has only floats.
     let fresh = || {
@@ -229,10 +240,11 @@ fn begin(mut file: &File, path: &Path, subject: Subject) -> io::Result<Header> {
         log,
         settings,
     };
-    file.write_all(&encode(&header)?)?;
-    file.sync_all()?;
+    store.append(&encode(&header)?)?;
     // A new file survives a power cut only if its folder does. Not every system can flush one.
-    if let Some(Ok(folder)) = std::path::absolute(path)?.parent().map(File::open) {
+    if let Store::File(_) = store
+        && let Some(Ok(folder)) = std::path::absolute(path)?.parent().map(File::open)
+    {
         let _ = folder.sync_all();
     }
     Ok(header)

@@ -2,11 +2,13 @@
 
 use std::{
     collections::{BTreeMap, btree_map::IntoValues},
-    fs::File,
-    io::{self, BufReader, Read, Seek, SeekFrom},
+    io::{self, BufReader, Read},
 };
 
-use super::format::{Decoder, Entry, Fault, Header, JournalLine};
+use super::{
+    format::{Decoder, Entry, Fault, Header, JournalLine},
+    store::Store,
+};
 
 /// What one pass over a journal finds.
 #[derive(Default)]
@@ -22,8 +24,8 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub(super) fn of(file: &File) -> Result<Self, Fault> {
-        let mut decoder = decoder(file, u64::MAX)?;
+    pub(super) fn of(store: &Store) -> Result<Self, Fault> {
+        let mut decoder = decoder(store, u64::MAX);
         let (mut contents, mut row) = (Self::default(), 0);
         while let Some(line) = decoder.line()? {
             match line {
@@ -52,7 +54,7 @@ pub(super) struct ByRow {
 
 enum Rest {
     /// One streaming labeler asks in the order of the rows, so its journal needs no memory.
-    OnDisk(Decoder<BufReader<Span>>),
+    Stored(Decoder<BufReader<Span>>),
     Sorted(IntoValues<u64, Entry>),
 }
 
@@ -64,8 +66,8 @@ impl Default for Rest {
 
 impl ByRow {
     /// The entries that `contents` counts, and none that are added later.
-    pub(super) fn new(file: &File, contents: &Contents) -> Result<Self, Fault> {
-        let mut decoder = decoder(file, contents.end)?;
+    pub(super) fn new(store: &Store, contents: &Contents) -> Result<Self, Fault> {
+        let mut decoder = decoder(store, contents.end);
         let mut rest = if contents.is_unsorted {
             let mut sorted = BTreeMap::new();
             while let Some(entry) = decoder.entry()? {
@@ -73,7 +75,7 @@ impl ByRow {
             }
             Rest::Sorted(sorted.into_values())
         } else {
-            Rest::OnDisk(decoder)
+            Rest::Stored(decoder)
         };
         Ok(Self { next: rest.next()?, rest })
     }
@@ -94,28 +96,27 @@ impl ByRow {
 impl Rest {
     fn next(&mut self) -> Result<Option<Entry>, Fault> {
         match self {
-            Self::OnDisk(decoder) => decoder.entry(),
+            Self::Stored(decoder) => decoder.entry(),
             Self::Sorted(entries) => Ok(entries.next()),
         }
     }
 }
 
-fn decoder(file: &File, end: u64) -> Result<Decoder<BufReader<Span>>, Fault> {
-    let file = file.try_clone().map_err(Fault::Io)?;
-    Ok(Decoder::new(BufReader::new(Span { file, at: 0, end })))
+fn decoder(store: &Store, end: u64) -> Decoder<BufReader<Span>> {
+    Decoder::new(BufReader::new(Span { store: store.clone(), at: 0, end }))
 }
 
-/// Part of a file. It keeps its own place, since each write moves the one that the clones share.
+/// Part of a journal. It keeps its own place, since each write moves a file's.
 struct Span {
-    file: File,
+    store: Store,
     at: u64,
     end: u64,
 }
 
 impl Read for Span {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.seek(SeekFrom::Start(self.at))?;
-        let length = (&self.file).take(self.end - self.at).read(buffer)?;
+        let most = (self.end - self.at).min(buffer.len() as u64) as usize;
+        let length = self.store.read_at(self.at, &mut buffer[..most])?;
         self.at += length as u64;
         Ok(length)
     }
