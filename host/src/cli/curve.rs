@@ -11,10 +11,11 @@ use super::{
 };
 use crate::{
     Error, Result,
-    curve::{self, Options},
+    curve::{self, Curves, Options},
     log::Labels,
     output::{AtomicFile, is_stdout},
     profile::{self, Candidate, Candidates, Profile},
+    samples::Log,
 };
 
 const EXAMPLES: &str = "\
@@ -33,15 +34,32 @@ pub(crate) struct Args {
     /// Labelled logs, a folder of them, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Take the columns, window, ranges and kernels from a profile
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    #[command(flatten)]
+    measure: MeasureArgs,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct MeasureArgs {
     /// The distances at which to count [default: 18, from each kernel's diameter down]
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
     lambda: Vec<f64>,
     /// Take the features as they are, not scaled to the unit cube
     #[arg(long, conflicts_with = "range")]
     raw: bool,
-    /// Take the columns, window, ranges and kernels from a profile
-    #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
     #[command(flatten)]
     kernels: KernelArgs,
     /// Leave out pairs fewer than N samples apart
@@ -56,17 +74,42 @@ pub(crate) struct Args {
     /// The seed of every random draw
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    /// Print CSV
-    #[arg(long, conflicts_with = "json")]
-    csv: bool,
-    /// Write a self-contained HTML report
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
-    #[command(flatten)]
-    input: InputArgs,
+}
+
+impl MeasureArgs {
+    pub(crate) fn curves(
+        &self,
+        input: &InputArgs,
+        log: &mut Log,
+        profile: Option<Profile>,
+    ) -> Result<Curves> {
+        let table = input::table(log)?;
+        let mut kernels = self.kernels.list(profile.as_ref(), table.width())?;
+        if kernels.is_empty() {
+            kernels.push(Candidate::euclidean());
+        }
+        let kernels = Candidates::new(kernels, table.width())?;
+
+        let mut options = Options::default();
+        let given = input.given_ranges(log)?;
+        options.ranges = (!self.raw).then(|| {
+            given.or(profile.map(|profile| profile.ranges)).unwrap_or_else(|| table.ranges())
+        });
+        (options.scales, options.gap, options.seed) = (self.lambda.clone(), self.gap, self.seed);
+        options.delta = self.delta;
+        options.most_points = self.sample.map_or(usize::MAX, |points| points as usize);
+        if self.sample.is_none() && table.task_indices().iter().any(|task| task.len() > LONG_TASK) {
+            terminal::note(
+                "counting all pairs of so long a log is slow; `--sample 50000` is quicker",
+            );
+        }
+        let curves = terminal::with_progress("counting", |progress| {
+            curve::measure(&table, &kernels, &options, progress)
+        })?;
+
+        curves.warning().filter(|_| self.gap == 0).into_iter().for_each(terminal::warn);
+        Ok(curves)
+    }
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -100,7 +143,7 @@ impl KernelArgs {
 pub(crate) fn run(args: Args) -> Result<()> {
     let profile = args.profile.as_ref().map(|path| args.input.load_profile(path)).transpose()?;
     let mut log = args.input.open(&args.files, Labels::Sparse, profile.as_ref())?;
-    let inputs = args.profile.iter().chain(&args.kernels.kernels);
+    let inputs = args.profile.iter().chain(&args.measure.kernels.kernels);
     let summary = outputs::check(&args.report, Some(log.source()), inputs, args.json)?;
     if args.csv && args.report.as_deref().is_some_and(is_stdout) {
         return Err(Error::input(
@@ -108,28 +151,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         ));
     }
     let report = args.report.as_deref().map(AtomicFile::create).transpose()?;
-    let table = input::table(&mut log)?;
-    let mut kernels = args.kernels.list(profile.as_ref(), table.width())?;
-    if kernels.is_empty() {
-        kernels.push(Candidate::euclidean());
-    }
-    let kernels = Candidates::new(kernels, table.width())?;
-
-    let mut options = Options::default();
-    let given = args.input.given_ranges(&mut log)?;
-    options.ranges = (!args.raw)
-        .then(|| given.or(profile.map(|profile| profile.ranges)).unwrap_or_else(|| table.ranges()));
-    (options.scales, options.gap, options.seed) = (args.lambda, args.gap, args.seed);
-    options.delta = args.delta;
-    options.most_points = args.sample.map_or(usize::MAX, |points| points as usize);
-    if args.sample.is_none() && table.task_indices().iter().any(|task| task.len() > LONG_TASK) {
-        terminal::note("counting all pairs of so long a log is slow; `--sample 50000` is quicker");
-    }
-    let curves = terminal::with_progress("counting", |progress| {
-        curve::measure(&table, &kernels, &options, progress)
-    })?;
-
-    curves.warning().filter(|_| args.gap == 0).into_iter().for_each(terminal::warn);
+    let curves = args.measure.curves(&args.input, &mut log, profile)?;
     report.map(|file| curves.page(log.source().name()).save_to(file)).transpose()?;
     summary.print(if args.csv { curves.csv() } else { curves.to_string() }, &curves.json())?;
     Ok(())

@@ -10,7 +10,7 @@ use std::{
 
 use askless_core::pipeline::{Range, WindowShape};
 
-use super::terminal;
+use super::{listener, terminal};
 use crate::{
     Error, Result,
     log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
@@ -114,8 +114,7 @@ impl InputArgs {
         options.separator = self.separator;
         options.decimal = self.decimal;
         options.header_line = self.header_line;
-        let mut window =
-            self.window.map(|length| WindowShape { length, hop: self.hop.unwrap_or(length) });
+        let mut window = self.shape();
         if let Some(&Profile { ref features, window: own, .. }) = profile {
             if window.is_some_and(|window| Some(window) != own) || !self.features.is_empty() {
                 return Err(Error::input(
@@ -129,18 +128,26 @@ impl InputArgs {
             }
             (options.features, window) = (features.clone(), own);
         }
+        let label_at = self.label_row(window, profile)?;
+        let mut log = Log::new(source, options, window).with_label_at(label_at);
+        if !log.source().is_stream() {
+            tell(log.peek()?.notes());
+        }
+        self.with_bands(log, profile)
+    }
+
+    fn shape(&self) -> Option<WindowShape> {
+        self.window.map(|length| WindowShape { length, hop: self.hop.unwrap_or(length) })
+    }
+
+    fn label_row(&self, window: Option<WindowShape>, profile: Option<&Profile>) -> Result<LabelAt> {
         if self.label_at.is_some() && window.is_none() {
             return Err(Error::input(
                 "--label-at says which row of a window has its label, and there is no window; \
                  leave it out, or give --window or a profile that has one",
             ));
         }
-        let label_at = self.label_at.or(profile.map(|it| it.label_at)).unwrap_or(LabelAt::Centre);
-        let mut log = Log::new(source, options, window).with_label_at(label_at);
-        if !log.source().is_stream() {
-            tell(log.peek()?.notes());
-        }
-        self.with_bands(log, profile)
+        Ok(self.label_at.or(profile.map(|it| it.label_at)).unwrap_or(LabelAt::Centre))
     }
 
     /// Whether `--range` was given.
@@ -175,6 +182,9 @@ pub(crate) fn table(log: &mut Log) -> Result<Table> {
 /// Prints the notes that no earlier pass has printed.
 pub(crate) fn tell(notes: impl IntoIterator<Item = Note>) {
     static TOLD: LazyLock<Mutex<HashSet<Note>>> = LazyLock::new(Mutex::default);
+    if let Some(listener) = listener::current() {
+        return notes.into_iter().for_each(|note| listener.note(note));
+    }
     let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
     for note in notes.into_iter().filter(|note| told.insert(note.clone())) {
         if note.is_warning() { terminal::warn(note) } else { terminal::note(note) }

@@ -122,10 +122,9 @@ impl Args {
         let (mut log, profile) = self.labeler.open(&input, source, Labels::Given)?;
         input::tell(log.samples()?.notes());
         let test = self.run.test(&self.input, &profile)?;
-        let mut plan = Plan::new(profile);
+        let keep_answers = self.resume.journal.keep_answers;
+        let mut plan = self.labeler.label_plan(profile, self.run.per_task, keep_answers);
         (plan.test, plan.learner) = (test, self.run.learn);
-        (plan.procedure, plan.per_task) = (self.labeler.procedure(), self.run.per_task);
-        (plan.seed, plan.keep_answers) = (self.labeler.seed, self.resume.journal.keep_answers);
         self.oracle.apply(&mut plan);
         if self.labeler.modes.horizon.is_none() {
             let is_for_person = self.oracle.command.is_none() && Prompt::terminal().is_some();

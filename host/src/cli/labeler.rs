@@ -12,6 +12,7 @@ use super::input::{self, InputArgs};
 use crate::{
     Error, Result,
     batch::Procedure,
+    label::Plan,
     log::{Labels, Source},
     profile::{Horizon, MOST_MEMORY, Profile},
     run::{METHODS, PROMISES},
@@ -67,9 +68,24 @@ impl LabelerArgs {
         source: Source,
         labels: Labels,
     ) -> Result<(Log, Profile)> {
-        // Flags that exclude each other are refused before anything is read.
+        self.open_with(input, source, labels, self.saved(input)?)
+    }
+
+    /// The profile that `--profile` names.
+    pub(crate) fn saved(&self, input: &InputArgs) -> Result<Option<Profile>> {
+        self.profile.as_ref().map(|path| input.load_profile(path)).transpose()
+    }
+
+    /// As [`open`](Self::open), with any `saved` profile already loaded.
+    pub(crate) fn open_with(
+        &self,
+        input: &InputArgs,
+        source: Source,
+        labels: Labels,
+        saved: Option<Profile>,
+    ) -> Result<(Log, Profile)> {
+        // Flags that exclude each other are refused before the log is read.
         self.apply(&mut Profile::new(vec![String::new()], vec![Range::new(0.0, 1.0)]))?;
-        let saved = self.profile.as_ref().map(|path| input.load_profile(path)).transpose()?;
         let mut log = input.log(source, labels, saved.as_ref())?;
         let mut profile = match saved {
             Some(profile) => profile,
@@ -114,6 +130,18 @@ impl LabelerArgs {
             ));
         }
         profile.check_settings(self.procedure().is_some())
+    }
+
+    /// How to label a log with `profile`.
+    pub(crate) fn label_plan(&self, profile: Profile, per_task: bool, keep_answers: bool) -> Plan {
+        let (procedure, seed) = (self.procedure(), self.seed);
+        Plan { procedure, per_task, seed, keep_answers, ..Plan::new(profile) }
+    }
+
+    /// For a command whose result is a profile.
+    pub(crate) fn refuse_whole_file(&self) -> Result<()> {
+        let refusal = |_| Err(Error::input("a profile's --method is nearest, dyadic or plal"));
+        self.procedure().map_or(Ok(()), refusal)
     }
 
     /// The seed of a command whose runs can be compared with each other unless one is given.

@@ -1,5 +1,6 @@
 //! The `askless` command. Each subcommand has a file that parses, calls the library and prints.
 
+mod call;
 mod completions;
 mod curve;
 mod demo;
@@ -7,10 +8,12 @@ mod device;
 mod input;
 mod label;
 mod labeler;
+mod listener;
 mod outputs;
 mod replay;
 mod reproduce;
 mod run_args;
+mod search;
 mod terminal;
 mod tune;
 mod verify;
@@ -20,6 +23,10 @@ use std::{ffi::OsString, io::ErrorKind};
 use askless_core::ConfigError;
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::{
+    call::Call,
+    listener::{Listener, listen},
+};
 use crate::{Error, output::STDOUT};
 
 const EXAMPLES: &str = "\

@@ -13,6 +13,7 @@ use crate::{
     Result,
     log::{Labels, Source},
     output::AtomicFile,
+    profile::Profile,
     replay::{Lesson, Plan},
 };
 
@@ -43,12 +44,8 @@ pub(crate) struct ReplayArgs {
     out: Option<PathBuf>,
     #[command(flatten)]
     run: RunArgs,
-    /// Let each answer come N samples late, with tickets to match
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    delay: u32,
-    /// Let each answer go missing with this chance
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0, allow_negative_numbers = true, value_parser = |text: &str| share(text, Ok))]
-    drop: f64,
+    #[command(flatten)]
+    delay: DelayArgs,
     /// Try several ε and sizes of memory, beside the baselines
     #[arg(long, conflicts_with_all = ["out", "test"])]
     sweep: bool,
@@ -56,6 +53,28 @@ pub(crate) struct ReplayArgs {
     labeler: LabelerArgs,
     #[command(flatten)]
     input: InputArgs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct DelayArgs {
+    /// Let each answer come N samples late, with tickets to match
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    delay: u32,
+    /// Let each answer go missing with this chance
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, allow_negative_numbers = true, value_parser = |text: &str| share(text, Ok))]
+    drop: f64,
+}
+
+impl DelayArgs {
+    /// How to replay a log with `profile`, for an oracle with these failings.
+    pub(crate) fn plan(&self, profile: Profile, labeler: &LabelerArgs, per_task: bool) -> Plan {
+        let mut plan = Plan::new(profile, labeler.fixed_seed());
+        (plan.procedure, plan.per_task) = (labeler.procedure(), per_task);
+        (plan.delay, plan.drop) = (self.delay, self.drop);
+        plan.await_answers();
+        plan.profile.settings.tickets = labeler.tickets.unwrap_or(plan.profile.settings.tickets);
+        plan
+    }
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -70,11 +89,7 @@ pub(crate) fn replay(source: Source, options: &ReplayArgs) -> Result<()> {
     let (mut log, profile) = labeler.open(input, source, Labels::Required)?;
     let test = run.test(input, &profile)?;
 
-    let mut plan = Plan::new(profile, labeler.fixed_seed());
-    (plan.procedure, plan.per_task) = (labeler.procedure(), run.per_task);
-    (plan.delay, plan.drop) = (options.delay, options.drop);
-    plan.await_answers();
-    plan.profile.settings.tickets = labeler.tickets.unwrap_or(plan.profile.settings.tickets);
+    let plan = options.delay.plan(profile, labeler, run.per_task);
 
     if options.sweep {
         let table = input::table(&mut log)?;

@@ -10,7 +10,8 @@ use std::{
 use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 
-use crate::{Error, Result, output::STDOUT};
+use super::listener;
+use crate::{Error, Result, log::Note, output::STDOUT};
 
 /// The latest bar, which steps aside for a message.
 static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
@@ -26,11 +27,17 @@ pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
 }
 
 pub(crate) fn note(message: impl Display) {
-    tell(style("note").cyan(), message);
+    match listener::current() {
+        Some(listener) => listener.note(Note::info(message.to_string())),
+        None => tell(style("note").cyan(), message),
+    }
 }
 
 pub(crate) fn warn(message: impl Display) {
-    tell(style("warning").yellow(), message);
+    match listener::current() {
+        Some(listener) => listener.note(Note::warning(message.to_string())),
+        None => tell(style("warning").yellow(), message),
+    }
 }
 
 pub(crate) fn error(message: impl Display) {
@@ -62,12 +69,18 @@ pub(crate) fn with_progress<T>(
     work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> T,
 ) -> T {
     const STEPS: u64 = 1000;
+    if let Some(listener) = listener::current() {
+        return work(&|share| listener.progress(share));
+    }
     let bar = progress(what, STEPS);
     work(&|share| bar.set_position((share * STEPS as f64) as u64))
 }
 
 /// Does work of unknown length, with a spinner on a terminal.
 pub(crate) fn while_showing<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
+    if listener::current().is_some() {
+        return work();
+    }
     let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     spinner.set_message(what.to_string());
     spinner.enable_steady_tick(Duration::from_millis(120));

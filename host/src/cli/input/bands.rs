@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use askless_core::pipeline::Range;
+use askless_core::pipeline::{Axis, Range};
 
 use super::InputArgs;
 use crate::{
     Error, Result,
     cli::terminal,
     profile::Profile,
-    samples::{Bands, Log},
+    samples::{Bands, FeatureSet, Log},
 };
 
+const BANDS_NEED_WINDOW: &str = "--bands splits a window's rows by frequency; give --window too";
 const RATE_NEEDS_BANDS: &str = "--rate only names bands, and there are none; leave it out, or give \
     --window and --bands in place of any profile";
 
@@ -19,9 +20,7 @@ impl InputArgs {
     /// The log through the window of the profile, or else that of `--bands`.
     pub(super) fn with_bands(&self, log: Log, profile: Option<&Profile>) -> Result<Log> {
         if self.bands.is_some() && log.window().is_none() {
-            return Err(Error::input(
-                "--bands splits a window's rows by frequency; give --window too",
-            ));
+            return Err(Error::input(BANDS_NEED_WINDOW));
         }
         if let Some(profile) = profile {
             let own = profile.window_features.as_ref().map(|features| features.bands);
@@ -46,7 +45,11 @@ impl InputArgs {
 
     /// A saved profile, with `--range` and `--rate` in place of its own.
     pub(crate) fn load_profile(&self, path: &Path) -> Result<Profile> {
-        let mut profile = Profile::load(path)?;
+        self.adapt(Profile::load(path)?)
+    }
+
+    /// The same for one that has been loaded.
+    pub(crate) fn adapt(&self, mut profile: Profile) -> Result<Profile> {
         match &mut profile.window_features {
             Some(features) => {
                 features.rate = self.rate.or(features.rate);
@@ -56,6 +59,24 @@ impl InputArgs {
             None => profile.ranges.iter_mut().for_each(|it| *it = self.range.unwrap_or(*it)),
         }
         profile.check().map(|()| profile)
+    }
+
+    /// The default labeler for a live stream, of whose columns only the `ranges` are known.
+    pub(crate) fn profile_of(&self, columns: Vec<String>, ranges: Vec<Range>) -> Result<Profile> {
+        let (window, label_at) = (self.shape(), self.label_row(self.shape(), None)?);
+        let profile = match window {
+            None if self.bands.is_some() => return Err(Error::input(BANDS_NEED_WINDOW)),
+            None => Profile::new(columns, ranges),
+            Some(shape) => {
+                let bands = self.bands.and_then(|it| it.count(shape, columns.len()));
+                let axes = ranges.into_iter().map(Axis::new).collect();
+                // Without bands, both windows have the same features.
+                let features = FeatureSet::new(axes, bands.unwrap_or(0));
+                let plain = Profile::new(columns, features.ranges());
+                Profile { window, window_features: bands.map(|_| features), label_at, ..plain }
+            }
+        };
+        self.adapt(profile)
     }
 
     /// The range of each of the log's features, if `--range` settles that. For an integer window it
