@@ -33,6 +33,8 @@
 pub mod batch;
 #[cfg(feature = "board")]
 pub mod board;
+#[doc(hidden)]
+pub mod cancel;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -104,8 +104,8 @@ impl Call {
         let (call, source) = (self.0.clone(), frame.0.clone());
         let ((log, plan, mut summary), notes) = job::run(py, None, |caller| {
             let (mut log, plan) = call.replay(source)?;
-            let summary = plan.run_in_memory(&mut log, &|share| caller.progress(share))?;
-            caller.tell(&summary.notes);
+            let summary = plan.run_in_memory(&mut log)?;
+            caller.notes.extend_from_slice(&summary.notes);
             // A clone holds only the rows, and none of the samples that were made of them.
             Ok((log.clone(), plan, summary))
         })?;
@@ -142,15 +142,14 @@ impl Call {
                     (Session::open_in_memory(log, plan, shared.0.clone())?, Some(lock))
                 }
             };
-            caller.tell(session.notes());
-            caller.progress(0.0);
+            caller.notes.extend_from_slice(session.notes());
             if undo && session.undo()?.is_none() {
                 return Err(Error::input("the journal has no answer to take back"));
             }
             let summary =
                 session.run_in_memory(has_oracle.then_some(&mut *caller as &mut dyn Oracle))?;
             let summary = summary.ok_or_else(|| Error::input("the caller has given up"))?;
-            caller.tell(&summary.notes);
+            caller.notes.extend_from_slice(&summary.notes);
             Ok((report(json!(summary), &summary, summary.page()?)?, summary))
         })?;
         let names = summary.classes.into_iter().map(|class| class.name).collect();
@@ -190,9 +189,9 @@ pub(crate) struct Replay(Arc<Mutex<(Log, replay::Plan, replay::Summary)>>);
 impl Replay {
     fn report(&self, py: Python<'_>) -> PyResult<Report> {
         let shared = self.0.clone();
-        let work = job::run(py, None, move |caller| {
+        let work = job::run(py, None, move |_| {
             let (log, plan, summary) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-            plan.add_baselines(summary, log, &|share| caller.progress(share))?;
+            plan.add_baselines(summary, log, &|_| ())?;
             report(json!(summary), summary, summary.page()?)
         });
         Ok(work?.0)

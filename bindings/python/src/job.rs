@@ -4,28 +4,30 @@
 //! only there, and to put questions to the oracle, which may need that thread too.
 
 use std::{
+    mem,
     panic::{self, AssertUnwindSafe},
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc,
+        atomic::{AtomicBool, Ordering},
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     time::{Duration, Instant},
 };
 
 use askless::{
-    Error, Result,
-    cli::{self, Listener},
-    label::{Halt, Oracle, Progress, Question, Reply},
+    Result, cancel, cli,
+    label::{Oracle, Question, Reply},
     log::Note,
 };
-use pyo3::prelude::*;
+use pyo3::{exceptions::PyOSError, prelude::*};
+use rayon::ThreadPoolBuilder;
 
 use crate::error::raise;
 
 /// How soon a signal is noticed.
 const POLL: Duration = Duration::from_millis(20);
 /// How long work that has been given up is waited for, so that it can journal its last answer and
-/// close its files. What takes longer ends alone, at its next report of progress.
+/// close its files. What takes longer ends alone, at its next checkpoint.
 const GRACE: Duration = Duration::from_millis(250);
 
 /// Each note's text, and whether it is a warning.
@@ -34,44 +36,12 @@ pub(crate) type Notes = Vec<(String, bool)>;
 /// A question's row, from 0, and the names of the classes so far.
 type Asked = (u64, Vec<String>);
 
-#[derive(Default)]
-struct Shared {
-    halt: Halt,
-    notes: Mutex<Vec<Note>>,
-}
-
-impl Listener for Shared {
-    fn note(&self, note: Note) {
-        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
-    }
-
-    fn progress(&self, _: f64) {
-        if self.halt.is_set() {
-            // Unlike a panic this prints nothing, and it passes through rayon's loops all the same.
-            panic::resume_unwind(Box::new(()));
-        }
-    }
-}
-
 /// The work's way to the calling thread.
 pub(crate) struct Caller {
-    shared: Arc<Shared>,
+    /// Notes for it, beside those that the command would print.
+    pub(crate) notes: Vec<Note>,
     questions: Sender<Asked>,
     replies: Receiver<Option<String>>,
-}
-
-impl Caller {
-    pub(crate) fn tell(&self, notes: &[Note]) {
-        notes.iter().for_each(|note| self.shared.note(note.clone()));
-    }
-
-    /// Ends the work if the caller has given up on it.
-    pub(crate) fn progress(&self, share: f64) {
-        self.shared.progress(share);
-    }
 }
 
 impl Oracle for Caller {
@@ -81,10 +51,6 @@ impl Oracle for Caller {
             Some(name) => name.map_or(Reply::Skip, Reply::Label),
             None => Reply::Quit,
         })
-    }
-
-    fn hear(&mut self, _: &Progress) {
-        self.progress(0.0);
     }
 }
 
@@ -96,15 +62,17 @@ pub(crate) fn run<T: Send + 'static>(
     work: impl FnOnce(&mut Caller) -> Result<T> + Send + 'static,
 ) -> PyResult<(T, Notes)> {
     let ((questions, mut asked), (reply, replies)) = (mpsc::channel(), mpsc::channel());
-    let ((finish, finished), shared) = (mpsc::channel(), Arc::new(Shared::default()));
-    let mut caller = Caller { shared: shared.clone(), questions, replies };
+    let ((finish, finished), given_up) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
+    let (mut caller, flag) = (Caller { notes: Vec::new(), questions, replies }, given_up.clone());
     // Rayon's global pool would have no threads after a fork, as by `multiprocessing`.
-    let pool = rayon::ThreadPoolBuilder::new().build();
-    let pool = pool.map_err(|error| raise(Error::io("threads")(std::io::Error::other(error))))?;
+    let pool = ThreadPoolBuilder::new().start_handler(move |_| cancel::when_set(flag.clone()));
+    let pool = pool.build().map_err(|error| PyOSError::new_err(error.to_string()))?;
     pool.spawn(move || {
-        cli::listen(caller.shared.clone());
+        let done = panic::catch_unwind(AssertUnwindSafe(|| cli::silently(|| work(&mut caller))));
         // Nobody takes the result of work that was given up.
-        let _ = finish.send(panic::catch_unwind(AssertUnwindSafe(|| work(&mut caller))));
+        let _ = finish.send(
+            done.map(|(result, notes)| (result, [notes, mem::take(&mut caller.notes)].concat())),
+        );
     });
 
     // The questions end when the work does.
@@ -124,14 +92,14 @@ pub(crate) fn run<T: Send + 'static>(
         py.check_signals()?;
     };
     if let Err(error) = serve() {
-        shared.halt.set();
+        given_up.store(true, Ordering::Relaxed);
         drop(reply);
         let start = Instant::now();
         while wait(GRACE.saturating_sub(start.elapsed())).is_ok() {}
         return Err(error);
     }
-    let result = finished.recv().expect("the result is sent before the questions end");
-    let result = result.unwrap_or_else(|panic| panic::resume_unwind(panic)).map_err(raise)?;
-    let notes = shared.notes.lock().unwrap_or_else(PoisonError::into_inner);
-    Ok((result, notes.iter().map(|note| (note.to_string(), note.is_warning())).collect()))
+    let done = finished.recv().expect("the result is sent before the questions end");
+    let (result, notes) = done.unwrap_or_else(|panic| panic::resume_unwind(panic));
+    let notes = notes.iter().map(|note| (note.to_string(), note.is_warning()));
+    Ok((result.map_err(raise)?, notes.collect()))
 }

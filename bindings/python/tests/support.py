@@ -14,7 +14,7 @@ ASKLESS = Path(sys.executable).with_name("askless")
 
 def watch():
     """Every fourth row of the first five people's exercises, with `task` and `label`."""
-    table = pd.read_csv(REPOSITORY / "host/data/watch.csv", float_precision="round_trip")
+    table = pd.read_csv(REPOSITORY / "host/data/watch.csv")
     return table[table["task"] <= 5].iloc[::4].reset_index(drop=True)
 
 

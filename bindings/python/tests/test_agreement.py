@@ -1,5 +1,6 @@
 """Python and the command give the same for the same table."""
 
+import json
 import shlex
 import sys
 from collections import deque
@@ -8,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import Recording, command, plain, replayed, tones, watch
 
 import askless
+from support import Recording, command, plain, replayed, tones, watch
 
 pytestmark = pytest.mark.filterwarnings("ignore::askless.AsklessWarning")
 
@@ -22,9 +23,20 @@ REPLAYS = [
     (
         WATCH,
         "--promise average --epsilon 0.1 --delta 1% --memory 4KiB --horizon all --per-task",
-        dict(promise="average", epsilon=0.1, delta="1%", memory="4KiB", horizon="all", per_task=True),
+        dict(
+            promise="average",
+            epsilon=0.1,
+            delta="1%",
+            memory="4KiB",
+            horizon="all",
+            per_task=True,
+        ),
     ),
-    (WATCH, "--delay 5 --follow --horizon 2000", dict(delay=5, follow=True, horizon=2000)),
+    (
+        WATCH,
+        "--delay 5 --follow --horizon 2000",
+        dict(delay=5, follow=True, horizon=2000),
+    ),
     (WATCH, "--delay 5 --join --horizon all", dict(delay=5, join=True, horizon="all")),
     (
         WATCH,
@@ -43,12 +55,22 @@ REPLAYS = [
     (
         TONES,
         "--window 64 --hop 8 --bands auto --rate 50 --label-at end --delay 3 --follow",
-        dict(window=64, hop=8, bands="auto", rate=50, label_at="end", delay=3, follow=True),
+        dict(
+            window=64,
+            hop=8,
+            bands="auto",
+            rate=50,
+            label_at="end",
+            delay=3,
+            follow=True,
+        ),
     ),
 ]
 
 
-@pytest.mark.parametrize(("table", "flags", "settings"), REPLAYS, ids=[it[1] for it in REPLAYS])
+@pytest.mark.parametrize(
+    ("table", "flags", "settings"), REPLAYS, ids=[it[1] for it in REPLAYS]
+)
 def test_replay(table, flags, settings):
     summary, rows = replayed(table, flags)
     result = askless.replay(table, "label", tasks="task", **settings)
@@ -65,22 +87,34 @@ def test_arrays_give_the_same_as_a_frame_and_the_page_is_the_commands():
     X, y = table.drop(columns="label").to_numpy(), table["label"].to_numpy(str)
     result = askless.replay(X, y, seed=2)
     assert (result.asked, result.wrong) == (summary["asked"], summary["wrong"])
-    assert askless.replay(table, "label", seed=2).to_html() == Path("page.html").read_text()
+    assert (
+        askless.replay(table, "label", seed=2).to_html()
+        == Path("page.html").read_text()
+    )
 
 
 def test_a_double_halfway_between_two_floats_is_read_as_its_digits_are():
-    low = np.random.default_rng(1).uniform(1, 2, 200).astype(np.float32)
-    halfway = (low.astype(float) + np.nextafter(low, np.float32(2))) / 2
-    table = pd.DataFrame([halfway, halfway]).add_prefix("c").assign(label=["a", "b"])
-    # A profile's ranges are the values as they were read. Its journal has their digest.
-    table.iloc[1, :-1] += 1
-    table = pd.concat([table] * 10)
+    low = np.random.default_rng(1).uniform(1, 2, 60).astype(np.float32)
+    table = pd.DataFrame(
+        {"a": (low.astype(float) + np.nextafter(low, np.float32(2))) / 2}
+    )
     table.to_csv("X", index=False)
-    command("tune", "X", "--out", "p.toml", "--keep-features", "--rank", "0")
-    read = np.float32([low for low, _ in askless.Profile.load("p.toml").ranges.values()])
-    assert (read != halfway.astype(np.float32)).sum() > 50
-    X = table.drop(columns="label")
-    assert (askless.Profile.from_data(X).samples(X)[0][0] == read).all()
+    oracle = "tee questions | sed -u s/.*/yes/"
+    command(
+        "label",
+        "X",
+        "--out",
+        "out.csv",
+        "--window",
+        1,
+        "--readings",
+        "--oracle",
+        oracle,
+    )
+    questions = map(json.loads, Path("questions").read_text().splitlines())
+    read = np.float32([question["readings"]["a"] for question in questions])
+    assert (read != table.to_numpy(np.float32)).sum() > 10
+    assert (askless.Profile.from_data(table).samples(table)[0] == read).all()
 
 
 ORACLE = """
@@ -93,23 +127,46 @@ for line in sys.stdin:
 
 LABELINGS = [
     (WATCH[:1200], "--horizon all --epsilon 0.2", dict(horizon="all", epsilon=0.2)),
-    (WATCH[:1200], "--method batch-pca --epsilon 0.4", dict(method="batch-pca", epsilon=0.4)),
+    (
+        WATCH[:1200],
+        "--method batch-pca --epsilon 0.4",
+        dict(method="batch-pca", epsilon=0.4),
+    ),
     (
         TONES,
         "--window 32 --hop 8 --bands 3 --promise average --per-task --protect mid:0.3",
-        dict(window=32, hop=8, bands=3, promise="average", per_task=True, protect={"mid": 0.3}),
+        dict(
+            window=32,
+            hop=8,
+            bands=3,
+            promise="average",
+            per_task=True,
+            protect={"mid": 0.3},
+        ),
     ),
 ]
 
 
-@pytest.mark.parametrize(("table", "flags", "settings"), LABELINGS, ids=[it[1] for it in LABELINGS])
+@pytest.mark.parametrize(
+    ("table", "flags", "settings"), LABELINGS, ids=[it[1] for it in LABELINGS]
+)
 def test_label_with_given_labels_and_skips(table, flags, settings):
     truth = list(table["label"])
     table = table.assign(label=table["label"].where(table.index % 97 == 16))
     table.to_csv("X", index=False)
     Path("labels.txt").write_text("\n".join(truth))
     program = shlex.join([sys.executable, "-c", ORACLE])
-    summary = command("label", "X", "--out", "out.csv", "--oracle", program, "--seed", 4, *flags.split())
+    summary = command(
+        "label",
+        "X",
+        "--out",
+        "out.csv",
+        "--oracle",
+        program,
+        "--seed",
+        4,
+        *flags.split(),
+    )
 
     oracle = Recording([None if row % 50 == 49 else it for row, it in enumerate(truth)])
     result = askless.label(table, oracle, y="label", tasks="task", seed=4, **settings)
@@ -125,12 +182,19 @@ STREAMS = [
     (WATCH, 0, "", {}),
     (WATCH, 3, "--follow --horizon 2000", dict(follow=True, horizon=2000)),
     (WATCH, 3, "--join --horizon 2000", dict(join=True, horizon=2000)),
-    (WATCH, 0, f"--budget 1/5 --protect {RARE}:30%", dict(budget="1/5", protect={RARE: "30%"})),
+    (
+        WATCH,
+        0,
+        f"--budget 1/5 --protect {RARE}:30%",
+        dict(budget="1/5", protect={RARE: "30%"}),
+    ),
     (TONES, 0, "--window 64 --hop 8 --bands 4", dict(window=64, hop=8, bands=4)),
 ]
 
 
-@pytest.mark.parametrize(("table", "delay", "flags", "settings"), STREAMS, ids=[it[2] for it in STREAMS])
+@pytest.mark.parametrize(
+    ("table", "delay", "flags", "settings"), STREAMS, ids=[it[2] for it in STREAMS]
+)
 def test_a_labeler_decides_as_a_replay_does(table, delay, flags, settings):
     table = table.drop(columns="task")
     summary, rows = replayed(table, f"--seed 3 --delay {delay} {flags}")
@@ -142,11 +206,16 @@ def test_a_labeler_decides_as_a_replay_does(table, delay, flags, settings):
 
     def reply(question):
         waiting = labeler.questions[question.ticket]
-        if any(actions[it] == "join" and truth[it] != truth[question.sample] for it in waiting):
+        if any(
+            actions[it] == "join" and truth[it] != truth[question.sample]
+            for it in waiting
+        ):
             labeler.decline(question.ticket)
         else:
             answer = truth[question.sample]
-            labels.update(dict.fromkeys(labeler.answer(question.ticket, answer), answer))
+            labels.update(
+                dict.fromkeys(labeler.answer(question.ticket, answer), answer)
+            )
 
     for _, decision in labeler.decisions(table):
         actions.append(decision.action)
@@ -162,9 +231,13 @@ def test_a_labeler_decides_as_a_replay_does(table, delay, flags, settings):
     expected = {"infer", "ask"} | ({"follow", "join"} & settings.keys())
     assert set(actions) == expected | ({"unlabeled"} if "budget" in settings else set())
     sources = dict(infer="inferred", follow="inferred", ask="asked", join="joined")
-    found = [sources[it] if at in labels else "unlabeled" for at, it in enumerate(actions)]
+    found = [
+        sources[it] if at in labels else "unlabeled" for at, it in enumerate(actions)
+    ]
     assert found == list(rows["source"][own_rows])
-    assert [labels.get(at) for at in range(len(actions))] == plain(rows["assigned"][own_rows])
+    assert [labels.get(at) for at in range(len(actions))] == plain(
+        rows["assigned"][own_rows]
+    )
     tally = labeler.tally._asdict()
     for count in ["samples", "asked", "inferred", "joined", "unlabeled", "unanswered"]:
         assert tally[count] == summary[count]
@@ -185,7 +258,10 @@ def test_curve():
     )
     summary = command("curve", "X", *flags.split())
     assert curves.summary == summary
-    assert list(curves.scales) == [0.2, 0.5, 1] and list(curves.pairwise) == summary["pairwise"]
+    assert (
+        list(curves.scales) == [0.2, 0.5, 1]
+        and list(curves.pairwise) == summary["pairwise"]
+    )
     second = list(curves.kernels.values())[1]
     assert list(second["unary"]) == summary["kernels"][1]["unary"]
 
@@ -193,8 +269,21 @@ def test_curve():
 @pytest.mark.parametrize(
     ("table", "flags", "settings"),
     [
-        (WATCH[:1800:6], "--adapt no --warm 8 --rank 2", dict(adapt=False, warm=8, rank=2)),
-        (TONES[2500:6500], "--window 32 --epsilon 0.2 --rank 0", dict(window=32, epsilon=0.2, rank=0)),
+        (
+            WATCH[:1800:15],
+            "--kernel linear --kernel linear:1,1,1,0,0,0,0,0,0,0,0,0 --adapt no --warm 8 --online",
+            dict(
+                kernels=["linear", "linear:1,1,1" + ",0" * 9],
+                adapt=False,
+                warm=8,
+                online=True,
+            ),
+        ),
+        (
+            TONES.drop(columns="ay")[3700:5300],
+            "--window 16 --method dyadic --warm 0",
+            dict(window=16, method="dyadic", warm=0),
+        ),
     ],
     ids=["features", "readings"],
 )
@@ -210,5 +299,7 @@ def test_tune_and_a_replay_with_its_profile(table, flags, settings):
     summary, _ = replayed(table, "--profile ours.toml --epsilon 0.3")
     shuffled = table[table.columns[::-1]].assign(note="not a feature")
     for profile in [tuned.profile, "theirs.toml"]:
-        result = askless.replay(shuffled, "label", tasks="task", profile=profile, epsilon=0.3)
+        result = askless.replay(
+            shuffled, "label", tasks="task", profile=profile, epsilon=0.3
+        )
         assert result.summary == summary

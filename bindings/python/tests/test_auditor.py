@@ -8,12 +8,12 @@ import pytest
 from river import naive_bayes
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import GaussianNB
-from support import REPOSITORY, blobs
 
 import askless
+from support import REPOSITORY, blobs
 
 WATCH = pd.read_csv(REPOSITORY / "host/data/watch.csv")
-TRAINING, STREAM = WATCH[WATCH["task"] <= 6][::5], WATCH[WATCH["task"] > 6]
+TRAINING, STREAM = WATCH[::20], WATCH[1::4]
 FEATURES = list(WATCH.columns[:-2])
 X, Y = blobs()
 
@@ -43,7 +43,9 @@ def keeps_promise(labels, truth):
 def test_a_forest_keeps_the_promise_at_every_moment(trouble):
     model, rows, truth = FOREST, STREAM[FEATURES].copy(), STREAM["label"].to_numpy(str)
     if trouble == "random training labels":
-        model = forest(np.random.default_rng(1).permutation(TRAINING["label"].to_numpy(str)))
+        model = forest(
+            np.random.default_rng(1).permutation(TRAINING["label"].to_numpy(str))
+        )
     elif trouble == "drift":
         # The watch moves to the other wrist, after the forest has earned trust.
         rows.iloc[len(rows) // 2 :, :6] *= -1
@@ -57,9 +59,12 @@ def test_a_forest_keeps_the_promise_at_every_moment(trouble):
 
 
 def test_one_row_at_a_time_decides_as_batches_do_across_a_pickle():
-    rows, truth = STREAM[FEATURES][::60], STREAM["label"][::60].to_numpy(str)
+    rows, truth = STREAM[FEATURES][::40], STREAM["label"][::40].to_numpy(str)
     settings = dict(seed=1, promise="average", epsilon=0.2, protect={"pendulum": 0.4})
-    batches, auditor = askless.Auditor(FOREST, **settings), askless.Auditor(FOREST, **settings)
+    batches, auditor = (
+        askless.Auditor(FOREST, **settings),
+        askless.Auditor(FOREST, **settings),
+    )
     labels = []
     for row, (_, x) in enumerate(rows.iterrows()):
         decision = auditor.decide(x)

@@ -7,20 +7,25 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from support import Recording, blobs, plain
 
 import askless
+from support import Recording, blobs, plain
 
 X, Y = blobs()
 WHOLE = np.round(X * 30 + 20)
 
 
 def unaligned(values):
-    return np.frombuffer(b"\0" + values.tobytes(), values.dtype, offset=1).reshape(values.shape)
+    return np.frombuffer(b"\0" + values.tobytes(), values.dtype, offset=1).reshape(
+        values.shape
+    )
 
 
 FORMS = {
-    **{dtype: WHOLE.astype(dtype) for dtype in "i1 u1 i2 i8 u8 f2 f4 g >f8 >i4 O".split()},
+    **{
+        dtype: WHOLE.astype(dtype)
+        for dtype in "i1 u1 i2 i8 u8 f2 f4 g >f8 >i4 O".split()
+    },
     "fortran": np.asfortranarray(WHOLE),
     "strided": np.repeat(np.repeat(WHOLE, 2, 0), 3, 1)[::2, ::3],
     "backwards": WHOLE[::-1, ::-1].copy()[::-1, ::-1],
@@ -28,7 +33,9 @@ FORMS = {
     "masked": np.ma.array(WHOLE),
     "lists": WHOLE.tolist(),
     "frame": pd.DataFrame(WHOLE),
-    "mixed frame": pd.DataFrame(WHOLE, columns=["a", 7]).astype({"a": "Int16", 7: "float32"}),
+    "mixed frame": pd.DataFrame(WHOLE, columns=["a", 7]).astype(
+        {"a": "Int16", 7: "float32"}
+    ),
     "frame of objects": pd.DataFrame(WHOLE, dtype=object),
 }
 
@@ -40,7 +47,9 @@ def test_every_form_of_the_same_numbers_gives_the_same_samples(form):
 
 
 def test_one_column_needs_no_second_axis():
-    assert askless.replay(X[:, 0], Y).asked == askless.replay(X[:, :1], Y).asked < len(X)
+    assert (
+        askless.replay(X[:, 0], Y).asked == askless.replay(X[:, :1], Y).asked < len(X)
+    )
 
 
 class Gait(enum.Enum):
@@ -81,18 +90,24 @@ def test_labels_are_the_callers_own_values_and_change_no_decision(classes):
         labels.append(y[row] if decision.action == "ask" else decision.label)
     assert typed(labels) == expected
 
-    protected = askless.replay(X, y, protect={classes[1]: (0.2, 500)}).summary["protected"]
+    protected = askless.replay(X, y, protect={classes[1]: (0.2, 500)}).summary[
+        "protected"
+    ]
     assert protected[0]["samples"] == (Y == 1).sum()
 
 
-@pytest.mark.parametrize("dtype", ["i1", "u8", "f4", "?", "U3", "S3", "M8[D]", "M8[ns]"])
+@pytest.mark.parametrize(
+    "dtype", ["i1", "u8", "f4", "?", "U3", "S3", "M8[D]", "M8[ns]"]
+)
 def test_an_array_of_labels_keeps_its_type(dtype):
     y = Y.astype(dtype)
     labels = askless.replay(X, y).labels
     assert labels.dtype == y.dtype and (labels == y).mean() > 0.95
 
 
-@pytest.mark.parametrize("dtype", [pd.CategoricalDtype([2, 1, 0, 9], True), "Int8", "string"])
+@pytest.mark.parametrize(
+    "dtype", [pd.CategoricalDtype([2, 1, 0, 9], True), "Int8", "string"]
+)
 def test_a_series_keeps_its_index_and_its_type_with_rows_unlabeled(dtype):
     index = pd.date_range("2024", periods=len(X), freq="s")
     y = pd.Series(Y, index).astype(dtype)
@@ -123,12 +138,36 @@ def changed(values, place, value, dtype=None):
 
 NAMED = pd.DataFrame(X, columns=["tilt", "light"])
 REFUSALS = [
-    (changed(X, (17, 1), np.nan), Y, {}, ValueError, 'row 17 (from 0), column "x1": NaN'),
+    (
+        changed(X, (17, 1), np.nan),
+        Y,
+        {},
+        ValueError,
+        'row 17 (from 0), column "x1": NaN',
+    ),
     (changed(X, (3, 0), 1e39), Y, {}, ValueError, 'row 3 (from 0), column "x0": inf'),
     (np.ma.masked_equal(X, X[8, 1]), Y, {}, ValueError, 'row 8 (from 0), column "x1"'),
-    (NAMED.astype("Float64").shift(-1), Y, {}, ValueError, 'row 1999 (from 0), column "tilt"'),
-    (changed(X, (4, 1), None, object), Y, {}, ValueError, 'row 4 (from 0), column "x1"'),
-    (NAMED.assign(who="ann"), Y, {}, TypeError, "row 0 (from 0), column \"who\": 'ann'"),
+    (
+        NAMED.astype("Float64").shift(-1),
+        Y,
+        {},
+        ValueError,
+        'row 1999 (from 0), column "tilt"',
+    ),
+    (
+        changed(X, (4, 1), None, object),
+        Y,
+        {},
+        ValueError,
+        'row 4 (from 0), column "x1"',
+    ),
+    (
+        NAMED.assign(who="ann"),
+        Y,
+        {},
+        TypeError,
+        "row 0 (from 0), column \"who\": 'ann'",
+    ),
     (NAMED.assign(at=pd.Timestamp(0)), Y, {}, TypeError, 'column "at"'),
     ([[1, 2], [3, "4"]], [0, 1], {}, TypeError, "row 1 (from 0), column \"x1\": '4'"),
     ([[1, 2], [3]], [0, 1], {}, ValueError, "row 1 (from 0) is not as long"),
@@ -145,20 +184,44 @@ REFUSALS = [
     (X, changed(Y, 9, np.nan, float), {}, ValueError, "row 9 (from 0) has no label"),
     (X, [*Y[1:], [2]], {}, TypeError, "row 1999 (from 0) of `y`: unhashable"),
     (X, range(2000), {}, ValueError, "2000 classes"),
-    (X, Y, dict(tasks=changed(Y, 5, None, object)), ValueError, "row 5 (from 0) has no task"),
+    (
+        X,
+        Y,
+        dict(tasks=changed(Y, 5, None, object)),
+        ValueError,
+        "row 5 (from 0) has no task",
+    ),
     (X, Y, dict(epsilon=0.7), ValueError, "'0.7' for `epsilon`"),
     (X, Y, dict(seed=-1), ValueError, "'-1' for `seed`"),
     (X, Y, dict(method="best"), ValueError, "nearest, dyadic, plal"),
     (X, Y, dict(hop=3), ValueError, "`window`"),
     (X, Y, dict(window=3000), ValueError, "give a smaller `window`"),
-    (X, Y, dict(method="plal", answer_rate=0.5), ValueError, "`answer_rate` is only for"),
+    (
+        X,
+        Y,
+        dict(method="plal", answer_rate=0.5),
+        ValueError,
+        "`answer_rate` is only for",
+    ),
     (X, Y, dict(memory=10), ValueError, "bytes"),
     (X, Y, dict(epsilom=0.1), TypeError, "no setting 'epsilom'"),
     (X, Y, dict(follow="no"), TypeError, "True or False"),
     (X, Y, dict(protect=[1]), TypeError, "maps each class"),
     (X, Y, dict(profile="absent.toml"), FileNotFoundError, "absent.toml"),
-    (X, Y, dict(profile=askless.Profile([(0, 1)])), ValueError, "1 columns, and X has 2"),
-    (NAMED, Y, dict(profile=askless.Profile({"heat": (0, 1)})), ValueError, 'no column "heat"'),
+    (
+        X,
+        Y,
+        dict(profile=askless.Profile([(0, 1)])),
+        ValueError,
+        "1 columns, and X has 2",
+    ),
+    (
+        NAMED,
+        Y,
+        dict(profile=askless.Profile({"heat": (0, 1)})),
+        ValueError,
+        'no column "heat"',
+    ),
 ]
 
 
@@ -172,7 +235,9 @@ def test_bad_input_is_refused_with_its_place(case):
 
 def test_a_warning_is_issued_at_the_callers_line_every_time(capfd):
     for _ in range(2):
-        with pytest.warns(askless.AsklessWarning, match="clipped.*wider `range`") as caught:
+        with pytest.warns(
+            askless.AsklessWarning, match="clipped.*wider `range`"
+        ) as caught:
             result = askless.replay(X, Y, range=(0, 1))
         assert [it.filename for it in caught] == [__file__]
         assert str(caught[0].message) in result.notes

@@ -5,9 +5,9 @@ import pickle
 import threading
 
 import pytest
-from support import Recording, blobs, plain
 
 import askless
+from support import Recording, blobs, plain
 
 X, Y = blobs()
 TRUTH = [[1, "1", ("a", 2)][number] for number in Y]
@@ -19,7 +19,9 @@ class Frozen(Exception):
 
 
 @pytest.mark.parametrize("method", ["nearest", "batch-kd"])
-@pytest.mark.parametrize("kind", [KeyboardInterrupt, lambda: ValueError("--my --text"), OSError])
+@pytest.mark.parametrize(
+    "kind", [KeyboardInterrupt, lambda: ValueError("--my --text"), OSError]
+)
 def test_after_an_exception_no_question_is_asked_again(method, kind):
     first = Recording(TRUTH, fails_at=40, error=kind())
     text = str(first.error)
@@ -45,7 +47,9 @@ def test_even_a_frozen_exception_gets_the_journal():
     assert len(journal.answers) == 3
 
 
-@pytest.mark.parametrize("classes", [[1, "1", ("a", 2)], ["Walk", "walk", "WALK"], [2.5, "True", ""]])
+@pytest.mark.parametrize(
+    "classes", [[1, "1", ("a", 2)], ["Walk", "walk", "WALK"], [2.5, "True", ""]]
+)
 def test_a_file_gives_back_the_values_without_the_oracle(classes):
     truth = [classes[number] for number in Y]
     with pytest.raises(EOFError):
@@ -61,7 +65,9 @@ def test_a_file_gives_back_the_values_without_the_oracle(classes):
 def test_values_that_are_no_literals_come_back_through_classes():
     classes = [int, float, str]
     askless.label(X, lambda row: classes[Y[row]], journal="answers")
-    assert set(askless.label(X, None, journal="answers", classes=classes).labels) == set(classes)
+    assert set(
+        askless.label(X, None, journal="answers", classes=classes).labels
+    ) == set(classes)
 
 
 def test_a_partial_result_an_undo_and_other_settings():
@@ -70,9 +76,13 @@ def test_a_partial_result_an_undo_and_other_settings():
         askless.label(X, Recording(TRUTH, 40, EOFError()), journal=journal)
     with pytest.warns(askless.AsklessWarning, match="questions remain"):
         partial = askless.label(X, None, journal=journal)
-    assert partial.partial and plain(partial.labels) == TRUTH[:40] + [None] * (len(X) - 40)
+    assert partial.partial and plain(partial.labels) == TRUTH[:40] + [None] * (
+        len(X) - 40
+    )
 
-    with pytest.raises(ValueError, match="epsilon was 0.05 and is now 0.1.*`keep_answers`"):
+    with pytest.raises(
+        ValueError, match="epsilon was 0.05 and is now 0.1.*`keep_answers`"
+    ):
         askless.label(X, Recording(TRUTH), journal=journal, epsilon=0.1)
     with pytest.raises(ValueError, match="for other data"):
         askless.label(X + 1, Recording(TRUTH), journal=journal)
@@ -88,7 +98,11 @@ def test_a_partial_result_an_undo_and_other_settings():
 def test_a_journal_serves_one_run_at_a_time():
     for journal in [askless.Journal(), "answers"]:
         with pytest.raises(ValueError, match="another run is using this journal"):
-            askless.label(X, lambda _, it=journal: askless.label(X, None, journal=it), journal=journal)
+            askless.label(
+                X,
+                lambda _, it=journal: askless.label(X, None, journal=it),
+                journal=journal,
+            )
 
 
 def test_the_oracle_runs_on_the_callers_thread_and_the_bound_holds():
@@ -115,7 +129,9 @@ def test_labels_that_were_not_asked_for_change_nothing():
     other[hidden] = -1 - other[hidden]
     with pytest.warns(askless.AsklessWarning, match="got a wrong label"):
         misled = askless.replay(X, other)
-    assert (misled.labels == result.labels).all() and (misled.source == result.source).all()
+    assert (misled.labels == result.labels).all() and (
+        misled.source == result.source
+    ).all()
 
 
 def test_a_bad_answer_is_refused_and_not_journalled():

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import blobs, tones
 
 import askless
+from support import blobs, tones
 
 X, Y = blobs()
 DOOR = askless.Profile({"tilt": (0, 90), "light": (0, 800)})
@@ -37,7 +37,11 @@ def test_a_pickle_in_mid_window_with_open_questions_goes_on_alike(bands):
     toml = askless.Profile.from_data(readings, **settings).to_toml() + counters
 
     def run(every):
-        labeler, due, seen = askless.Labeler(askless.Profile.from_toml(toml), seed=1), deque(), []
+        labeler, due, seen = (
+            askless.Labeler(askless.Profile.from_toml(toml), seed=1),
+            deque(),
+            [],
+        )
         pickled_open = 0
         for row, reading in enumerate(readings):
             if row % every == every - 1:
@@ -50,7 +54,12 @@ def test_a_pickle_in_mid_window_with_open_questions_goes_on_alike(bands):
             if due and due[0][0] + 30 <= row:
                 asked, ticket = due.popleft()
                 seen.append(labeler.answer(ticket, truth[asked]))
-        return (seen, labeler.tally, labeler.wrong_labels(), labeler.clipped), pickled_open
+        return (
+            seen,
+            labeler.tally,
+            labeler.wrong_labels(),
+            labeler.clipped,
+        ), pickled_open
 
     (unbroken, _), (broken, pickled_open) = run(10**9), run(333)
     assert broken == unbroken and pickled_open > 0 and unbroken[1].inferred > 100
@@ -154,18 +163,25 @@ def test_the_bounds_are_those_of_label():
             labeler.answer(decision.ticket, Y[row])
     summary = askless.label(X, Y.__getitem__, **settings).summary
     assert labeler.wrong_labels()._asdict() == summary["wrong_labels"]
-    assert labeler.wrong_labels(of=2)._asdict() == summary["protected"][0]["wrong_labels"]
+    assert (
+        labeler.wrong_labels(of=2)._asdict() == summary["protected"][0]["wrong_labels"]
+    )
     with pytest.raises(ValueError, match="1 is not protected"):
         labeler.wrong_labels(of=1)
 
 
 def test_a_profile_from_ranges_has_a_window_and_survives_its_file():
-    profile = askless.Profile({"ax": (-2, 2)}, window=64, bands=2, rate=50, protect={(1, 2): 0.2})
+    profile = askless.Profile(
+        {"ax": (-2, 2)}, window=64, bands=2, rate=50, protect={(1, 2): 0.2}
+    )
     assert profile.columns == ["ax"] and len(profile.features) == 6
     assert profile.ranges["ax_std"] == (0, 2) and profile.features[-1].endswith("Hz")
     assert profile.to_dict()["window"]["label_at"] == "centre"
     profile.save("p.toml")
-    for again in [askless.Profile.load(Path("p.toml")), pickle.loads(pickle.dumps(profile))]:
+    for again in [
+        askless.Profile.load(Path("p.toml")),
+        pickle.loads(pickle.dumps(profile)),
+    ]:
         assert again == profile and again.classes == [(1, 2)]
     assert "pub const PROFILE" in profile.to_rust()
 

@@ -4,9 +4,9 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from support import REPOSITORY, blobs
 
 import askless
+from support import REPOSITORY, blobs
 
 X, Y = blobs(300)
 HOSTILE = ['"></iframe><script>', "b", "c"]
@@ -15,14 +15,18 @@ CALLS = {
     "replay": lambda: askless.replay(X, LABELS),
     "label": lambda: askless.label(X, LABELS.__getitem__, seed=1),
     "curve": lambda: askless.curve(X, LABELS),
-    "tune": lambda: askless.tune(X[:60], LABELS[:60], rank=0),
+    "tune": lambda: askless.tune(
+        X[:30], LABELS[:30], kernels=["linear", "linear:1,0"], warm=0
+    ),
 }
 
 
 @pytest.mark.parametrize("name", CALLS)
 def test_a_notebook_gets_the_page_in_a_frame_and_nothing_else(name):
     result, parser, tags = CALLS[name](), HTMLParser(), []
-    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.handle_starttag = lambda tag, attributes: tags.append(
+        (tag, dict(attributes))
+    )
     parser.feed(result._repr_html_())
     [(tag, attributes)] = tags
     assert tag == "iframe" and "sandbox" in attributes

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ASKLESS, blobs
 
 import askless
+from support import ASKLESS, blobs
 
 # Each of these calls would take at least several seconds, even in an optimised build.
 RANDOM = np.random.default_rng(0)
-X, Y = RANDOM.random((200_000, 24), np.float32), RANDOM.integers(2, size=200_000)
+X, Y = RANDOM.random((100_000, 24), np.float32), RANDOM.integers(2, size=100_000)
 LARGE = dict(memory="4MiB", range=(0, 1))
 LONG_CALLS = {
     "replay": lambda: askless.replay(X, Y, **LARGE),
     "label": lambda: askless.label(X, Y.__getitem__, y=[*Y[1:], None], **LARGE),
-    "curve": lambda: askless.curve(X, Y, range=(0, 1)),
+    "curve": lambda: askless.curve(X, Y, range=(0, 1), kernels=["laplacian"] * 8),
     "tune": lambda: askless.tune(X, Y, **LARGE),
 }
 
@@ -47,7 +47,7 @@ def test_a_long_call_lets_threads_run_and_ends_at_ctrl_c(name):
     assert caught.traceback[-1].name == name
 
     # The work ends too, and does not go on using the processor.
-    deadline, is_busy = time.monotonic() + 20, True
+    deadline, is_busy = time.monotonic() + 10, True
     while is_busy and time.monotonic() < deadline:
         start = time.process_time()
         time.sleep(0.2)
@@ -56,7 +56,9 @@ def test_a_long_call_lets_threads_run_and_ends_at_ctrl_c(name):
 
 
 def python(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, timeout=60
+    )
 
 
 def test_calls_work_after_a_fork_and_without_pandas():
@@ -80,7 +82,9 @@ COMMANDS = pytest.mark.parametrize(
 
 def write_log(name):
     X, y = blobs(300)
-    np.savetxt(os.fsdecode(name), np.c_[X, y], "%g", ",", header="a,b,label", comments="")
+    np.savetxt(
+        os.fsdecode(name), np.c_[X, y], "%g", ",", header="a,b,label", comments=""
+    )
 
 
 @COMMANDS
@@ -93,17 +97,24 @@ def test_the_command_has_its_name_and_its_exit_statuses(command):
     status, text = run("replay", "--nonsense")
     assert status == 2 and "Usage: askless replay" in text
     status, text = run("replay", "absent.csv")
-    assert status == 2 and text.startswith("error: absent.csv") and text.count("\n") == 1
+    assert (
+        status == 2 and text.startswith("error: absent.csv") and text.count("\n") == 1
+    )
 
 
 def test_the_command_starts_without_numpy():
-    assert python("import askless.__main__, sys; print('numpy' in sys.modules)").stdout == "False\n"
+    assert (
+        python("import askless.__main__, sys; print('numpy' in sys.modules)").stdout
+        == "False\n"
+    )
 
 
 @COMMANDS
 def test_the_command_takes_names_that_are_not_utf8(command):
     write_log(b"caf\xe9.csv")
-    subprocess.run([*command, "replay", b"caf\xe9.csv", "--out", b"\xff.csv"], check=True)
+    subprocess.run(
+        [*command, "replay", b"caf\xe9.csv", "--out", b"\xff.csv"], check=True
+    )
     assert b"\xff.csv" in os.listdir(b".")
 
 
@@ -111,7 +122,9 @@ def test_the_command_takes_names_that_are_not_utf8(command):
 def test_a_broken_pipe_ends_the_command_quietly(command):
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*command, "completions", "bash"], stdout=writer, stderr=subprocess.PIPE)
+    done = subprocess.run(
+        [*command, "completions", "bash"], stdout=writer, stderr=subprocess.PIPE
+    )
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
 
@@ -120,12 +133,24 @@ def test_closed_streams_put_no_text_into_the_commands_files():
     write_log("log.csv")
     line = '"$0" label log.csv --ignore label --out out.csv --oracle "sed -u s/.*/a/" <&- >&- 2>&-'
     subprocess.run(["sh", "-c", line, ASKLESS], check=True)
-    assert all(it.startswith("{") for it in Path("out.csv.journal").read_text().splitlines())
+    assert all(
+        it.startswith("{") for it in Path("out.csv.journal").read_text().splitlines()
+    )
 
 
 @COMMANDS
 def test_ctrl_c_kills_the_command_without_a_traceback(command):
-    words = [*command, "label", "-", "--range", "0:9", "--out", "out.csv", "--oracle", "cat"]
+    words = [
+        *command,
+        "label",
+        "-",
+        "--range",
+        "0:9",
+        "--out",
+        "out.csv",
+        "--oracle",
+        "cat",
+    ]
     with subprocess.Popen(
         words,
         stdin=subprocess.PIPE,

@@ -1,7 +1,7 @@
 //! A hierarchical partition of a sample under any metric (Pentina and Ben-David, Definition 8).
 
 use super::Metric;
-use crate::samples::Points;
+use crate::{cancel, samples::Points};
 
 /// Makes cells whose diameter at level l is at most 2^-l units.
 pub(super) struct Partition<'a> {
@@ -35,6 +35,7 @@ impl<'a> Partition<'a> {
         let radius = self.unit * (-f64::from(level + 1)).exp2();
         let (mut cells, mut pending) = (Vec::new(), vec![rows]);
         while let Some(rows) = pending.pop() {
+            cancel::checkpoint();
             let centre = self.centre(&rows);
             let is_inside =
                 |row: &&usize| self.metric.distance(&centre, self.points.get(**row)) <= radius;

@@ -11,7 +11,7 @@ use super::{
     rows::RowOutcomes,
     tree::{Cells, Cutter},
 };
-use crate::Result;
+use crate::{Result, cancel};
 
 /// A cell that has yet to be examined.
 struct OpenCell {
@@ -37,6 +37,7 @@ pub(super) fn label(
     let mut cells = Cells::default();
     let mut stack = vec![OpenCell { rows, level: 0, seed, above_cut_of: None }];
     while let Some(OpenCell { rows, level, seed, above_cut_of }) = stack.pop() {
+        cancel::checkpoint();
         let cell = cells.push(above_cut_of);
         let test = PurityTest::new(level, batch.epsilon.get(), batch.delta.get());
         if rows.len() <= test.quota {

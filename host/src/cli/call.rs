@@ -1,5 +1,5 @@
 //! The subcommands as a binding calls them: with the same flags, on any source, and with results
-//! that stay in memory. What they would print goes to the thread's [listener](super::listen).
+//! that stay in memory. Call them [`silently`](super::silently).
 
 use askless_core::pipeline::Range;
 use clap::{Args, Parser};

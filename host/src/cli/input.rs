@@ -10,7 +10,7 @@ use std::{
 
 use askless_core::pipeline::{Range, WindowShape};
 
-use super::{listener, terminal};
+use super::terminal;
 use crate::{
     Error, Result,
     log::{Decimal, Labels, Missing, Note, ReadOptions, Separator, Source},
@@ -182,13 +182,10 @@ pub(crate) fn table(log: &mut Log) -> Result<Table> {
 /// Prints the notes that no earlier pass has printed.
 pub(crate) fn tell(notes: impl IntoIterator<Item = Note>) {
     static TOLD: LazyLock<Mutex<HashSet<Note>>> = LazyLock::new(Mutex::default);
-    if let Some(listener) = listener::current() {
-        return notes.into_iter().for_each(|note| listener.note(note));
-    }
     let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
-    for note in notes.into_iter().filter(|note| told.insert(note.clone())) {
-        if note.is_warning() { terminal::warn(note) } else { terminal::note(note) }
-    }
+    // A binding's process makes many calls, and each has notes of its own.
+    let is_new = |note: &Note| terminal::is_silent() || told.insert(note.clone());
+    notes.into_iter().filter(is_new).for_each(terminal::show);
 }
 
 fn parse_rate(text: &str) -> Result<f64> {

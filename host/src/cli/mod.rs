@@ -8,7 +8,6 @@ mod device;
 mod input;
 mod label;
 mod labeler;
-mod listener;
 mod outputs;
 mod replay;
 mod reproduce;
@@ -23,10 +22,7 @@ use std::{ffi::OsString, io::ErrorKind};
 use askless_core::ConfigError;
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::{
-    call::Call,
-    listener::{Listener, listen},
-};
+pub use self::{call::Call, terminal::silently};
 use crate::{Error, output::STDOUT};
 
 const EXAMPLES: &str = "\

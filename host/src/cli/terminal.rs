@@ -1,6 +1,7 @@
 //! Results go to standard output; notes, warnings, errors and progress to standard error.
 
 use std::{
+    cell::RefCell,
     fmt::Display,
     io::{self, Write},
     sync::{Mutex, PoisonError},
@@ -10,11 +11,25 @@ use std::{
 use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 
-use super::listener;
 use crate::{Error, Result, log::Note, output::STDOUT};
 
 /// The latest bar, which steps aside for a message.
 static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
+
+thread_local! {
+    /// The notes so far, while this thread works [`silently`].
+    static HELD: RefCell<Option<Vec<Note>>> = const { RefCell::new(None) };
+}
+
+/// Does work with nothing on standard error, and gives the notes that it would have put there.
+pub fn silently<T>(work: impl FnOnce() -> T) -> (T, Vec<Note>) {
+    HELD.set(Some(Vec::new()));
+    (work(), HELD.take().unwrap_or_default())
+}
+
+pub(crate) fn is_silent() -> bool {
+    HELD.with_borrow(Option::is_some)
+}
 
 /// Prints a result and a line break.
 pub(crate) fn print(result: impl Display) -> Result<()> {
@@ -27,17 +42,19 @@ pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
 }
 
 pub(crate) fn note(message: impl Display) {
-    match listener::current() {
-        Some(listener) => listener.note(Note::info(message.to_string())),
-        None => tell(style("note").cyan(), message),
-    }
+    show(Note::info(message.to_string()));
 }
 
 pub(crate) fn warn(message: impl Display) {
-    match listener::current() {
-        Some(listener) => listener.note(Note::warning(message.to_string())),
-        None => tell(style("warning").yellow(), message),
-    }
+    show(Note::warning(message.to_string()));
+}
+
+pub(crate) fn show(note: Note) {
+    HELD.with_borrow_mut(|held| match held {
+        Some(held) => held.push(note),
+        None if note.is_warning() => tell(style("warning").yellow(), note),
+        None => tell(style("note").cyan(), note),
+    });
 }
 
 pub(crate) fn error(message: impl Display) {
@@ -69,8 +86,8 @@ pub(crate) fn with_progress<T>(
     work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> T,
 ) -> T {
     const STEPS: u64 = 1000;
-    if let Some(listener) = listener::current() {
-        return work(&|share| listener.progress(share));
+    if is_silent() {
+        return work(&|_| ());
     }
     let bar = progress(what, STEPS);
     work(&|share| bar.set_position((share * STEPS as f64) as u64))
@@ -78,7 +95,7 @@ pub(crate) fn with_progress<T>(
 
 /// Does work of unknown length, with a spinner on a terminal.
 pub(crate) fn while_showing<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
-    if listener::current().is_some() {
+    if is_silent() {
         return work();
     }
     let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);

@@ -17,6 +17,7 @@ use super::{
     metric::{Distances, MetricTerm},
     vector::{self, Floats, Limit, STRIPE},
 };
+use crate::cancel;
 
 /// One labelled point of a task.
 #[derive(Clone, Copy, Debug)]
@@ -142,6 +143,7 @@ impl StripeCounter<'_> {
         let mut counts = [vec![0; self.scales.len()], vec![0; self.scales.len()]];
         let (mut keys, mut doubts, mut nearest) = (Floats::EMPTY, Vec::new(), [i32::MAX; STRIPE]);
         for (row, labelled) in self.task[..stripe.end].iter().enumerate() {
+            cancel::checkpoint();
             self.keys(row, &stripe, &columns, &mut keys);
             keys.0[..(row + 1).saturating_sub(stripe.start)].fill(f32::NAN);
             keys.0[members.len()..].fill(f32::NAN);

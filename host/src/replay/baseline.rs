@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Plan, index::NeighbourIndex};
-use crate::{Result, log::ClassId};
+use crate::{Result, cancel, log::ClassId};
 
 /// The values that the threads are handed at a time.
 const BATCH_VALUES: usize = 1 << 16;
@@ -142,6 +142,7 @@ impl<'p> BaselinePass<'p> {
     }
 
     fn catch_up(&mut self) -> Result<()> {
+        cancel::checkpoint();
         let Self { ranges, workers, values, truths, .. } = self;
         let turns = (0..workers.len()).cycle();
         workers.par_iter_mut().enumerate().try_for_each(|(own, worker)| -> Result<()> {

@@ -76,8 +76,8 @@ impl Plan {
     /// The first half of [`run`](Self::run), with the labels in the summary's
     /// [`rows`](Summary::rows). Before that is shown, [add the baselines](Self::add_baselines).
     #[doc(hidden)]
-    pub fn run_in_memory(&self, log: &mut Log, progress: &dyn Fn(f64)) -> Result<Summary> {
-        self.play(log, Some(Output::Memory), None, progress)
+    pub fn run_in_memory(&self, log: &mut Log) -> Result<Summary> {
+        self.play(log, Some(Output::Memory), None, &|_| ())
     }
 
     /// The second half: gives the baselines as many questions as the labeler asked.

@@ -14,7 +14,7 @@ use super::{
     order::{Smoothness, out_of_order},
 };
 use crate::{
-    Error, Result,
+    Error, Result, cancel,
     log::Note,
     profile::{Horizon, Profile, horizon_of},
     samples::clipping,
@@ -139,6 +139,7 @@ impl Labelers {
 
     /// Ends the task before, or starts a labeler for this one, if it is another.
     fn enter(&mut self, task: usize) -> Result<()> {
+        cancel::checkpoint();
         let is_another = std::mem::replace(&mut self.task, task) != task;
         if is_another && !self.per_task {
             self.with(task, |pipeline| pipeline.end_task()).map_err(Error::input)?;

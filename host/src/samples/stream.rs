@@ -7,7 +7,7 @@ use super::{
     readings::OutOfRange,
 };
 use crate::{
-    Error, Result,
+    Error, Result, cancel,
     log::{ClassId, KeptRow, Labels, Note, Reader, Row, Source},
     text::several,
 };
@@ -150,6 +150,7 @@ impl<'a> Samples<'a> {
         mut see: impl FnMut(&Row, Place) -> Result<()>,
     ) -> Result<Option<Sample<'_>>> {
         let state = loop {
+            cancel::checkpoint();
             let Some(state) = self.reader.advance()? else { return self.end() };
             let row = self.reader.row(state);
             let mut place = match (row.values(), &mut self.window) {

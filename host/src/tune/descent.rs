@@ -8,7 +8,10 @@ use multiversion::multiversion;
 use rand::RngExt;
 
 use super::training::Training;
-use crate::vectors::{add_multiple, inner, principal_direction};
+use crate::{
+    cancel,
+    vectors::{add_multiple, inner, principal_direction},
+};
 
 /// The points in a batch, about as many as a labeler holds of the classes at hand.
 const BATCH: usize = 192;
@@ -43,6 +46,7 @@ struct Minibatch {
 fn batches(training: &Training, pairing: Pairing) -> impl Iterator<Item = Minibatch> {
     let mut random = training.random(2);
     (0..STEPS).map(move |_| {
+        cancel::checkpoint();
         let drawn = match pairing {
             Pairing::AcrossTasks => training.draw_across(BATCH, &mut random),
             Pairing::WithinTasks => {

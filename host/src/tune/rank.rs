@@ -8,7 +8,7 @@ use askless_core::{
 use rayon::prelude::*;
 
 use super::training::Training;
-use crate::{Result, curve::Distances};
+use crate::{Result, cancel, curve::Distances};
 
 /// The most pairs that are looked at for each kernel.
 const PAIRS: usize = 200_000;
@@ -59,6 +59,7 @@ pub(super) fn by_counters(
     let mut counters = Counters::new(&settings, kernels, 0, &mut memory, 0)?;
     for task in tasks {
         for index in task {
+            cancel::checkpoint();
             let label = Label::new(training.class(index));
             counters.record(training.point(index), label, training.row(index))?;
         }
@@ -84,6 +85,7 @@ fn disagreement(training: &Training, kernel: &Kernel<'_>, task: &[usize]) -> Opt
     let metric = Distances::new(kernel, task.iter().map(|&index| training.in_unit_cube(index)));
     let (mut different, mut all) = (0, 0);
     for (at, &index) in task.iter().enumerate() {
+        cancel::checkpoint();
         let others = task.iter().enumerate().filter(|&(_, &other)| training.apart(index, other));
         let mut others: Vec<(f64, u8)> =
             others.map(|(to, &other)| (metric.distance(at, to), training.class(other))).collect();

@@ -2,6 +2,7 @@
 //! different labels among the closest of a sample of pairs.
 
 use super::training::Training;
+use crate::cancel;
 
 /// The most pairs, and the most squared steps held for them.
 const PAIRS: usize = 40_000;
@@ -22,6 +23,7 @@ struct SampledPairs {
 impl SampledPairs {
     /// `keys` is scratch space.
     fn score(&self, distances: impl Iterator<Item = f32>, keys: &mut Vec<u32>) -> f32 {
+        cancel::checkpoint();
         // The lowest bit says whether the labels differ, and is set so that ties count against.
         keys.clear();
         let key = |(distance, &differs): (f32, &bool)| {

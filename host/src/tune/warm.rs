@@ -4,6 +4,7 @@ use askless_core::kernel::{Kernel, Kernels};
 use rand::seq::SliceRandom;
 
 use super::training::Training;
+use crate::cancel;
 
 /// The points that are clustered, for each centre that is wanted.
 const POINTS_PER_CENTRE: usize = 12;
@@ -47,6 +48,7 @@ fn centres(members: &[&[u8]], count: usize, kernel: &Kernel<'_>) -> Vec<Vec<u8>>
     for _ in 0..ROUNDS {
         let mut clusters = vec![Vec::new(); count];
         for member in members {
+            cancel::checkpoint();
             let nearest =
                 (0..count).min_by_key(|&centre| kernel.distance(member, &centres[centre]));
             clusters[nearest.unwrap_or(0)].push(member);

@@ -43,12 +43,18 @@ class Auditor(Stream):
         By default only a model with `learn_one` learns. Without a seed, a fresh one is drawn.
         """
         if not (hasattr(model, "predict_proba") or hasattr(model, "predict_proba_one")):
-            raise TypeError("the model needs a method `predict_proba` or `predict_proba_one`")
+            raise TypeError(
+                "the model needs a method `predict_proba` or `predict_proba_one`"
+            )
         if learn and not (hasattr(model, "learn_one") or hasattr(model, "partial_fit")):
-            raise TypeError("to learn, the model needs a method `learn_one` or `partial_fit`")
+            raise TypeError(
+                "to learn, the model needs a method `learn_one` or `partial_fit`"
+            )
         flags(settings, AuditorSettings, Classes())
         # Only the settings are used: the memory is that of a predictor which is never made.
-        super().__init__(Profile([(0, 1)], memory=_native.MOST_MEMORY, **settings), seed, ())
+        super().__init__(
+            Profile([(0, 1)], memory=_native.MOST_MEMORY, **settings), seed, ()
+        )
         self.model = model
         self._learns = hasattr(model, "learn_one") if learn is None else learn
         self._protected = self.classes
@@ -110,7 +116,7 @@ class Auditor(Stream):
             best = max(chances, key=chances.__getitem__)
             guess = self._hear(best), 1 - chances[best]
         protected = [chances.get(label, 0.0) for label in self._protected]
-        decision = self._decision(*self._native.audit(guess, protected))
+        decision = self._decision(*self._inner.audit(guess, protected))
         if self._learns and decision.action == "ask" and decision.ticket is not None:
             # The caller may fill the same buffer with the next sample.
             self._asked[decision.ticket] = copy(x)
@@ -124,10 +130,14 @@ class Auditor(Stream):
 def _predict(model: Any, rows: Any) -> list[dict[Any, float]]:
     chances = np.asarray(model.predict_proba(rows), float)
     count = rows.shape[0] if hasattr(rows, "shape") else len(rows)
-    classes = getattr(model, "classes_", range(chances.shape[-1] if chances.ndim else 0))
+    classes = getattr(
+        model, "classes_", range(chances.shape[-1] if chances.ndim else 0)
+    )
     if chances.shape != (count, len(classes)):
         expected = count, len(classes)
-        raise ValueError(f"`predict_proba` gave the shape {chances.shape}, not {expected}")
+        raise ValueError(
+            f"`predict_proba` gave the shape {chances.shape}, not {expected}"
+        )
     classes = classes.tolist() if hasattr(classes, "tolist") else classes
     return [dict(zip(classes, row, strict=True)) for row in chances.tolist()]
 

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from ._classes import Classes, is_missing
 from ._journal import Journal
-from ._messages import reworded, tell
+from ._messages import Rewording, tell
 from ._profile import Job, Path, Profile
 from ._results import Curves, Labelled, Replayed, Tuned
 from ._settings import CurveSettings, LabelSettings, ReplaySettings, TuneSettings
@@ -28,7 +28,7 @@ def replay(
     profile's. The seed is 1 unless it is given.
     """
     job = Job(profile, settings, ReplaySettings, X, y, tasks)
-    with reworded():
+    with Rewording():
         (native, counts, rows), notes = job.call.replay(job.frame)
     result, summary = Replayed(native.report, tell(notes)), json.loads(counts)
     result._fill(summary, rows, job.classes, job.form)
@@ -62,7 +62,9 @@ def label(
     The settings are the command's flags. Without a seed, a fresh one is journalled.
     """
     if oracle is not None and not callable(oracle):
-        raise TypeError("the oracle must be a function from a row's position to its label")
+        raise TypeError(
+            "the oracle must be a function from a row's position to its label"
+        )
     journal = Journal() if journal is None else journal
     known = journal._classes if isinstance(journal, Journal) else Classes()
     known.is_for_file = not isinstance(journal, Journal)
@@ -79,19 +81,20 @@ def label(
         except TypeError as error:
             raise TypeError(f"the answer about row {row} (from 0): {error}") from None
 
-    store = journal._native if isinstance(journal, Journal) else journal
+    store = journal._inner if isinstance(journal, Journal) else journal
+    asker = None if oracle is None else ask
     try:
-        with reworded():
-            (texts, rows), notes = job.call.label(job.frame, ask if oracle else None, store, undo)
+        with Rewording():
+            (texts, rows), notes = job.call.label(job.frame, asker, store, undo)
         result = Labelled(texts, tell(notes))
+        summary, result.journal = result.summary, journal
+        result._fill(summary, rows, known, job.form)
+        result.given, result.partial = summary["given"], summary["partial"]
+        result.bound = summary["wrong_labels"] and summary["wrong_labels"]["bound"]
+        return result
     except BaseException as error:
         _attach(journal, error)
         raise
-    summary = result.summary
-    result._fill(summary, rows, known, job.form)
-    result.given, result.partial, result.journal = summary["given"], summary["partial"], journal
-    result.bound = summary["wrong_labels"] and summary["wrong_labels"]["bound"]
-    return result
 
 
 def _attach(journal: Journal | Path, error: BaseException) -> None:
@@ -118,7 +121,7 @@ def curve(
     a list of `--kernel`s. Rows without a label are left out.
     """
     job = Job(profile, settings, CurveSettings, X, y, tasks)
-    with reworded():
+    with Rewording():
         texts, notes = job.call.curve(job.frame)
     return Curves(texts, tell(notes))
 
@@ -136,9 +139,12 @@ def tune(
     The settings are the command's flags. Rows without a label are left out.
     """
     job = Job(profile, settings, TuneSettings, X, y, tasks)
-    with reworded():
+    with Rewording():
         (texts, native), notes = job.call.tune(job.frame)
     result = Tuned(texts, tell(notes))
     result.profile = Profile._of(native, job.classes)
-    result.saved, result.kept_defaults = result.summary["saved"], result.summary["kept_defaults"]
+    result.saved, result.kept_defaults = (
+        result.summary["saved"],
+        result.summary["kept_defaults"],
+    )
     return result

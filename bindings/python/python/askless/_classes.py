@@ -25,14 +25,20 @@ def is_missing(value: object) -> bool:
 
 def from_name(name: str) -> Hashable:
     """The value of a name from a file: the literal that it spells, or else the text."""
-    spelling = name.rpartition(" #")[0] if name[-1:].isdigit() and ") #" in name else name
+    spelling = (
+        name.rpartition(" #")[0] if name[-1:].isdigit() and ") #" in name else name
+    )
     try:
         with warnings.catch_warnings(action="ignore"):
             value: Hashable = ast.literal_eval(spelling)
         hash(value)
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         return name
-    return value if value is not None and spelling in (repr(value), f"({value!r})") else name
+    return (
+        value
+        if value is not None and spelling in (repr(value), f"({value!r})")
+        else name
+    )
 
 
 class Classes:
@@ -83,12 +89,16 @@ class Classes:
         if is_missing(value):
             raise ValueError(f"{value!r} means no label, so it cannot be a class")
         taken = {None, *map(_native.class_key, self._values)}
-        return next(it for it in self._spellings(value) if _native.class_key(it) not in taken)
+        return next(
+            it for it in self._spellings(value) if _native.class_key(it) not in taken
+        )
 
     def _spellings(self, value: Hashable) -> Iterator[str]:
         plain = value.item() if isinstance(value, np.str_ | np.bytes_) else value
         text, literal = str(value), repr(plain)
-        is_misread = self.is_for_file and isinstance(value, str) and from_name(text) != text
+        is_misread = (
+            self.is_for_file and isinstance(value, str) and from_name(text) != text
+        )
         if text.isprintable() and not is_misread:
             yield text
         literal = literal if literal.isprintable() else ascii(literal)

@@ -14,13 +14,13 @@ class Journal:
     """
 
     def __init__(self) -> None:
-        self._native = _native.Journal(b"")
+        self._inner = _native.Journal(b"")
         self._classes = Classes()
 
     @property
     def answers(self) -> dict[int, Any]:
         """The answer about each row, in the order asked. None is a skip."""
-        lines = map(json.loads, self._native.content().splitlines())
+        lines = map(json.loads, self._inner.content().splitlines())
         return {
             line["row"] - 1: line["label"] and self._classes.value(line["label"])
             for line in lines
@@ -31,7 +31,7 @@ class Journal:
         return f"<Journal of {len(self.answers)} answers>"
 
     def __getstate__(self) -> tuple[bytes, Classes]:
-        return self._native.content(), self._classes
+        return self._inner.content(), self._classes
 
     def __setstate__(self, state: tuple[bytes, Classes]) -> None:
-        self._native, self._classes = _native.Journal(state[0]), state[1]
+        self._inner, self._classes = _native.Journal(state[0]), state[1]

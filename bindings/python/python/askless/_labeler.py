@@ -44,11 +44,11 @@ class Labeler(Stream):
     @property
     def clipped(self) -> int:
         """How many values have been out of their range."""
-        return self._native.clipped()
+        return self._inner.clipped()
 
     def decide(self, reading: Any) -> Decision | None:
         """Takes a reading. With a window, it gives None unless the reading ends one."""
-        decided = self._native.decide(_vector(reading, self._columns))
+        decided = self._inner.decide(_vector(reading, self._columns))
         return decided and self._decision(*decided)
 
     def decisions(self, X: Matrix) -> Iterator[tuple[int, Decision]]:
@@ -66,22 +66,24 @@ class Labeler(Stream):
 
         With a window, the `features` are a window's, as from `Profile.samples`.
         """
-        self._native.teach(_vector(features, self._features), self._number(label))
+        self._inner.teach(_vector(features, self._features), self._number(label))
         self._hear(label)
 
     def classify(self, features: Any) -> Any:
         """Its best guess, or None. This changes nothing, and no promise covers it."""
-        return self._value(self._native.classify(_vector(features, self._features)))
+        return self._value(self._inner.classify(_vector(features, self._features)))
 
     def end_task(self) -> None:
         """Tells the profile's pair counters that a new task begins, such as a new wearer."""
-        self._native.end_task()
+        self._inner.end_task()
 
 
 def _vector(values: Any, names: Sequence[str]) -> NDArray[np.float64]:
     if type(values) is not np.ndarray:
         if isinstance(values, Mapping) or is_pandas(values, "Series"):
-            values = _by_name({str(name): value for name, value in values.items()}, names)
+            values = _by_name(
+                {str(name): value for name, value in values.items()}, names
+            )
         array = np.asarray(values)
         values = array if array.dtype.kind in "biuf" else np.asarray(values, object)
     if values.ndim > 1:
@@ -95,5 +97,7 @@ def _by_name(values: dict[str, Any], names: Sequence[str]) -> list[Any]:
         places = [str(place) for place in range(len(values))]
         if list(values) == places or list(names) == [f"x{place}" for place in places]:
             return list(values.values())
-        raise ValueError(f'there is no value for "{lacking[0]}", which the profile reads')
+        raise ValueError(
+            f'there is no value for "{lacking[0]}", which the profile reads'
+        )
     return [values[name] for name in names]

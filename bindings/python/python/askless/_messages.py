@@ -2,8 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from types import TracebackType
 
 _PHRASES = {
     "choose another --out or --journal, or delete this file": "give another `journal`",
@@ -17,7 +16,9 @@ _PHRASES = {
     "--lambda": "--scales",
 }
 # A flag, also as the parser quotes it: '--epsilon <SHARE>'.
-_FLAG = re.compile(r"'--([a-z-]+)(?: <[^>]*>)?'|(?<![\w\"-])--([a-z][a-z-]*)(?: <[^>]*>)?")
+_FLAG = re.compile(
+    r"'--([a-z-]+)(?: <[^>]*>)?'|(?<![\w\"-])--([a-z][a-z-]*)(?: <[^>]*>)?"
+)
 
 
 class AsklessWarning(UserWarning):
@@ -30,21 +31,23 @@ def reword(text: str) -> str:
     return _FLAG.sub(lambda flag: f"`{(flag[1] or flag[2]).replace('-', '_')}`", text)
 
 
-@contextmanager
-def reworded() -> Iterator[None]:
-    """For a call into the library. What an oracle raises meanwhile is left as it is."""
-    try:
-        yield
-    except ValueError as error:
-        # Compiled code leaves no frame below those of this function and the `with` block.
-        block = error.__traceback__ and error.__traceback__.tb_next
-        if block and not block.tb_next:
+class Rewording:
+    """Around a call into the library. What an oracle raises meanwhile is left as it is."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        # Compiled code leaves no frame below that of the `with` block.
+        if isinstance(error, ValueError) and trace and not trace.tb_next:
             error.args = (reword(str(error)),)
-        raise
 
 
 def tell(notes: list[tuple[str, bool]]) -> list[str]:
     """Gives every note, and issues the warnings at the line that called our caller."""
+    notes = list(dict.fromkeys(notes))
     for text, is_warning in notes:
         if is_warning:
             warnings.warn(reword(text), AsklessWarning, stacklevel=3)

@@ -36,7 +36,6 @@ _Decision: TypeAlias = tuple[_Action, int, int | None, int | None]
 
 def command(arguments: Sequence[str]) -> int: ...
 def class_key(name: str) -> str | None: ...
-
 @final
 class Frame:
     def __new__(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._classes import Classes
-from ._messages import reworded, tell
+from ._messages import Rewording, tell
 from ._settings import LabelerSettings, ProfileSettings, flags
 from ._table import Column, Form, Matrix, read
 
@@ -24,7 +24,7 @@ class Profile:
     It never changes. Its file is the TOML that the command reads and writes.
     """
 
-    _native: _native.Profile
+    _inner: _native.Profile
     _classes: dict[str, Hashable]
 
     def __init__(self, ranges: Ranges, **settings: Unpack[ProfileSettings]) -> None:
@@ -37,11 +37,11 @@ class Profile:
         columns, pairs = list(map(str, ranges)), [_ends(*it) for it in ranges.items()]
         classes = Classes()
         call = _native.Call(flags(settings, ProfileSettings, classes), None)
-        with reworded():
+        with Rewording():
             self._set(call.profile_of(columns, pairs), classes)
 
     def _set(self, native: _native.Profile, classes: Classes) -> Self:
-        self._native = native
+        self._inner = native
         self._classes = {name: classes.value(name) for name in native.classes()}
         return self
 
@@ -55,7 +55,7 @@ class Profile:
     ) -> Self:
         """The profile that `label` and `replay` would use for X, with its ranges."""
         job = Job(None, settings, ProfileSettings, X, None, tasks)
-        with reworded():
+        with Rewording():
             native, notes = job.call.profile_for(job.frame)
         tell(notes)
         return cls._of(native, job.classes)
@@ -72,15 +72,15 @@ class Profile:
 
     def save(self, path: Path) -> None:
         """Writes the profile's file, whole or not at all."""
-        self._native.save(path)
+        self._inner.save(path)
 
     def to_toml(self) -> str:
         """The text of its file."""
-        return self._native.to_toml()
+        return self._inner.to_toml()
 
     def to_rust(self) -> str:
         """Rust source that declares it as a constant, for firmware."""
-        return self._native.to_rust()
+        return self._inner.to_rust()
 
     def to_dict(self) -> dict[str, Any]:
         """The keys of its file, such as `["labeler"]["epsilon"]`."""
@@ -89,7 +89,7 @@ class Profile:
     def replace(self, **settings: Unpack[LabelerSettings]) -> Self:
         """The same profile with these settings in place of its own."""
         classes = Classes(self._classes)
-        with reworded():
+        with Rewording():
             call = _call(self, settings, LabelerSettings, classes)
             return self._of(call.profile_of([], []), classes)
 
@@ -98,7 +98,7 @@ class Profile:
     ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         """The `features` of each sample of X, and the row that has its label."""
         job = Job(self, {}, LabelerSettings, X, None, tasks)
-        with reworded():
+        with Rewording():
             samples, notes = job.call.samples(job.frame)
         tell(notes)
         return samples
@@ -106,12 +106,12 @@ class Profile:
     @property
     def columns(self) -> list[str]:
         """The columns that it reads, in order."""
-        return self._native.columns()
+        return self._inner.columns()
 
     @property
     def features(self) -> list[str]:
         """A sample's features: the columns, or with a window `ax_mean` and so on."""
-        return self._native.features()
+        return self._inner.features()
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -127,7 +127,7 @@ class Profile:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Profile):
             return NotImplemented
-        return self._native == other._native
+        return self._inner == other._inner
 
     def __hash__(self) -> int:
         return hash(tuple(self.columns))
@@ -143,7 +143,9 @@ def _ends(column: str, ends: Any) -> tuple[float, float]:
             return low, high
     except (TypeError, ValueError):
         pass
-    raise ValueError(f'column "{column}": a range is two numbers, the lower first: {ends!r}')
+    raise ValueError(
+        f'column "{column}": a range is two numbers, the lower first: {ends!r}'
+    )
 
 
 def as_profile(profile: Profile | Path) -> Profile:
@@ -154,8 +156,11 @@ def _call(
     profile: Profile | None, settings: Mapping[str, Any], kind: type, classes: Classes
 ) -> _native.Call:
     words = flags(settings, kind, classes)
-    off = [settings.get(name) is not None and not settings[name] for name in ("follow", "join")]
-    return _native.Call(words, profile._native.without(*off) if profile else None)
+    off = [
+        settings.get(name) is not None and not settings[name]
+        for name in ("follow", "join")
+    ]
+    return _native.Call(words, profile._inner.without(*off) if profile else None)
 
 
 class Job:

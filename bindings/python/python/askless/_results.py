@@ -51,7 +51,9 @@ class Report:
         # A frame keeps the page's style and the notebook's apart.
         style = "width:100%;height:720px;border:0;resize:vertical"
         page = html.escape(self.to_html())
-        return f'<iframe title="askless" sandbox style="{style}" srcdoc="{page}"></iframe>'
+        return (
+            f'<iframe title="askless" sandbox style="{style}" srcdoc="{page}"></iframe>'
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_given": self._texts()}
@@ -69,8 +71,12 @@ class _Run(Report):
     """The wrong labels that the promise allows."""
     seed: int
 
-    def _fill(self, summary: dict[str, Any], rows: _Rows, classes: Classes, form: Form) -> None:
-        for name in "samples asked inferred unlabeled unanswered allowance seed".split():
+    def _fill(
+        self, summary: dict[str, Any], rows: _Rows, classes: Classes, form: Form
+    ) -> None:
+        for (
+            name
+        ) in "samples asked inferred unlabeled unanswered allowance seed".split():
             setattr(self, name, summary[name])
         names, self._codes, self._sources = rows
         self._values, self._form = [classes.value(name) for name in names], form
@@ -111,13 +117,15 @@ def _array(values: list[Any], dtype: Any) -> Any:
             dtype = pandas.CategoricalDtype(extended, dtype.ordered) if new else dtype
         with suppress(TypeError, ValueError):
             array = pandas.array(objects, dtype)
-            if all(it is None or it == kept for it, kept in zip(values, array, strict=True)):
+            if all(
+                it is None or it == kept for it, kept in zip(values, array, strict=True)
+            ):
                 return array
-    elif all(isinstance(it, np.generic) or type(it) in (bool, int, float, str) for it in values):
+    elif len(set(map(type, values))) == 1 and values[0] is not None:
         for choice in (dtype if isinstance(dtype, np.dtype) else None, None):
             with suppress(TypeError, ValueError, OverflowError):
                 typed = np.array(values, choice)
-                if len(set(map(type, values))) == 1 and typed.tolist() == values:
+                if typed.ndim == 1 and typed.tolist() == values:
                     return typed
     return objects
 
@@ -187,5 +195,7 @@ class Tuned(Report):
     """Whether the profile has the defaults, because too little was saved."""
 
     def __repr__(self) -> str:
-        outcome = "kept the defaults" if self.kept_defaults else f"saved {self.saved:.0%}"
+        outcome = (
+            "kept the defaults" if self.kept_defaults else f"saved {self.saved:.0%}"
+        )
         return f"<Tuned: {outcome}>"

@@ -79,7 +79,15 @@ class CurveSettings(WindowSettings, total=False):
     seed: int | None
 
 
-_SWITCHES = {"follow", "join", "per_task", "keep_answers", "online", "keep_features", "raw"}
+_SWITCHES = {
+    "follow",
+    "join",
+    "per_task",
+    "keep_answers",
+    "online",
+    "keep_features",
+    "raw",
+}
 _FLAGS = {"kernels": "kernel", "scales": "lambda"}
 _JOINTS = {"budget": "/", "range": ":", "scales": ","}
 
@@ -88,7 +96,9 @@ def flags(settings: Mapping[str, Any], kind: type, classes: Classes) -> list[str
     """`kind` is the one of the types above that lists the caller's keywords."""
     if unknown := settings.keys() - kind.__annotations__:
         known = ", ".join(sorted(kind.__annotations__))
-        raise TypeError(f"there is no setting {min(unknown)!r} here; choose from {known}")
+        raise TypeError(
+            f"there is no setting {min(unknown)!r} here; choose from {known}"
+        )
     given = ((name, value) for name, value in settings.items() if value is not None)
     return [
         f"--{_FLAGS.get(name, name).replace('_', '-')}{ending}"

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from . import _native
 from ._classes import Classes
-from ._messages import reworded
+from ._messages import Rewording
 from ._profile import Profile
 
 Action: TypeAlias = Literal["infer", "ask", "unlabeled", "follow", "join"]
@@ -75,7 +75,9 @@ class Stream:
     seed: int
     """The seed that it started with."""
 
-    def __init__(self, profile: Profile, seed: int | None, classes: Iterable[Hashable]) -> None:
+    def __init__(
+        self, profile: Profile, seed: int | None, classes: Iterable[Hashable]
+    ) -> None:
         if profile.to_dict()["labeler"].get("horizon") == "all":
             raise ValueError(
                 'horizon="all" is the length of a table, and a stream has none; give the '
@@ -88,11 +90,11 @@ class Stream:
         # By label. A class gets its number only when the labeler hears of it.
         self._names = list(profile._classes)
         self._waiting: dict[int, list[int]] = {}
-        self._native = self._start()
+        self._inner = self._start()
 
     def _start(self) -> _native.Stream:
-        with reworded():
-            return _native.Stream(self._profile._native, self.seed, self._HAS_PREDICTOR)
+        with Rewording():
+            return _native.Stream(self._profile._inner, self.seed, self._HAS_PREDICTOR)
 
     def _number(self, label: Hashable) -> int:
         """The label's number, which is the next one if it is not yet among `_names`."""
@@ -100,7 +102,9 @@ class Stream:
         if name in self._names:
             return self._names.index(name)
         if len(self._names) == _native.MAX_CLASSES:
-            raise ValueError(f"with {label!r} there are more than {len(self._names)} classes")
+            raise ValueError(
+                f"with {label!r} there are more than {len(self._names)} classes"
+            )
         return len(self._names)
 
     def _hear(self, label: Hashable) -> int:
@@ -112,7 +116,9 @@ class Stream:
     def _value(self, number: int | None) -> Any:
         return None if number is None else self._classes.value(self._names[number])
 
-    def _decision(self, action: Action, sample: int, number: int | None, ticket: int | None) -> Decision:
+    def _decision(
+        self, action: Action, sample: int, number: int | None, ticket: int | None
+    ) -> Decision:
         if action == "infer":
             return Decision(action, sample, self._value(number))
         if action == "ask":
@@ -123,14 +129,20 @@ class Stream:
 
     def _forget_expired(self) -> None:
         # Questions expire in the order in which they were asked.
-        while self._waiting and not self._native.is_open(oldest := next(iter(self._waiting))):
+        while self._waiting and not self._inner.is_open(
+            oldest := next(iter(self._waiting))
+        ):
             self._forget(oldest)
 
     def _forget(self, ticket: int) -> list[int]:
         return self._waiting.pop(ticket)
 
     def _open(self, ticket: int | None) -> int:
-        if ticket is None or ticket not in self._waiting or not self._native.is_open(ticket):
+        if (
+            ticket is None
+            or ticket not in self._waiting
+            or not self._inner.is_open(ticket)
+        ):
             raise StaleTicket(f"no open question has the ticket {ticket!r}")
         return ticket
 
@@ -140,13 +152,13 @@ class Stream:
         Answers may come late and in any order. One that is too late raises `StaleTicket`.
         """
         ticket = self._open(ticket)
-        self._native.close(ticket, self._hear(label))
+        self._inner.close(ticket, self._hear(label))
         return self._forget(ticket)
 
     def decline(self, ticket: int | None) -> list[int]:
         """Gives up on a question, and gives the samples that stay without a label."""
         ticket = self._open(ticket)
-        self._native.close(ticket, None)
+        self._inner.close(ticket, None)
         return self._forget(ticket)
 
     @property
@@ -163,15 +175,21 @@ class Stream:
     @property
     def tally(self) -> Tally:
         """The counts so far."""
-        return Tally(*self._native.tally())
+        return Tally(*self._inner.tally())
 
     def wrong_labels(self, of: Hashable = None) -> WrongLabels:
         """The bound on all wrong labels, or on the false and missed `of` a protected class."""
         name = None if of is None else self._classes.find(of)
         number = self._names.index(name) if name and name in self._names else None
-        found = self._native.wrong_labels(number) if of is None or number is not None else None
+        found = (
+            self._inner.wrong_labels(number)
+            if of is None or number is not None
+            else None
+        )
         if found is None:
-            raise ValueError("plal has no ledger" if of is None else f"{of!r} is not protected")
+            raise ValueError(
+                "plal has no ledger" if of is None else f"{of!r} is not protected"
+            )
         return WrongLabels(*found)
 
     def reopen(self, seed: int | None = None) -> None:
@@ -180,7 +198,7 @@ class Stream:
         A pickle holds credit for inferring, which may be spent only once. So call this
         after loading one, unless the labeler that it was made of stopped there.
         """
-        self._native.reopen(_seed(seed))
+        self._inner.reopen(_seed(seed))
         self._forget_expired()
 
     def __repr__(self) -> str:
@@ -188,12 +206,12 @@ class Stream:
         return f"<{type(self).__name__}: {samples} samples, {asked} asked, {inferred} inferred>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_native": self._native.snapshot()}
+        return {**vars(self), "_inner": self._inner.snapshot()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._native = self._start()
-        self._native.restore(state["_native"])
+        self._inner = self._start()
+        self._inner.restore(state["_inner"])
 
     def __copy__(self) -> Self:
         # Two that shared their open questions would both be broken.

@@ -21,7 +21,9 @@ Column: TypeAlias = Any
 def is_pandas(value: object, *kinds: str) -> bool:
     """Whoever has such a value has imported pandas, so askless need not."""
     pandas = sys.modules.get("pandas")
-    return pandas is not None and any(isinstance(value, getattr(pandas, it)) for it in kinds)
+    return pandas is not None and any(
+        isinstance(value, getattr(pandas, it)) for it in kinds
+    )
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,10 @@ def read(
 ) -> tuple[_native.Frame, Form]:
     """`wanted` are a profile's columns."""
     if is_pandas(X, "DataFrame"):
-        (y, of_y), (tasks, of_tasks) = _own_column(X, y, "y"), _own_column(X, tasks, "tasks")
+        (y, of_y), (tasks, of_tasks) = (
+            _own_column(X, y, "y"),
+            _own_column(X, tasks, "tasks"),
+        )
         X = X.drop(columns=[*of_y, *of_tasks]) if of_y or of_tasks else X
     indexes = (it.index for it in (X, y) if is_pandas(it, "DataFrame", "Series"))
     form = Form(next(indexes, None), getattr(y, "dtype", None))
@@ -48,7 +53,9 @@ def read(
     if y is not None:
         found, codes = _factorize(y, "y", len(values))
         if len(found) > _native.MAX_CLASSES:
-            raise ValueError(f"y has {len(found)} classes; the limit is {_native.MAX_CLASSES}")
+            raise ValueError(
+                f"y has {len(found)} classes; the limit is {_native.MAX_CLASSES}"
+            )
         labels = [classes.name(value) for value in found], codes
     if tasks is not None:
         found, codes = _factorize(tasks, "tasks", len(values))
@@ -96,7 +103,9 @@ def floats(values: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
             if not (is_missing(value) or _is_number(value)):
                 row = f"row {place[0]} (from 0), " if len(place) > 1 else ""
                 column = names[place[-1]] if place[-1] < len(names) else place[-1]
-                raise TypeError(f'{row}column "{column}": {value!r} is not a real number')
+                raise TypeError(
+                    f'{row}column "{column}": {value!r} is not a real number'
+                )
         values = np.where(np.vectorize(is_missing, [bool])(values), np.nan, values)
     if values.dtype in (np.float32, np.float64) and values.flags.aligned:
         return values
@@ -107,13 +116,17 @@ def floats(values: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
 
 def _is_number(value: object) -> bool:
     others = str | bytes | complex | np.complexfloating | np.datetime64 | np.timedelta64
-    return hasattr(value, "__float__") and not isinstance(value, others | np.ndarray | np.void)
+    return hasattr(value, "__float__") and not isinstance(
+        value, others | np.ndarray | np.void
+    )
 
 
 def _array(X: Matrix) -> NDArray[Any]:
     if isinstance(X, np.ndarray):
         is_masked = hasattr(X, "mask") and np.ma.is_masked(X)
-        return np.where(np.ma.getmaskarray(X), np.nan, X) if is_masked else np.asarray(X)
+        return (
+            np.where(np.ma.getmaskarray(X), np.nan, X) if is_masked else np.asarray(X)
+        )
     if isinstance(X, list | tuple) and X and hasattr(X[0], "__len__"):
         for number, row in enumerate(X):
             if not hasattr(row, "__len__") or len(row) != len(X[0]):
@@ -153,12 +166,18 @@ def _frame_values(frame: Any) -> NDArray[Any]:
     return values
 
 
-def _factorize(column: Column, what: str, rows: int) -> tuple[list[Any], NDArray[np.int32]]:
+def _factorize(
+    column: Column, what: str, rows: int
+) -> tuple[list[Any], NDArray[np.int32]]:
     """The distinct values, and each row's place among them or -1."""
     if isinstance(column, str | bytes | set | dict) or not hasattr(column, "__len__"):
-        raise TypeError(f"`{what}` needs a value for each row, or a frame to name a column of")
+        raise TypeError(
+            f"`{what}` needs a value for each row, or a frame to name a column of"
+        )
     if getattr(column, "ndim", 1) != 1:
-        raise ValueError(f"`{what}` must be one column, and has the shape {column.shape}")
+        raise ValueError(
+            f"`{what}` must be one column, and has the shape {column.shape}"
+        )
     if len(column) != rows:
         raise ValueError(f"`{what}` has {len(column)} values, and X has {rows} rows")
     lengths = None
