@@ -29,7 +29,7 @@ impl Frame {
         tasks: Option<Coded<'_>>,
     ) -> PyResult<Self> {
         let values = match values {
-            Matrix::Double(values) => by_rows(values.as_array(), single),
+            Matrix::Double(values) => singles(values.as_array()),
             Matrix::Single(values) => by_rows(values.as_array(), |value| value),
         };
         let mut frame = log::Frame::new(columns, values).map_err(raise)?;
@@ -43,10 +43,23 @@ impl Frame {
     }
 }
 
-fn by_rows<T: Copy>(matrix: ArrayView2<'_, T>, convert: impl Fn(T) -> f32) -> Vec<f32> {
+fn by_rows<T: Copy>(matrix: ArrayView2<'_, T>, mut convert: impl FnMut(T) -> f32) -> Vec<f32> {
     let mut values = Vec::with_capacity(matrix.len());
-    matrix.iter().for_each(|&value| values.push(convert(value)));
+    match matrix.as_slice() {
+        Some(all) => values.extend(all.iter().map(|&value| convert(value))),
+        None => matrix.iter().for_each(|&value| values.push(convert(value))),
+    }
     values
+}
+
+/// [`single`] of each value. A cast is much quicker, and is nearly always the same.
+fn singles(matrix: ArrayView2<'_, f64>) -> Vec<f32> {
+    let mut has_doubt = false;
+    let values = by_rows(matrix, |value| {
+        has_doubt |= is_doubtful(value);
+        value as f32
+    });
+    if has_doubt { by_rows(matrix, single) } else { values }
 }
 
 /// The `f32` that the command reads where a file has `value`, in its shortest digits.
@@ -54,10 +67,13 @@ fn by_rows<T: Copy>(matrix: ArrayView2<'_, T>, convert: impl Fn(T) -> f32) -> Ve
 /// That is the nearest one, unless `value` lies halfway between two, as the mean of two `f32`s may.
 /// A cast would then take the even one, but the digits lie to one side.
 pub(crate) fn single(value: f64) -> f32 {
-    const DROPPED: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
     let nearest = value as f32;
-    let is_halfway = value.to_bits().trailing_zeros() == DROPPED - 1;
+    if is_doubtful(value) { format!("{value:e}").parse().unwrap_or(nearest) } else { nearest }
+}
+
+fn is_doubtful(value: f64) -> bool {
+    const KEPT: u32 = u32::BITS - (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS);
+    let is_halfway = (value.to_bits() as u32) << KEPT == 1 << 31;
     // Below the normal numbers, more bits are dropped.
-    let is_tiny = nearest.abs() <= f32::MIN_POSITIVE && value != 0.0;
-    if is_halfway || is_tiny { format!("{value:e}").parse().unwrap_or(nearest) } else { nearest }
+    is_halfway | ((value.abs() < f32::MIN_POSITIVE.into()) & (value != 0.0))
 }

@@ -131,6 +131,7 @@ impl FrameCursor {
         self.rows as u64
     }
 
+    #[inline]
     pub(super) fn advance(&mut self) -> Option<RowState> {
         let Frame { columns, values, task_of_row: tasks, .. } = &*self.frame;
         let next = Some(self.rows).filter(|row| row * columns.len() < values.len())?;
@@ -139,6 +140,7 @@ impl FrameCursor {
         Some(RowState { usable: true, starts_stretch })
     }
 
+    #[inline]
     pub(super) fn row(&self, state: RowState) -> Row<'_> {
         let Frame { columns, values, classes, labels, task_of_row, .. } = &*self.frame;
         let index = self.rows - 1;

@@ -72,10 +72,12 @@ impl Reader {
     }
 
     /// The next row, or `None` after the last.
+    #[inline]
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         Ok(self.advance()?.map(|row| self.row(row)))
     }
 
+    #[inline]
     pub(crate) fn advance(&mut self) -> Result<Option<RowState>> {
         match &mut self.0 {
             Rows::Text(parser) => parser.advance(),
@@ -84,6 +86,7 @@ impl Reader {
     }
 
     /// The row that `state` came with.
+    #[inline]
     pub(crate) fn row(&self, state: RowState) -> Row<'_> {
         either!(&self.0, it => it.row(state))
     }

@@ -68,7 +68,7 @@ impl Source {
         Self { name: printable(name).into(), files: Arc::new([]), frame: Some(Arc::new(frame)) }
     }
 
-    pub(super) fn as_frame(&self) -> Option<&Arc<Frame>> {
+    pub(crate) fn as_frame(&self) -> Option<&Arc<Frame>> {
         self.frame.as_ref()
     }
 

@@ -40,6 +40,11 @@ impl Allowance {
         (u128::from(self.base) * u128::from(self.epsilon.ppb()) / 1_000_000_000) as u64
     }
 
+    /// Whether so many `wrong` labels are more than that, without a division.
+    pub(super) fn is_exceeded_by(&self, wrong: u64) -> bool {
+        u128::from(wrong) * 1_000_000_000 > u128::from(self.base) * u128::from(self.epsilon.ppb())
+    }
+
     /// The share of so many `labels` that may be wrong: ε, or more before a horizon.
     pub(crate) fn share_of(&self, labels: u64) -> f64 {
         (self.epsilon.get() * (self.base.max(1) as f64 / labels.max(1) as f64)).min(1.0)

@@ -35,7 +35,7 @@ pub(crate) struct Recorder {
     pub(crate) total: Totals,
     /// By true class, or by assigned class where the truth is not known.
     pub(crate) classes: BTreeMap<u8, Totals>,
-    /// Each holds `stride` samples, but for the last.
+    /// Each holds `stride` samples, a power of two, but for the last.
     pub(crate) stretches: Vec<Stretch>,
     stride: u64,
     /// True class against label.
@@ -92,11 +92,11 @@ impl Recorder {
         if before == STRETCHES as u64 * self.stride {
             self.coarsen();
         }
-        let at = (before / self.stride) as usize;
+        let at = (before >> self.stride.ilog2()) as usize;
         self.stretches.resize_with(at + 1, Stretch::default);
         self.stretches[at].counts.add(counts);
         self.stretches[at].allowance_base = self.allowance.base;
-        self.over_allowance += u64::from(self.total.wrong > self.allowance.labels());
+        self.over_allowance += u64::from(self.allowance.is_exceeded_by(self.total.wrong));
         self.scored += u64::from(truth.is_some());
 
         if let Some(class) = truth.or(outcome.class()) {

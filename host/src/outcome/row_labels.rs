@@ -11,16 +11,18 @@ use crate::{
 pub type RowLabel = (Option<ClassId>, Origin);
 
 /// Gives rows the labels that a [`LabelledWriter`](super::LabelledWriter) would, and lists them.
+/// By default, each sample is taken for a row.
+#[derive(Default)]
 pub(crate) struct RowLabels {
-    /// Each row goes with the class that it is to keep, if any.
-    spread: Spread<Option<ClassId>, RowLabel>,
+    /// Each row goes with the class that it is to keep, if any. Rows that are samples need none.
+    spread: Option<Spread<Option<ClassId>, RowLabel>>,
     keeps_given: bool,
     settled: Vec<RowLabel>,
 }
 
 impl RowLabels {
     pub(crate) fn new(samples: &Samples) -> Self {
-        let spread = Spread::new(samples.window(), samples.label_at());
+        let spread = Some(Spread::new(samples.window(), samples.label_at()));
         Self { spread, keeps_given: samples.labels() == Labels::Given, settled: Vec::new() }
     }
 
@@ -31,27 +33,33 @@ impl RowLabels {
         place: Place,
         class_of: impl FnOnce(ClassId, &str) -> Result<ClassId>,
     ) -> Result<()> {
+        let Some(spread) = &mut self.spread else { return Ok(()) };
         if row.starts_stretch() {
-            self.spread.cut();
+            spread.cut();
         }
         let given = row.class().zip(row.class_name()).filter(|_| self.keeps_given);
-        self.spread.push(given.map(|(number, name)| class_of(number, name)).transpose()?, place);
+        spread.push(given.map(|(number, name)| class_of(number, name)).transpose()?, place);
         Ok(())
     }
 
     /// Gives the oldest waiting sample its label.
     pub(super) fn assign(&mut self, label: RowLabel) -> Result<()> {
-        self.spread.assign(label).map(|()| self.release())
+        match &mut self.spread {
+            Some(spread) => spread.assign(label)?,
+            None => self.settled.push(label),
+        }
+        self.release();
+        Ok(())
     }
 
     pub(crate) fn finish(mut self) -> Vec<RowLabel> {
-        self.spread.cut();
+        self.spread.iter_mut().for_each(Spread::cut);
         self.release();
         self.settled
     }
 
     fn release(&mut self) {
-        while let Some((given, share)) = self.spread.pop() {
+        while let Some((given, share)) = self.spread.as_mut().and_then(Spread::pop) {
             let (class, origin) = share.label(given.is_some().then_some(&given));
             self.settled.push((class.copied().flatten(), origin));
         }

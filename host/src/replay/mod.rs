@@ -35,7 +35,7 @@ use self::{
 pub use crate::outcome::{Lesson, ProtectedScore, Tested};
 use crate::{
     Result,
-    outcome::{Output, Recorder, RowScorer},
+    outcome::{Output, Recorder, RowLabels, RowScorer},
     profile::Profile,
     samples::{Log, Table},
 };
@@ -109,7 +109,9 @@ impl Plan {
         player.outcomes.assigned = lesson.is_some().then(Vec::new);
         player.outcomes.rows = log.window().map(|_| RowScorer::new(log));
         // The samples alone will do, unless rows are to be written or scored.
-        let (notes, names) = if out.is_none() && log.window().is_none() {
+        let lists_samples = matches!(out, Some(Output::Memory)) && log.rows_are_samples();
+        let (notes, names) = if lists_samples || out.is_none() && log.window().is_none() {
+            player.outcomes.list = lists_samples.then(RowLabels::default);
             (log.scan(progress, |sample| player.play(sample))?, Vec::new())
         } else {
             let mut samples = log.samples()?;

@@ -7,7 +7,7 @@ use super::{
     stream::PROGRESS_EVERY,
 };
 use crate::{
-    Error, Result,
+    Error, Result, cancel,
     log::{Labels, MAX_CLASSES, MAX_FEATURES, Note, ReadOptions, Reader, Source},
 };
 
@@ -230,6 +230,11 @@ impl Log {
         }
     }
 
+    /// Whether each row is certain to be one sample, and is in memory already.
+    pub(crate) fn rows_are_samples(&self) -> bool {
+        self.window.is_none() && self.source.as_frame().is_some()
+    }
+
     /// Visits every sample, and gives the reader's notes.
     pub(crate) fn scan(
         &mut self,
@@ -244,6 +249,14 @@ impl Log {
                 }
             }
             return Ok(notes.clone());
+        }
+        if self.rows_are_samples() {
+            let mut reader = self.next_reader()?;
+            while let Some(row) = reader.next_row()? {
+                cancel::checkpoint();
+                visit(row.into())?;
+            }
+            return Ok(Vec::new());
         }
         let mut samples = self.samples()?;
         let mut table = Some(Table::empty(samples.feature_names()));

@@ -85,11 +85,11 @@ impl RangeFinder {
     pub fn ranges(&self) -> Vec<Range> {
         let range = |(feature, extremes): (usize, &Range)| {
             let column = self.kept.iter().skip(feature).step_by(self.extremes.len());
-            let mut values: Vec<f32> = column.copied().collect();
-            match trimmed(&mut values, TAIL).zip(trimmed(&mut values, BULK_TAIL)) {
+            let values: Vec<f32> = column.copied().collect();
+            match trimmed(&values, [BULK_TAIL, TAIL]) {
                 None => Range::new(0.0, 0.0),
-                Some((common, _)) if common.lo == common.hi => around(common.lo, values, *extremes),
-                Some((common, bulk)) => without_spikes(common, bulk),
+                Some([_, common]) if common.lo == common.hi => around(common.lo, values, *extremes),
+                Some([bulk, common]) => without_spikes(common, bulk),
             }
         };
         self.extremes.par_iter().enumerate().map(range).collect()
@@ -113,15 +113,31 @@ fn around(usual: f32, mut values: Vec<f32>, extremes: Range) -> Range {
         let median = nth_least(&mut distances, last / 2);
         values.retain(|value| (value - usual).abs() <= SPIKE * median);
     }
-    let rare = trimmed(&mut values, TAIL).unwrap_or(extremes);
+    let rare = trimmed(&values, [TAIL]).map_or(extremes, |[rare]| rare);
     Range::new(rare.lo.min(usual), rare.hi.max(usual))
 }
 
-/// Rounding inwards keeps a lone spike out of a short log's range too.
-fn trimmed(values: &mut [f32], tail: f64) -> Option<Range> {
+/// The range without each of the `tails`, which are ever smaller, so that each is sought only among
+/// what the one before left out. Rounding inwards keeps a lone spike out of a short log's range too.
+fn trimmed<const N: usize>(values: &[f32], tails: [f64; N]) -> Option<[Range; N]> {
     let last = values.len().checked_sub(1)?;
-    let cut = if values.len() < TRIMMED_FROM { 0 } else { (last as f64 * tail).ceil() as usize };
-    Some(Range::new(nth_least(values, cut), nth_least(values, last - cut)))
+    let mut keys: Vec<i32> = values.iter().map(|it| ordered(it.to_bits() as i32)).collect();
+    // The least keys lie before `low`, and the greatest from `high` on.
+    let (mut low, mut high) = (keys.len(), None);
+    Some(tails.map(|tail| {
+        let cut = if last + 1 < TRIMMED_FROM { 0 } else { (last as f64 * tail).ceil() as usize };
+        let lo = *keys[..low].select_nth_unstable(cut).1;
+        let from = high.unwrap_or((cut + 1).min(last));
+        let hi = *keys[from..].select_nth_unstable(last - cut - from).1;
+        (low, high) = (cut + 1, Some(last - cut));
+        let [lo, hi] = [lo, hi].map(|key| f32::from_bits(ordered(key) as u32));
+        Range::new(lo, hi)
+    }))
+}
+
+/// From a float's bits to an integer that compares as `total_cmp` does, and back.
+fn ordered(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
 }
 
 fn nth_least(values: &mut [f32], n: usize) -> f32 {
@@ -142,4 +158,25 @@ pub fn clipping(clipped: u64, samples: u64, features: usize) -> Option<Note> {
             100.0 * share
         ))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trimming_agrees_with_sorting() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        for length in (1..60).chain([201, 202, 5000]) {
+            let mut values: Vec<f32> =
+                (0..length).map(|_| random.random_range(-9.0..9.0)).collect();
+            let found = trimmed(&values, [BULK_TAIL, TAIL]).unwrap();
+            values.sort_by(f32::total_cmp);
+            let expected = [BULK_TAIL, TAIL].map(|tail| {
+                let cut = ((length - 1) as f64 * tail).ceil() as usize * usize::from(length >= 20);
+                Range::new(values[cut], values[length - 1 - cut])
+            });
+            assert_eq!(found, expected, "{length}");
+        }
+    }
 }

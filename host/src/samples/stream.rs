@@ -36,6 +36,14 @@ impl<'a> From<Sample<'a>> for SampleView<'a> {
     }
 }
 
+/// For a row that is a sample.
+impl<'a> From<Row<'a>> for SampleView<'a> {
+    fn from(row: Row<'a>) -> Self {
+        let features = row.values().unwrap_or_default();
+        Sample { features, class: row.class(), task: row.task(), row }.into()
+    }
+}
+
 /// What a row is to the samples.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Place {

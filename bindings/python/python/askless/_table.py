@@ -181,6 +181,9 @@ def _factorize(
     if len(column) != rows:
         raise ValueError(f"`{what}` has {len(column)} values, and X has {rows} rows")
     lengths = None
+    if is_pandas(column, "Series", "Index", "Categorical") and column.dtype != object:
+        codes, distinct = column.factorize()
+        return distinct.tolist(), codes.astype(np.int32)
     if type(column) is np.ndarray and column.dtype != object and rows:
         # In a recording, labels come in runs. Only the first of each becomes an object.
         starts = np.flatnonzero(np.r_[True, column[1:] != column[:-1]])
