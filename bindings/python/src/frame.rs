@@ -43,7 +43,7 @@ impl Frame {
     }
 }
 
-fn by_rows<T: Copy>(matrix: ArrayView2<'_, T>, mut convert: impl FnMut(T) -> f32) -> Vec<f32> {
+fn by_rows<T: Copy>(matrix: ArrayView2<'_, T>, convert: impl Fn(T) -> f32) -> Vec<f32> {
     let mut values = Vec::with_capacity(matrix.len());
     match matrix.as_slice() {
         Some(all) => values.extend(all.iter().map(|&value| convert(value))),
@@ -54,12 +54,8 @@ fn by_rows<T: Copy>(matrix: ArrayView2<'_, T>, mut convert: impl FnMut(T) -> f32
 
 /// [`single`] of each value. A cast is much quicker, and is nearly always the same.
 fn singles(matrix: ArrayView2<'_, f64>) -> Vec<f32> {
-    let mut has_doubt = false;
-    let values = by_rows(matrix, |value| {
-        has_doubt |= is_doubtful(value);
-        value as f32
-    });
-    if has_doubt { by_rows(matrix, single) } else { values }
+    let has_doubt = matrix.fold(false, |any, &value| any | is_doubtful(value));
+    if has_doubt { by_rows(matrix, single) } else { by_rows(matrix, |value| value as f32) }
 }
 
 /// The `f32` that the command reads where a file has `value`, in its shortest digits.

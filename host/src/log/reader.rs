@@ -72,7 +72,7 @@ impl Reader {
     }
 
     /// The next row, or `None` after the last.
-    #[inline]
+    #[inline(always)]
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         Ok(self.advance()?.map(|row| self.row(row)))
     }
@@ -86,7 +86,7 @@ impl Reader {
     }
 
     /// The row that `state` came with.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row(&self, state: RowState) -> Row<'_> {
         either!(&self.0, it => it.row(state))
     }

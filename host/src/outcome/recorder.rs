@@ -93,7 +93,9 @@ impl Recorder {
             self.coarsen();
         }
         let at = (before >> self.stride.ilog2()) as usize;
-        self.stretches.resize_with(at + 1, Stretch::default);
+        if at == self.stretches.len() {
+            self.stretches.push(Stretch::default());
+        }
         self.stretches[at].counts.add(counts);
         self.stretches[at].allowance_base = self.allowance.base;
         self.over_allowance += u64::from(self.allowance.is_exceeded_by(self.total.wrong));

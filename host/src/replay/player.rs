@@ -10,7 +10,7 @@ use super::Plan;
 use crate::{
     Error, Result,
     log::{ClassId, Names},
-    outcome::{Classes, Engine, Outcomes, Recorder, Waiting, WholeFile},
+    outcome::{Classes, Engine, Outcome, Outcomes, Recorder, Waiting, WholeFile},
     run::{Labelers, Repeats},
     samples::{SampleView, Table},
 };
@@ -97,9 +97,15 @@ impl Player {
         match &mut self.engine {
             Engine::Streaming(labelers) => {
                 let action = labelers.decide(sample.features, sample.task)?;
+                self.played += 1;
+                // Most samples are inferred while no question is open, so nothing has to wait.
+                if let (Action::Infer(label), true) = (action, self.questions.is_empty()) {
+                    let outcome = Outcome::Inferred(outcomes.classes.class_of(label)?);
+                    outcomes.enter(labelers, sample.task)?;
+                    return outcomes.record(outcome, Some(truth));
+                }
                 let labeler = labelers.serving(sample.task);
                 self.waiting.push(labeler, action, &mut outcomes.classes, (sample.task, truth))?;
-                self.played += 1;
                 self.tell_oracle(labeler, action, truth);
                 self.settle(self.played)
             }

@@ -84,7 +84,7 @@ impl<'m> Metric<'m> {
     }
 
     /// The squared distance from the query to the point at the start of `row`.
-    #[inline(never)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn distance(&self, row: &[u8]) -> u32 {
         count_work!(self.axes().len() + DISTANCE_OVERHEAD);
         self.axes.iter().zip(row.as_chunks().0).fold(0, |sum, ([a, b, c, d], &[w, x, y, z])| {

@@ -126,7 +126,7 @@ impl<'m> Prefilter<'m> {
 }
 
 /// Written out, because a build for size unrolls no loop.
-#[inline(never)]
+#[cfg_attr(target_os = "none", inline(never))]
 fn keep(
     [a, b, c, d, e, f, g, h]: &mut Batch,
     [s, t, u, v, w, x, y, z]: &Batch,
