@@ -2,7 +2,8 @@
 
 A command is timed as a whole process, which starts, reads its CSV file and prints;
 `replay` also runs its two baselines. A peer is timed on data that is already in memory,
-and so is the labeler alone. Each figure is the quickest of a few runs.
+and so are the labeler alone and the Python package. Those three are given the ranges;
+the package is timed once more finding them. Each figure is the quickest of a few runs.
 """
 
 import csv
@@ -18,6 +19,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import askless
 import numpy as np
 from numpy.typing import NDArray
 from river import active, neighbors
@@ -25,6 +27,8 @@ from scipy.spatial.distance import cdist, pdist
 
 WATCH = Path(__file__).resolve().parents[2] / "host/data/watch.csv"
 ROUNDS = 3
+# As many as bench_speed makes.
+SHORT_RUNS = 20
 # A run this long is not repeated, as noise hardly moves it.
 LONG_SECONDS = 10
 STORED = 256
@@ -63,7 +67,7 @@ def race(entrants: dict[str, Callable[[], Result]]) -> dict[str, Run]:
     return best
 
 
-def askless(*arguments: str | Path) -> Result:
+def command(*arguments: str | Path) -> Result:
     done = subprocess.run(["askless", *arguments, "--json"], capture_output=True)
     if done.returncode != 0:
         sys.exit(done.stderr.decode())
@@ -77,15 +81,32 @@ def labeler_alone() -> Run:
     return Run(result["seconds"], result["seconds"], result)
 
 
-def read_watch() -> Stream:
-    """The recording, scaled to the unit cube as askless scales it."""
+def read_watch() -> tuple[NDArray[np.float64], NDArray[np.str_]]:
     with WATCH.open(newline="") as file:
         rows = list(csv.DictReader(file))
     names = [name for name in rows[0] if name not in ("task", "label")]
     values = np.array([[float(row[name]) for name in names] for row in rows])
+    return values, np.array([row["label"] for row in rows])
+
+
+def from_python(
+    values: NDArray[np.float64],
+    labels: NDArray[np.str_],
+    profile: askless.Profile | None,
+) -> Run:
+    def replay() -> Result:
+        result = askless.replay(values, labels, profile=profile)
+        return {"samples": result.samples, "asked": result.asked, "wrong": result.wrong}
+
+    return min((timed(replay) for _ in range(SHORT_RUNS)), key=lambda run: run.seconds)
+
+
+def for_river(values: NDArray[np.float64], labels: NDArray[np.str_]) -> Stream:
+    """The recording, scaled to the unit cube as askless scales it."""
     low, high = np.percentile(values, [0.5, 99.5], axis=0)
     scaled = np.clip((values - low) / (high - low), 0, 1).tolist()
-    return [(dict(zip(names, x)), row["label"]) for x, row in zip(scaled, rows)]
+    names = [f"x{axis}" for axis in range(values.shape[1])]
+    return [(dict(zip(names, x)), label) for x, label in zip(scaled, labels.tolist())]
 
 
 def river_labels(stream: Stream, engine: Callable[[], Any]) -> Result:
@@ -121,7 +142,7 @@ def scipy_pairs(points: NDArray[np.float64], labels: NDArray[np.int64]) -> Resul
 
 def askless_pairs(log: Path) -> Result:
     scales = ",".join(map(str, SCALES))
-    result = askless("curve", log, "--raw", "--lambda", scales)
+    result = command("curve", log, "--raw", "--lambda", scales)
     curve, pairs = result["kernels"][0], result["pairs"]
     return {
         "close": [round(share * pairs) for share in curve["close"]],
@@ -148,12 +169,13 @@ def compare_labeling() -> None:
     def share(key: str, run: Run) -> str:
         return f"{run.result[key] / run.result['samples']:.1%}"
 
-    river = partial(river_labels, read_watch())
+    watch = read_watch()
+    river = partial(river_labels, for_river(*watch))
     exact = partial(neighbors.LazySearch, window_size=STORED)
     graph = partial(neighbors.SWINN, maxlen=STORED, warm_up=STORED // 2, seed=1)
     runs = race(
         {
-            "`askless replay`": partial(askless, "replay", WATCH),
+            "`askless replay`": partial(command, "replay", WATCH),
             "river, `LazySearch`": partial(river, exact),
             "river, `SWINN` (its default)": partial(river, graph),
         }
@@ -165,8 +187,17 @@ def compare_labeling() -> None:
     }
     print_table("labeling watch", runs, columns)
     del runs["`askless replay`"]
-    runs = {"askless's labeler": labeler_alone()} | runs
-    print_table("the same, all from memory", runs, columns)
+    profile = askless.Profile.from_data(watch[0])
+    ours = {
+        "askless's labeler": labeler_alone(),
+        "`askless.replay` in Python": from_python(*watch, profile),
+        "the same, finding the ranges": from_python(*watch, None),
+    }
+    if len({(run.result["asked"], run.result["wrong"]) for run in ours.values()}) > 1:
+        sys.exit(f"Rust and Python differ: {ours}")
+    python = ours["`askless.replay` in Python"]
+    columns["over Python"] = lambda run: f"{run.seconds / python.seconds:.2f}"
+    print_table("the same, all from memory", ours | runs, columns)
 
 
 def compare_pair_counts() -> None:
