@@ -14,44 +14,43 @@ pub(crate) const fn pool_bytes<T>(count: usize) -> usize {
 
 /// Memory not yet handed out. Sizes never depend on an address or on the width of a pointer, so
 /// the same settings give the same capacities on every target.
-pub(crate) struct Arena<'m> {
-    free: &'m mut [u64],
-    used: usize,
-}
+pub(crate) struct Arena<'m>(&'m mut [u64]);
 
 impl<'m> Arena<'m> {
-    /// An arena of `needed` bytes, or the error that says how many are missing.
+    /// An arena of `needed` zeroed bytes, or the error that says how many are missing.
     pub(crate) fn new(memory: &'m mut [u64], needed: usize) -> Result<Self, ConfigError> {
         let available = size_of_val(memory);
-        match memory.get_mut(..needed.div_ceil(WORD)) {
-            Some(free) => Ok(Self { free, used: 0 }),
-            None => Err(ConfigError::Memory { needed, available }),
-        }
+        let free = memory.get_mut(..needed.div_ceil(WORD));
+        let free = free.ok_or(ConfigError::Memory { needed, available })?;
+        free.fill(0);
+        Ok(Self(free))
     }
 
-    /// One zeroed item.
+    /// One item.
     pub(crate) fn take_one<T: Pod>(&mut self) -> Result<&'m mut T, ConfigError> {
-        self.take(1)?.first_mut().ok_or(ConfigError::Invalid("a pool of one item is empty"))
+        self.take(1).first_mut().ok_or(ConfigError::Invalid("a pool is empty"))
     }
 
-    /// A zeroed pool of `count` items.
-    pub(crate) fn take<T: Pod>(&mut self, count: usize) -> Result<&'m mut [T], ConfigError> {
-        let bytes = pool_bytes::<T>(count);
-        let error = ConfigError::Memory {
-            needed: self.used.saturating_add(bytes),
-            available: self.used + size_of_val(self.free),
-        };
-        self.free.get_mut(..bytes / WORD).ok_or(error)?.fill(0);
-        self.used += bytes;
-        Ok(carve(&mut self.free, count))
+    /// A pool of `count` items, which the bytes that were `needed` must have allowed for.
+    pub(crate) fn take<T: Pod>(&mut self, count: usize) -> &'m mut [T] {
+        let pool = carve(&mut self.0, count);
+        debug_assert_eq!(pool.len(), count);
+        pool
     }
+}
+
+/// The first `words` of `memory`, or all that is left, for a constructor that checks their number.
+pub(crate) fn share<'m>(memory: &mut &'m mut [u64], words: usize) -> &'m mut [u64] {
+    memory.split_off_mut(..words.min(memory.len())).unwrap_or_default()
 }
 
 /// Cuts a pool of `count` items, as they are, off the front of `words`. It is empty if they do not fit.
 pub(crate) fn carve<'a, T: Pod>(words: &mut &'a mut [u64], count: usize) -> &'a mut [T] {
-    let words = words.split_off_mut(..pool_bytes::<T>(count) / WORD).unwrap_or_default();
-    bytemuck::must_cast_slice_mut::<u64, u8>(words)
-        .get_mut(..count.wrapping_mul(size_of::<T>()))
-        .and_then(|bytes| bytemuck::try_cast_slice_mut(bytes).ok())
-        .unwrap_or_default()
+    let bytes = carve_bytes(words, count.saturating_mul(size_of::<T>()));
+    bytemuck::try_cast_slice_mut(bytes).unwrap_or_default()
+}
+
+fn carve_bytes<'a>(words: &mut &'a mut [u64], bytes: usize) -> &'a mut [u8] {
+    let words = words.split_off_mut(..bytes.div_ceil(WORD)).unwrap_or_default();
+    bytemuck::must_cast_slice_mut(words).get_mut(..bytes).unwrap_or_default()
 }

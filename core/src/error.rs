@@ -4,6 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
+#[repr(u32)] // A tag of one byte would be moved byte by byte wherever this is passed on.
 pub enum ConfigError {
     /// The memory given is too small.
     #[error("needs {needed} bytes, has {available}")]

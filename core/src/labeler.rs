@@ -1,12 +1,13 @@
 //! One type for all three methods, chosen at run time.
 
 use crate::{
-    Action, Answered, Auditor, ConfigError, Decision, InputError, Label, Method, SavedLedger,
+    Action, Answered, Auditor, Code, ConfigError, Decision, InputError, Label, Method, SavedLedger,
     Settings, StaleTicket, Tally, Ticket, Verdict, WrongLabels,
+    code::{cast, linked},
     decision::Allowed,
     kernel::Kernels,
     plal::Plal,
-    predictor::{Dyadic, Nearest},
+    predictor::{BuiltIn, Dyadic, Nearest},
     settings::HEADER_BYTES,
     snapshot::{LayoutVersion, Persist, SnapshotError},
 };
@@ -40,10 +41,68 @@ pub struct Labeler<'m>(Inner<'m>);
     reason = "there is no heap, and the header has room for the largest"
 )]
 enum Inner<'m> {
-    Nearest(Auditor<'m, Nearest<'m>>),
-    Dyadic(Auditor<'m, Dyadic<'m>>),
-    Plal(Plal<'m>),
+    Nearest(AuditedNearest<'m>, cast!(AuditedNearest<'_> => Labeling)),
+    Dyadic(AuditedDyadic<'m>, cast!(AuditedDyadic<'_> => Labeling)),
+    Plal(Plal<'m>, cast!(Plal<'_> => Labeling)),
 }
+
+type AuditedNearest<'m> = Auditor<'m, Nearest<'m>>;
+type AuditedDyadic<'m> = Auditor<'m, Dyadic<'m>>;
+
+/// The calls that run much of a method's own code, which a [`Code`] may leave out. They are linked
+/// all together, so those that need little, or that few programs make, are not among them.
+pub(crate) trait Labeling {
+    fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError>;
+    fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket>;
+    fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket>;
+    fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError>;
+}
+
+impl<'m, P: BuiltIn<'m>> Labeling for Auditor<'m, P> {
+    fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError> {
+        self.act_advised(point, allowed, P::advisor)
+    }
+
+    fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
+        self.answer(ticket, label)
+    }
+
+    fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
+        self.decline(ticket)
+    }
+
+    fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
+        self.teach(point, label)
+    }
+}
+
+pub(crate) type NewLabeler = for<'m> fn(
+    &Code,
+    &Settings,
+    Kernels<'m>,
+    &'m mut [u64],
+    u64,
+) -> Result<Labeler<'m>, ConfigError>;
+
+/// Defines a [`NewLabeler`].
+macro_rules! constructor {
+    ($name:ident, $variant:ident, $new:path) => {
+        pub(crate) fn $name<'m>(
+            code: &Code,
+            settings: &Settings,
+            kernels: Kernels<'m>,
+            memory: &'m mut [u64],
+            seed: u64,
+        ) -> Result<Labeler<'m>, ConfigError> {
+            // Unlike `?`, `map` builds the value in place, which halves the stack that this takes.
+            let method = $new(code, settings, kernels, memory, seed);
+            method.map(|it| Labeler(Inner::$variant(it, |it| it)))
+        }
+    };
+}
+constructor!(new_nearest, Nearest, Auditor::with_code);
+constructor!(new_dyadic, Dyadic, Auditor::with_code);
+constructor!(new_plal, Plal, Plal::new);
 
 /// Evaluates one expression for both auditors and, unless it is the same, another for PLAL.
 macro_rules! each {
@@ -52,9 +111,9 @@ macro_rules! each {
     };
     ($inner:expr, $auditor:pat => $audited:expr, $plal:pat => $plain:expr) => {
         match $inner {
-            Inner::Nearest($auditor) => $audited,
-            Inner::Dyadic($auditor) => $audited,
-            Inner::Plal($plal) => $plain,
+            Inner::Nearest($auditor, _) => $audited,
+            Inner::Dyadic($auditor, _) => $audited,
+            Inner::Plal($plal, _) => $plain,
         }
     };
 }
@@ -62,24 +121,35 @@ macro_rules! each {
 impl<'m> Labeler<'m> {
     /// A labeler in [`Settings::words`] of `memory`, starting with the first of the `kernels`, if
     /// any. `seed` governs every coin: give each task and each boot a fresh one.
-    #[inline(never)] // Its temporaries leave the stack before the caller's next step.
     pub fn new(
         settings: &Settings,
         kernels: Kernels<'m>,
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        // Unlike `?`, `map` builds the value in place, which halves the stack that this takes.
-        match settings.method {
-            Method::Nearest => {
-                Auditor::nearest(settings, kernels, memory, seed).map(|it| Self(Inner::Nearest(it)))
-            }
-            Method::Dyadic => {
-                Auditor::dyadic(settings, kernels, memory, seed).map(|it| Self(Inner::Dyadic(it)))
-            }
-            Method::Plal => {
-                Plal::new(settings, kernels, memory, seed).map(|it| Self(Inner::Plal(it)))
-            }
+        Self::with_code(&Code::ALL, settings, kernels, memory, seed)
+    }
+
+    pub(crate) fn with_code(
+        code: &Code,
+        settings: &Settings,
+        kernels: Kernels<'m>,
+        memory: &'m mut [u64],
+        seed: u64,
+    ) -> Result<Self, ConfigError> {
+        let new = match settings.method {
+            Method::Nearest => code.nearest,
+            Method::Dyadic => code.dyadic,
+            Method::Plal => code.plal,
+        };
+        linked(new)?(code, settings, kernels, memory, seed)
+    }
+
+    fn method(&mut self) -> &mut dyn Labeling {
+        match &mut self.0 {
+            Inner::Nearest(method, cast) => cast(method),
+            Inner::Dyadic(method, cast) => cast(method),
+            Inner::Plal(method, cast) => cast(method),
         }
     }
 
@@ -101,16 +171,12 @@ impl<'m> Labeler<'m> {
     }
 
     pub(crate) fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError> {
-        each!(
-            &mut self.0,
-            auditor => auditor.act(point, allowed),
-            plal => plal.observe(point, allowed != Allowed::Neither).map(Action::from)
-        )
+        self.method().act(point, allowed)
     }
 
     /// Takes the oracle's answer to an open question, whenever it comes.
     pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
-        each!(&mut self.0, any => any.answer(ticket, label))
+        self.method().answer(ticket, label)
     }
 
     /// See [`Auditor::guess`]. PLAL does not guess.
@@ -130,12 +196,12 @@ impl<'m> Labeler<'m> {
 
     /// Gives up on an open question. Its sample stays without a label, as do those that wait for it.
     pub fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
-        each!(&mut self.0, any => any.decline(ticket))
+        self.method().decline(ticket)
     }
 
     /// Trains on a label that was given unasked. It counts towards no promise, and PLAL ignores it.
     pub fn teach(&mut self, point: &[u8], label: Label) -> Result<(), InputError> {
-        each!(&mut self.0, any => any.teach(point, label))
+        self.method().teach(point, label)
     }
 
     /// The class that what has been learnt gives a point, if any: PLAL has one only in a certified
@@ -165,7 +231,7 @@ impl<'m> Labeler<'m> {
     /// labeler from these points, [`teach`](Self::teach) them to it.
     pub fn stored_point(&self, index: usize) -> Option<(&[u8], Label)> {
         match &self.0 {
-            Inner::Nearest(auditor) => auditor.predictor().stored_point(index),
+            Inner::Nearest(auditor, _) => auditor.predictor().stored_point(index),
             _ => None,
         }
     }
@@ -193,6 +259,7 @@ impl<'m> Labeler<'m> {
     }
 
     /// What has happened so far.
+    #[inline(never)]
     pub fn tally(&self) -> Tally {
         each!(&self.0, any => any.tally())
     }
@@ -216,12 +283,20 @@ impl<'m> Labeler<'m> {
     /// After an unclean stop: keeps what was learnt, drops the open questions, and starts the
     /// promise afresh with a new `seed`. See [`Auditor::reopen`].
     pub fn reopen(&mut self, seed: u64) {
-        each!(&mut self.0, any => any.reopen(seed));
+        self.reopen_ledgers(seed, false);
     }
 
     /// See [`Auditor::reopen_with_horizon`], and the weaker promise that it leaves.
     pub fn reopen_with_horizon(&mut self, seed: u64) {
-        each!(&mut self.0, auditor => auditor.reopen_with_horizon(seed), plal => plal.reopen(seed));
+        self.reopen_ledgers(seed, true);
+    }
+
+    fn reopen_ledgers(&mut self, seed: u64, with_horizon: bool) {
+        // PLAL's tree must hear of each open question, and its code is behind `decline`.
+        while let Inner::Plal(plal, cast) = &mut self.0
+            && plal.open_ticket().is_some_and(|ticket| cast(plal).decline(ticket).is_ok())
+        {}
+        each!(&mut self.0, auditor => auditor.reopen_ledgers(seed, with_horizon), plal => plal.renumber(seed));
     }
 
     /// Saves what the promise needs, for a deep sleep. PLAL has no ledger: its tree is its promise.

@@ -94,6 +94,7 @@ extern crate std;
 mod arena;
 mod auditor;
 pub mod bounds;
+mod code;
 mod decision;
 mod error;
 mod fitted;
@@ -114,6 +115,8 @@ mod sort;
 pub mod wire;
 
 pub use auditor::{Auditor, SavedLedger};
+#[doc(hidden)]
+pub use code::Code;
 pub use decision::{Action, Answered, Decision, StaleTicket, Tally, Ticket, Verdict, WrongLabels};
 pub use error::{ConfigError, InputError};
 #[cfg(askless_fit)]

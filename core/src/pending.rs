@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
 use crate::{
-    Answered, ConfigError, Decision, InputError, Label, Settings, StaleTicket, Tally, Ticket,
+    Answered, Decision, InputError, Label, Settings, StaleTicket, Tally, Ticket,
     arena::{Arena, pool_bytes},
 };
 
@@ -63,6 +63,7 @@ pub(crate) struct PendingQuestions<'m> {
 }
 
 impl<'m> PendingQuestions<'m> {
+    #[inline(always)]
     pub(crate) const fn bytes(settings: &Settings, note_bytes: u8) -> usize {
         let tickets = settings.usable_tickets() as usize;
         let payload = settings.features as usize + note_bytes as usize;
@@ -78,20 +79,20 @@ impl<'m> PendingQuestions<'m> {
         note_bytes: u8,
         arena: &mut Arena<'m>,
         seed: u64,
-    ) -> Result<Self, ConfigError> {
+    ) -> Self {
         let tickets = usize::from(settings.usable_tickets());
         let payload_bytes = settings.features + u16::from(note_bytes);
         let mut pending = Self {
             state: State::zeroed(),
-            slots: arena.take(tickets)?,
-            payloads: arena.take(tickets * usize::from(payload_bytes))?,
+            slots: arena.take(tickets),
+            payloads: arena.take(tickets * usize::from(payload_bytes)),
             features: settings.features,
             payload_bytes,
             patience: settings.patience,
             until_expiry: 0,
         };
         pending.renumber(seed);
-        Ok(pending)
+        pending
     }
 
     /// Numbers tickets from a new start, so that answers meant for another boot are stale.

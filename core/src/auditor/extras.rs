@@ -11,7 +11,7 @@ use super::{
     protect::{ClassLedger, ClassSteps},
 };
 use crate::{
-    ConfigError, Settings,
+    Settings,
     arena::{Arena, WORD, carve, pool_bytes},
 };
 
@@ -101,12 +101,8 @@ impl<'m> ExtraMemory<'m> {
         Self(&mut [])
     }
 
-    pub(super) fn new(
-        settings: &Settings,
-        parameters: &Parameters,
-        arena: &mut Arena<'m>,
-    ) -> Result<Self, ConfigError> {
-        let mut memory = Self(arena.take(Self::bytes(settings) / WORD)?);
+    pub(super) fn new(settings: &Settings, parameters: &Parameters, arena: &mut Arena<'m>) -> Self {
+        let mut memory = Self(arena.take(Self::bytes(settings) / WORD));
         if let Some(first) = memory.0.first_mut() {
             *first = must_cast(Layout::of(settings));
         }
@@ -120,7 +116,7 @@ impl<'m> ExtraMemory<'m> {
         if let Some(scorer) = extras.scorer {
             *scorer.model = FollowModel::new();
         }
-        Ok(memory)
+        memory
     }
 
     fn layout(&self) -> Layout {

@@ -94,6 +94,7 @@ impl Ledger {
 
     /// The audit to toss a coin for, or `None` if the sample must be asked. Without `EXTRAS`, the
     /// code for a horizon and for a class is left out.
+    #[inline(always)]
     pub(super) fn propose_audit<const EXTRAS: bool>(
         &mut self,
         parameters: &Parameters,
@@ -164,7 +165,7 @@ impl Ledger {
         };
         match parameters.promise {
             Promise::Sure => {
-                for (total, (first, _)) in self.charges.iter_mut().zip(ACCOUNTS) {
+                for (total, &(first, _)) in self.charges.iter_mut().zip(&ACCOUNTS) {
                     *total = apply(*total, grid::charge(audit.level, audit.step.max(first)));
                 }
             }
@@ -269,6 +270,8 @@ impl Ledger {
         while self.step < grid::MAX_STEP + extension {
             let step = self.step + 1;
             let suffices = |it: &Wealth| {
+                // A build for size then sees that the other incomes need no code.
+                let income = if EXTRAS { income } else { Income::Steady };
                 policy::affords_rate(step, it, log_labels(allowance), self.delay, income)
             };
             // A lower rate never gives more wealth, so it is tried only if there is enough.
@@ -296,7 +299,7 @@ impl Ledger {
             wealth.log_rate = fixed::log2(parameters.reliability.rate(step)) - 30 * OCTAVE;
         }
         let (mut last_step, mut gain, mut rate) = (0, 0i64, 0);
-        for (&charges, (first, _)) in self.charges.iter().zip(ACCOUNTS) {
+        for (&charges, &(first, _)) in self.charges.iter().zip(&ACCOUNTS) {
             let own = step.max(first);
             if own != last_step {
                 rate = parameters.reliability.rate(own);

@@ -13,20 +13,23 @@ mod protect;
 mod saved;
 mod state;
 
+pub(crate) use advisor::Advisor;
 pub use saved::SavedLedger;
+pub(crate) use state::{Rules, WITH_EXTRAS};
 
 use self::{
     extras::ExtraMemory,
     state::{AuditState, Closed, Predicted},
 };
 use crate::{
-    Action, Answered, ConfigError, Decision, InputError, Label, Method, Settings, StaleTicket,
-    Tally, Ticket, Verdict, WrongLabels,
+    Action, Answered, Code, ConfigError, Decision, InputError, Label, Method, Settings,
+    StaleTicket, Tally, Ticket, Verdict, WrongLabels,
     arena::{Arena, WORD},
+    code::linked,
     decision::Allowed,
     kernel::Kernels,
     pending::PendingQuestions,
-    predictor::{Dyadic, Lesson, Nearest, Predictor},
+    predictor::{BuiltIn, Dyadic, Lesson, Nearest, Predictor},
 };
 
 /// The lent memory that each ticket takes.
@@ -73,12 +76,8 @@ impl<'m> Auditor<'m, Nearest<'m>> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        Self::built_in(
-            &Settings { method: Method::Nearest, ..*settings },
-            memory,
-            seed,
-            |used_bytes, arena| Nearest::new(settings, kernels, used_bytes, arena),
-        )
+        let settings = Settings { method: Method::Nearest, ..*settings };
+        Self::with_code(&Code::ALL, &settings, kernels, memory, seed)
     }
 }
 
@@ -91,12 +90,8 @@ impl<'m> Auditor<'m, Dyadic<'m>> {
         memory: &'m mut [u64],
         seed: u64,
     ) -> Result<Self, ConfigError> {
-        Self::built_in(
-            &Settings { method: Method::Dyadic, ..*settings },
-            memory,
-            seed,
-            |used_bytes, arena| Dyadic::new(settings, kernels, used_bytes, arena),
-        )
+        let settings = Settings { method: Method::Dyadic, ..*settings };
+        Self::with_code(&Code::ALL, &settings, kernels, memory, seed)
     }
 }
 
@@ -115,22 +110,34 @@ impl<'m, P: Predictor> Auditor<'m, P> {
         seed: u64,
     ) -> Result<Self, ConfigError> {
         let mut arena = Arena::new(memory, AuditState::bytes(settings, P::NOTE_BYTES))?;
-        Settings { method: Method::Nearest, ..*settings }.check()?;
-        Ok(Self { state: AuditState::new(settings, P::NOTE_BYTES, &mut arena, seed)?, predictor })
+        let audited = Settings { method: Method::Nearest, ..*settings };
+        let (rules, _) = AuditState::plan(&Code::ALL, &audited, P::NOTE_BYTES)?;
+        Ok(Self {
+            state: AuditState::new(rules, settings, P::NOTE_BYTES, &mut arena, seed),
+            predictor,
+        })
     }
 
-    /// `build` is told how many bytes the auditor takes, and may have the rest.
-    #[inline(always)]
-    fn built_in(
+    /// Audits the predictor of the settings' method, which has the memory that the auditor leaves.
+    #[inline(always)] // Constant settings and kernels must reach the tests for their code.
+    pub(crate) fn with_code(
+        code: &Code,
         settings: &Settings,
+        kernels: Kernels<'m>,
         memory: &'m mut [u64],
         seed: u64,
-        build: impl FnOnce(usize, &mut Arena<'m>) -> Result<P, ConfigError>,
-    ) -> Result<Self, ConfigError> {
-        settings.check()?;
-        let mut arena = Arena::new(memory, settings.words() * WORD)?;
-        let predictor = build(AuditState::bytes(settings, P::NOTE_BYTES), &mut arena)?;
-        Ok(Self { state: AuditState::new(settings, P::NOTE_BYTES, &mut arena, seed)?, predictor })
+    ) -> Result<Self, ConfigError>
+    where
+        P: BuiltIn<'m>,
+    {
+        let (rules, used_bytes) = AuditState::plan(code, settings, P::NOTE_BYTES)?;
+        let arena = &mut Arena::new(memory, settings.words() * WORD)?;
+        settings.check_kernels(&kernels)?;
+        let mut predictor = P::new(settings, kernels, used_bytes, arena)?;
+        if !kernels.is_empty() {
+            predictor.use_first_kernel(linked(code.kernels)?)?;
+        }
+        Ok(Self { state: AuditState::new(rules, settings, P::NOTE_BYTES, arena, seed), predictor })
     }
 
     /// Decides about the next sample at once. With no ticket free, it is left unlabeled.
@@ -169,9 +176,26 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     }
 
     pub(crate) fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError> {
+        self.act_advised(point, allowed, |predictor, _| predictor)
+    }
+
+    /// The same, where the rules of the extras say how to reach the predictor's advice.
+    #[inline(always)]
+    pub(crate) fn act_advised(
+        &mut self,
+        point: &[u8],
+        allowed: Allowed,
+        advisor: impl for<'a> FnOnce(&'a P, &Rules) -> &'a dyn Advisor,
+    ) -> Result<Action, InputError> {
         self.state.pending.check(point)?;
-        let guess = self.predictor.predict(point);
-        Ok(self.state.decide(&Predicted { point, guess, advisor: &self.predictor, allowed }))
+        let (guess, predictor) = (self.predictor.predict(point), &self.predictor);
+        let sample = Predicted {
+            point,
+            guess,
+            write_note: &|note| Predictor::write_note(predictor, note),
+            allowed,
+        };
+        Ok(self.state.decide(&sample, |rules| advisor(predictor, rules)))
     }
 
     /// Takes the oracle's answer to an open question. The work is one [`Predictor::learn`], and
@@ -270,13 +294,17 @@ impl<'m, P: Predictor> Auditor<'m, P> {
     /// neither wrong labels nor questions. Every sample is asked until a protected class has come
     /// often enough to pay for a catch.
     pub fn reopen(&mut self, seed: u64) {
-        self.state.reopen(seed, false);
+        self.reopen_ledgers(seed, false);
     }
 
     /// Like [`reopen`](Self::reopen), but the new ledgers have their horizons again. Each call may add
     /// εN wrong labels, so what holds of the whole is only the sum of the ledgers' promises.
     pub fn reopen_with_horizon(&mut self, seed: u64) {
-        self.state.reopen(seed, true);
+        self.reopen_ledgers(seed, true);
+    }
+
+    pub(crate) fn reopen_ledgers(&mut self, seed: u64, with_horizon: bool) {
+        self.state.reopen(seed, with_horizon);
     }
 }
 

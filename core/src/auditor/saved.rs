@@ -197,7 +197,7 @@ mod tests {
     fn blank() -> PromiseState {
         let settings = Settings { method: Method::Dyadic, memory: 2048, ..Settings::new(2) };
         let (ledger, tally) = (Ledger::zeroed(), Tally::zeroed());
-        let fingerprint = settings.fingerprint();
+        let fingerprint = settings.plain_fingerprint();
         PromiseState {
             fingerprint,
             ledger,

@@ -1,15 +1,15 @@
 //! All of an auditor but its predictor: what is done with each sample, and with each answer.
 //!
 //! The rules are written once. They are compiled twice, with and without the [`Extras`], and only
-//! the constructor refers to the first. So a firmware whose settings are constant and use none of
-//! them links none of their code.
+//! a [`Code`] refers to the first. So a firmware whose settings are constant and use none of them
+//! links none of their code.
 
 use bytemuck::must_cast;
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
 use super::{
-    advisor::Advisor,
+    advisor::{Advisor, NoAdvice},
     extras::{ExtraMemory, Extras},
     grid,
     ledger::{Audit, Ledger, Parameters},
@@ -17,18 +17,20 @@ use super::{
     protect::ClassSteps,
 };
 use crate::{
-    Action, ConfigError, Label, Settings, Tally,
+    Action, Code, ConfigError, Label, Settings, Tally,
     arena::Arena,
+    code::linked,
     decision::Allowed,
     pending::PendingQuestions,
-    predictor::{Guess, Risk},
+    predictor::{Guess, Nearest, Risk},
+    settings::tagged::Tagged,
 };
 
 /// A sample that has been predicted.
 pub(super) struct Predicted<'a> {
     pub(super) point: &'a [u8],
     pub(super) guess: Option<Guess>,
-    pub(super) advisor: &'a dyn Advisor,
+    pub(super) write_note: &'a dyn Fn(&mut [u8]),
     pub(super) allowed: Allowed,
 }
 
@@ -47,13 +49,24 @@ pub(super) struct Closed {
     pub(super) joined: u32,
 }
 
-pub(super) struct Rules {
-    decide: fn(&mut AuditState<'_>, &Predicted<'_>) -> Action,
+/// All that only the [`Extras`] need.
+pub(crate) struct Rules {
+    checked_bytes: fn(&Settings) -> Result<usize, ConfigError>,
+    start: for<'m> fn(&Settings, &Parameters, &mut Arena<'m>, &mut u32) -> ExtraMemory<'m>,
+    /// Keeps the larger predictor's advice out of a firmware that never asks for it.
+    pub(crate) advisor_of: for<'a> fn(&'a Nearest<'_>) -> &'a dyn Advisor,
+    decide: fn(&mut AuditState<'_>, &Predicted<'_>, &dyn Advisor) -> Action,
     close: fn(&mut AuditState<'_>, usize, Option<Label>) -> Closed,
 }
 
-static WITH_EXTRAS: Rules = Rules {
-    decide: |state, sample| state.decide_with::<true>(sample),
+pub(crate) static WITH_EXTRAS: Rules = Rules {
+    checked_bytes: |settings| settings.check().map(|()| ExtraMemory::bytes(settings)),
+    start: |settings, parameters, arena, fingerprint| {
+        *fingerprint = settings.extend_fingerprint(*fingerprint);
+        ExtraMemory::new(settings, parameters, arena)
+    },
+    advisor_of: |nearest| nearest,
+    decide: |state, sample, advisor| state.decide_with::<true>(sample, advisor),
     close: |state, slot, answer| state.close_with::<true>(slot, answer),
 };
 
@@ -75,29 +88,42 @@ impl<'m> AuditState<'m> {
         PendingQuestions::bytes(settings, note_bytes) + ExtraMemory::bytes(settings)
     }
 
+    /// Checks the settings, and gives the rules of their extras, if any, and the lent memory that
+    /// the state takes.
     #[inline(always)] // Constant settings must reach the test for extras.
+    pub(super) fn plan(
+        code: &Code,
+        settings: &Settings,
+        note_bytes: u8,
+    ) -> Result<(Option<&'static Rules>, usize), ConfigError> {
+        settings.check_plain()?;
+        let rules = settings.has_extras().then(|| linked(code.extras)).transpose()?;
+        let extra_bytes = rules.map_or(Ok(0), |rules| (rules.checked_bytes)(settings))?;
+        Ok((rules, PendingQuestions::bytes(settings, note_bytes) + extra_bytes))
+    }
+
+    #[inline(always)]
     pub(super) fn new(
+        with_extras: Option<&'static Rules>,
         settings: &Settings,
         note_bytes: u8,
         arena: &mut Arena<'m>,
         seed: u64,
-    ) -> Result<Self, ConfigError> {
+    ) -> Self {
         let parameters = Parameters::new(settings);
-        let pending = PendingQuestions::new(settings, note_bytes, arena, seed)?;
-        let (extras, with_extras) = match settings.has_extras() {
-            true => (ExtraMemory::new(settings, &parameters, arena)?, Some(&WITH_EXTRAS)),
-            false => (ExtraMemory::none(), None),
-        };
-        Ok(Self {
+        let pending = PendingQuestions::new(settings, note_bytes, arena, seed);
+        let mut fingerprint = settings.plain_fingerprint();
+        let start = |rules: &Rules| (rules.start)(settings, &parameters, arena, &mut fingerprint);
+        Self {
+            extras: with_extras.map_or(ExtraMemory::none(), start),
             ledger: Ledger::open(&parameters, true),
             estimate: 0,
             coin: Xoshiro128PlusPlus::seed_from_u64(seed),
             parameters,
-            fingerprint: settings.fingerprint(),
+            fingerprint,
             pending,
-            extras,
             with_extras,
-        })
+        }
     }
 
     pub(super) fn has_extras(&self) -> bool {
@@ -105,10 +131,14 @@ impl<'m> AuditState<'m> {
     }
 
     #[inline(always)]
-    pub(super) fn decide(&mut self, sample: &Predicted<'_>) -> Action {
+    pub(super) fn decide<'a>(
+        &mut self,
+        sample: &Predicted<'_>,
+        advisor: impl FnOnce(&Rules) -> &'a dyn Advisor,
+    ) -> Action {
         match self.with_extras {
-            Some(rules) => (rules.decide)(self, sample),
-            None => self.decide_with::<false>(sample),
+            Some(rules) => (rules.decide)(self, sample, advisor(rules)),
+            None => self.decide_with::<false>(sample, &NoAdvice),
         }
     }
 
@@ -122,11 +152,15 @@ impl<'m> AuditState<'m> {
     }
 
     #[inline(always)]
-    fn decide_with<const EXTRAS: bool>(&mut self, sample: &Predicted<'_>) -> Action {
+    fn decide_with<const EXTRAS: bool>(
+        &mut self,
+        sample: &Predicted<'_>,
+        advisor: &dyn Advisor,
+    ) -> Action {
         while let Some(slot) = self.pending.expired() {
             self.close_with::<EXTRAS>(slot, None);
         }
-        let &Predicted { point, guess, advisor, allowed } = sample;
+        let &Predicted { point, guess, write_note, allowed } = sample;
         let Self { ledger, coin, parameters, pending, extras, .. } = self;
         let mut extras = if EXTRAS { extras.pools() } else { Extras::default() };
         let (label, own_risk) = guess.map_or((None, Risk::CERTAIN), |it| (Some(it.label), it.risk));
@@ -144,12 +178,15 @@ impl<'m> AuditState<'m> {
             return pending.leave_unlabeled(label).into();
         }
 
-        let scorer = extras.scorer.as_ref().filter(|_| may_wait);
-        let parent =
-            scorer.and_then(|it| it.best_parent(point, (label, own_risk), pending, advisor));
-        let (committed, risk) = match parent.as_ref().filter(|parent| parent.beats(own_risk)) {
-            Some(parent) => (Some(Committed::AnswerTo(parent.slot)), parent.risk()),
-            None => (label.map(Committed::Label), own_risk),
+        let parent = match &extras.scorer {
+            Some(scorer) if may_wait => {
+                scorer.best_parent(point, (label, own_risk), pending, advisor)
+            }
+            _ => None,
+        };
+        let (committed, risk) = match &parent {
+            Some(it) if it.beats(own_risk) => (Some(Committed::AnswerTo(it.slot)), it.risk()),
+            _ => (label.map(Committed::Label), own_risk),
         };
 
         // One coin serves all ledgers, with the highest chance that any of them needs.
@@ -194,7 +231,7 @@ impl<'m> AuditState<'m> {
             *link = Link::new(parent.map(|it| it.slot), is_follower);
         }
         let tag = must_cast(audit.unwrap_or(Audit::NONE));
-        pending.ask(point, label, tag, |note| advisor.write_note(note)).into()
+        pending.ask(point, label, tag, write_note).into()
     }
 
     fn close_with<const EXTRAS: bool>(&mut self, slot: usize, answer: Option<Label>) -> Closed {
@@ -218,7 +255,14 @@ impl<'m> AuditState<'m> {
             if let (Some(scorer), Some([parent, child])) = (&mut scorer, answers) {
                 scorer.learn(slot, parent != child);
             }
-            let labels = if is_follower { answers } else { guess.zip(answer).map(<[_; 2]>::from) };
+            let labels = if is_follower {
+                answers
+            } else {
+                match (guess, answer) {
+                    (Some(a), Some(b)) => Some([a, b]),
+                    _ => None,
+                }
+            };
             let audit: Audit = must_cast(pending.tag(slot));
             pending.release(slot);
             if audit == Audit::NONE {

@@ -128,7 +128,7 @@ impl<'m> Counters<'m> {
         }
         let words = settings.words(kernels.len(), kernels.features());
         let mut arena = Arena::new(memory, words * WORD)?;
-        let tops: &mut [Scale] = arena.take(kernels.len())?;
+        let tops: &mut [Scale] = arena.take(kernels.len());
         for (top, kernel) in tops.iter_mut().zip(kernels.iter()) {
             *top = Scale::above(kernel.squared_diameter());
         }
@@ -138,9 +138,9 @@ impl<'m> Counters<'m> {
             identity: encode::identity(settings, kernels, scaling),
             state: CounterState { random: seed, ..CounterState::zeroed() },
             tops,
-            bins: arena.take(settings.bins(kernels.len()))?,
-            sums: arena.take(settings.sums(kernels.len()))?,
-            store: PairStore::new(settings, kernels.features(), &mut arena)?,
+            bins: arena.take(settings.bins(kernels.len())),
+            sums: arena.take(settings.sums(kernels.len())),
+            store: PairStore::new(settings, kernels.features(), &mut arena),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::CounterSettings;
 use crate::{
-    ConfigError, Label,
+    Label,
     arena::{Arena, WORD, pool_bytes},
 };
 
@@ -28,14 +28,10 @@ impl<'m> PairStore<'m> {
         pool_bytes::<u8>(records) / WORD + pool_bytes::<u32>(times) / WORD
     }
 
-    pub(super) fn new(
-        settings: &CounterSettings,
-        features: usize,
-        arena: &mut Arena<'m>,
-    ) -> Result<Self, ConfigError> {
+    pub(super) fn new(settings: &CounterSettings, features: usize, arena: &mut Arena<'m>) -> Self {
         let (records, times) = Self::lengths(settings, features);
-        let (records, times) = (arena.take(records)?, arena.take(times)?);
-        Ok(Self { records, times, features: features as u16, gap: settings.gap })
+        let (records, times) = (arena.take(records), arena.take(times));
+        Self { records, times, features: features as u16, gap: settings.gap }
     }
 
     /// Those of the first `held` points that lie at least the gap away from `time`.

@@ -1,14 +1,48 @@
 //! Whichever of the two windows a profile has.
 
+use core::fmt;
+
 use super::{IntegerWindow, Window, WindowFeatures, WindowShape};
-use crate::{ConfigError, InputError, snapshot::Persist};
+use crate::{ConfigError, InputError, code::cast, snapshot::Persist};
+
+/// The calls that run much of a window's own code, which a [`Code`](crate::Code) may leave out.
+trait Windowing {
+    fn push(&mut self, reading: &[f32]) -> Result<Option<&[f32]>, InputError>;
+    fn push_i16(&mut self, reading: &[i16]) -> Result<Option<&[f32]>, InputError>;
+}
+
+macro_rules! windowing {
+    ($($window:ident),*) => {$(
+        impl Windowing for $window<'_> {
+            fn push(&mut self, reading: &[f32]) -> Result<Option<&[f32]>, InputError> {
+                self.push(reading)
+            }
+
+            fn push_i16(&mut self, reading: &[i16]) -> Result<Option<&[f32]>, InputError> {
+                self.push_i16(reading)
+            }
+        }
+    )*};
+}
+windowing!(Window, IntegerWindow);
 
 /// A [`Window`] or an [`IntegerWindow`].
 #[doc(hidden)]
-#[derive(Debug)]
-pub enum AnyWindow<'m> {
-    Float(Window<'m>),
-    Integer(IntegerWindow<'m>),
+pub struct AnyWindow<'m>(Inner<'m>);
+
+enum Inner<'m> {
+    Float(Window<'m>, cast!(Window<'_> => Windowing)),
+    Integer(IntegerWindow<'m>, cast!(IntegerWindow<'_> => Windowing)),
+}
+
+/// Evaluates one expression for both windows.
+macro_rules! each {
+    ($inner:expr, $window:ident => $both:expr) => {
+        match $inner {
+            Inner::Float($window, _) => $both,
+            Inner::Integer($window, _) => $both,
+        }
+    };
 }
 
 impl<'m> AnyWindow<'m> {
@@ -31,43 +65,62 @@ impl<'m> AnyWindow<'m> {
         memory: &'m mut [u64],
     ) -> Result<Self, ConfigError> {
         match features {
-            Some(features) => IntegerWindow::new(shape, features, memory).map(Self::Integer),
-            None => Window::new(shape, axes, memory).map(Self::Float),
+            Some(features) => Self::integer(shape, features, memory),
+            None => Self::float(shape, axes, memory),
         }
+    }
+
+    pub(super) fn float(
+        shape: WindowShape,
+        axes: usize,
+        memory: &'m mut [u64],
+    ) -> Result<Self, ConfigError> {
+        Window::new(shape, axes, memory).map(|it| Self(Inner::Float(it, |it| it)))
+    }
+
+    pub(super) fn integer(
+        shape: WindowShape,
+        features: WindowFeatures<'_>,
+        memory: &'m mut [u64],
+    ) -> Result<Self, ConfigError> {
+        IntegerWindow::new(shape, features, memory).map(|it| Self(Inner::Integer(it, |it| it)))
     }
 
     pub fn push(&mut self, reading: &[f32]) -> Result<Option<&[f32]>, InputError> {
-        match self {
-            Self::Float(window) => window.push(reading),
-            Self::Integer(window) => window.push(reading),
-        }
+        self.windowing().push(reading)
     }
 
     pub fn push_i16(&mut self, reading: &[i16]) -> Result<Option<&[f32]>, InputError> {
-        match self {
-            Self::Float(window) => window.push_i16(reading),
-            Self::Integer(window) => window.push_i16(reading),
+        self.windowing().push_i16(reading)
+    }
+
+    fn windowing(&mut self) -> &mut dyn Windowing {
+        match &mut self.0 {
+            Inner::Float(window, cast) => cast(window),
+            Inner::Integer(window, cast) => cast(window),
         }
     }
 
     pub fn reset(&mut self) {
-        match self {
-            Self::Float(window) => window.reset(),
-            Self::Integer(window) => window.reset(),
-        }
+        each!(&mut self.0, window => window.reset());
+    }
+
+    /// What the latest window gave.
+    pub(super) fn features(&self) -> &[f32] {
+        each!(&self.0, window => window.features)
     }
 
     pub(super) fn state(&self) -> &dyn Persist {
-        match self {
-            Self::Float(window) => window,
-            Self::Integer(window) => window,
-        }
+        each!(&self.0, window => window)
     }
 
     pub(super) fn state_mut(&mut self) -> &mut dyn Persist {
-        match self {
-            Self::Float(window) => window,
-            Self::Integer(window) => window,
-        }
+        each!(&mut self.0, window => window)
+    }
+}
+
+impl fmt::Debug for AnyWindow<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        each!(&self.0, window => window.fmt(f))
     }
 }

@@ -25,6 +25,8 @@
 //! ```
 
 mod any_window;
+pub(crate) mod build;
+mod counting;
 mod integer;
 mod profile;
 mod scale;
@@ -37,17 +39,14 @@ pub use profile::Profile;
 pub use scale::{Range, Scaler};
 pub use window::{Window, WindowShape};
 
+use self::counting::Counting;
 use crate::{
-    Action, Answered, ConfigError, Decision, InputError, Label, Labeler, MAX_FEATURES, Method,
-    SavedLedger, StaleTicket, Ticket, Verdict,
-    arena::{Arena, WORD},
+    Action, Answered, Decision, InputError, Label, Labeler, MAX_FEATURES, SavedLedger, StaleTicket,
+    Ticket, Verdict,
     decision::Allowed,
     pairs::{Counters, MergeError},
     snapshot::{CRC, LayoutVersion, Persist, SnapshotError},
 };
-
-/// Keeps the reservoir's draws apart from the labeler's coins.
-const COUNTER_STREAM: u64 = 0x7061_6972_7321;
 
 /// Adds up the time spent in the labeler, by a clock that the caller may lend.
 #[derive(Debug, Default)]
@@ -58,12 +57,14 @@ struct Stopwatch {
 
 impl Stopwatch {
     fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        let start = self.clock.map(|clock| clock());
+        self.ticks = self.ticks.wrapping_sub(self.now());
         let result = work();
-        if let (Some(clock), Some(start)) = (self.clock, start) {
-            self.ticks = self.ticks.wrapping_add(clock().wrapping_sub(start));
-        }
+        self.ticks = self.ticks.wrapping_add(self.now());
         result
+    }
+
+    fn now(&self) -> u32 {
+        self.clock.map_or(0, |clock| clock())
     }
 }
 
@@ -73,9 +74,7 @@ pub struct Pipeline<'m> {
     scaler: Scaler<'m>,
     point: &'m mut [u8],
     labeler: Labeler<'m>,
-    counters: Option<Counters<'m>>,
-    /// PLAL's tree cannot change its axes, so it keeps the first kernel.
-    can_switch: bool,
+    counting: Option<Counting<'m>>,
     switches: u64,
     scaling: u32,
     attended: bool,
@@ -83,64 +82,6 @@ pub struct Pipeline<'m> {
 }
 
 impl<'m> Pipeline<'m> {
-    /// A pipeline in [`Profile::words`] of memory that has been taught the profile's warm points.
-    pub fn new(
-        profile: &Profile<'m>,
-        mut memory: &'m mut [u64],
-        seed: u64,
-    ) -> Result<Self, ConfigError> {
-        profile.check()?;
-        let needed = profile.words().saturating_mul(WORD);
-        let no_room = ConfigError::Memory { needed, available: size_of_val(memory) };
-        let [labeler, counters, window, point] =
-            profile.word_counts().map(|words| memory.split_off_mut(..words));
-        let (Some(labeler), Some(counters), Some(window), Some(point)) =
-            (labeler, counters, window, point)
-        else {
-            return Err(no_room);
-        };
-        let labeler = Labeler::new(&profile.settings, profile.kernels, labeler, seed);
-        Self::assemble(labeler, profile, [counters, window, point], seed)
-    }
-
-    /// A function of its own that takes the labeler still in its `Result`, to keep the stack small:
-    /// building the labeler is the deepest call of all, and each move of it leaves a copy.
-    #[inline(never)]
-    fn assemble(
-        mut labeler: Result<Labeler<'m>, ConfigError>,
-        profile: &Profile<'m>,
-        [counters, window, point]: [&'m mut [u64]; 3],
-        seed: u64,
-    ) -> Result<Self, ConfigError> {
-        let (features, scaling) = (profile.ranges.len(), profile.scaling());
-        let window = profile
-            .window
-            .map(|shape| AnyWindow::new(shape, profile.window_features, profile.axes(), window));
-        let counters = profile.counters.map(|settings| {
-            Counters::new(&settings, profile.kernels, scaling, counters, seed ^ COUNTER_STREAM)
-        });
-        let (window, counters) = (window.transpose()?, counters.transpose()?);
-        let scaler = Scaler::new(profile.ranges)?;
-        let point = Arena::new(point, features)?.take(features)?;
-        if let Ok(labeler) = &mut labeler {
-            for (point, label) in profile.warm_points() {
-                labeler.teach(point, label).map_err(|_| profile::WARM_WIDTH)?;
-            }
-        }
-        labeler.map(|labeler| Self {
-            window,
-            scaler,
-            point,
-            labeler,
-            counters,
-            can_switch: profile.settings.method != Method::Plal,
-            switches: 0,
-            scaling,
-            attended: true,
-            stopwatch: Stopwatch::default(),
-        })
-    }
-
     /// Takes one raw reading, and decides on the window that it ends, if any. Without a window
     /// every reading is a sample. An error changes nothing.
     pub fn decide_reading(&mut self, reading: &[f32]) -> Result<Option<Verdict>, InputError> {
@@ -199,8 +140,8 @@ impl<'m> Pipeline<'m> {
     pub fn answer(&mut self, ticket: Ticket, label: Label) -> Result<u64, StaleTicket> {
         let Answered { point, sample, .. } =
             self.stopwatch.time(|| self.labeler.answer(ticket, label))?;
-        if let Some(counters) = &mut self.counters
-            && counters.record_answer(point, label, sample).is_ok()
+        if let Some(counting) = &mut self.counting
+            && counting.record(point, label, sample).is_ok()
         {
             self.follow_counters();
         }
@@ -216,8 +157,8 @@ impl<'m> Pipeline<'m> {
     pub fn teach(&mut self, features: &[f32], label: Label) -> Result<(), InputError> {
         self.scaler.scale(features, self.point)?;
         self.labeler.teach(self.point, label)?;
-        if let Some(counters) = &mut self.counters {
-            counters.record_answer(self.point, label, self.labeler.tally().samples)?;
+        if let Some(counting) = &mut self.counting {
+            counting.record(self.point, label, self.labeler.tally().samples)?;
             self.follow_counters();
         }
         Ok(())
@@ -241,24 +182,19 @@ impl<'m> Pipeline<'m> {
     /// Tells the counters that a new task begins, such as another wearer. Counters that keep no
     /// sums [across tasks](crate::pairs::CounterSettings::across_tasks) go on as if it had not.
     pub fn end_task(&mut self) -> Result<(), MergeError> {
-        let counters = self.counters.as_mut().filter(|counters| counters.settings().across_tasks);
-        counters.map_or(Ok(()), Counters::end_task)
+        let counters = self.counting.as_mut().map(|it| &mut it.counters);
+        counters.filter(|it| it.settings().across_tasks).map_or(Ok(()), Counters::end_task)
     }
 
     /// Adds another device's [encoded counts](Counters::encode_at) to those that choose the kernel.
     pub fn merge_counters(&mut self, encoded: &[u8]) -> Result<(), MergeError> {
-        self.counters.as_mut().ok_or(MergeError::OtherProfile)?.merge_encoded(encoded)?;
+        self.counting.as_mut().ok_or(MergeError::OtherProfile)?.counters.merge_encoded(encoded)?;
         self.follow_counters();
         Ok(())
     }
 
     fn follow_counters(&mut self) {
-        let Some(counters) = self.counters.as_ref().filter(|_| self.can_switch) else { return };
-        let in_use = self.labeler.kernel();
-        if let Some(chosen) = counters.choose(counters.settings().rule, Some(in_use))
-            && chosen != in_use
-            && self.labeler.use_kernel(chosen).is_ok()
-        {
+        if self.counting.as_mut().is_some_and(|it| it.switch(&mut self.labeler)) {
             self.switches = self.switches.saturating_add(1);
         }
     }
@@ -308,7 +244,7 @@ impl<'m> Pipeline<'m> {
 
     /// The pair counters, if the profile has them.
     pub fn counters(&self) -> Option<&Counters<'m>> {
-        self.counters.as_ref()
+        self.counting.as_ref().map(|it| &it.counters)
     }
 
     /// How often the counters have changed the labeler's kernel.
@@ -321,6 +257,12 @@ impl<'m> Pipeline<'m> {
         self.scaler.clipped()
     }
 
+    /// The features of the window that ended last, as [`teach`](Self::teach) and
+    /// [`classify`](Self::classify) take them. They are zero until one has, also after a restore.
+    pub fn window_features(&self) -> Option<&[f32]> {
+        self.window.as_ref().map(AnyWindow::features)
+    }
+
     /// The point that the latest sample was scaled to.
     pub fn point(&self) -> &[u8] {
         self.point
@@ -329,7 +271,7 @@ impl<'m> Pipeline<'m> {
 
 impl Persist for Pipeline<'_> {
     fn fingerprint(&self) -> u32 {
-        let counters = self.counters.as_ref().map_or(0, Counters::fingerprint);
+        let counters = self.counting.as_ref().map_or(0, |it| it.counters.fingerprint());
         let parts = [self.scaling, self.labeler.fingerprint(), counters];
         CRC.checksum(bytemuck::bytes_of(&parts))
     }
@@ -339,7 +281,7 @@ impl Persist for Pipeline<'_> {
         visit(bytemuck::bytes_of(&self.switches));
         self.window.iter().for_each(|window| window.state().parts(visit));
         self.labeler.parts(visit);
-        self.counters.iter().for_each(|counters| counters.parts(visit));
+        self.counting.iter().for_each(|it| it.counters.parts(visit));
     }
 
     fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
@@ -348,7 +290,7 @@ impl Persist for Pipeline<'_> {
 
     fn layout_version(&self) -> LayoutVersion {
         let window = self.window.iter().map(|window| window.state().layout_version());
-        let others = window.chain(self.counters.iter().map(Counters::layout_version));
+        let others = window.chain(self.counting.iter().map(|it| it.counters.layout_version()));
         others.fold(self.labeler.layout_version(), LayoutVersion::latest)
     }
 
@@ -357,12 +299,12 @@ impl Persist for Pipeline<'_> {
         visit(bytemuck::bytes_of_mut(&mut self.switches));
         self.window.iter_mut().for_each(|window| window.state_mut().parts_mut_at(version, visit));
         self.labeler.parts_mut_at(version, visit);
-        self.counters.iter_mut().for_each(|counters| counters.parts_mut_at(version, visit));
+        self.counting.iter_mut().for_each(|it| it.counters.parts_mut_at(version, visit));
     }
 
     fn migrate(&mut self, from: LayoutVersion) {
         self.window.iter_mut().for_each(|window| window.state_mut().migrate(from));
         self.labeler.migrate(from);
-        self.counters.iter_mut().for_each(|counters| counters.migrate(from));
+        self.counting.iter_mut().for_each(|it| it.counters.migrate(from));
     }
 }

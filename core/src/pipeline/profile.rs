@@ -6,11 +6,13 @@ use crate::{
     arena::{WORD, pool_bytes},
     kernel::Kernels,
     pairs::CounterSettings,
-    snapshot::CRC,
+    snapshot::checksum,
 };
 
 pub(super) const WARM_WIDTH: ConfigError =
     ConfigError::Invalid("a warm point needs a class and a coordinate for each feature");
+pub(super) const WINDOW_WIDTH: ConfigError =
+    ConfigError::Invalid("there must be one range for each of the window's features");
 
 /// All that defines a [`Pipeline`](super::Pipeline). `askless tune --rust` writes one as a `const`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,8 +50,17 @@ impl<'a> Profile<'a> {
     }
 
     /// The words of memory that a pipeline needs.
+    #[inline(never)]
     pub const fn words(&self) -> usize {
-        let [labeler, counters, window, point] = self.word_counts();
+        let counters = match &self.counters {
+            Some(counters) => counters.words(self.kernels.len(), self.ranges.len()),
+            None => 0,
+        };
+        let window = match self.window {
+            Some(shape) => AnyWindow::words(shape, self.window_features, self.axes()),
+            None => 0,
+        };
+        let (labeler, point) = (self.settings.words(), pool_bytes::<u8>(self.ranges.len()) / WORD);
         labeler.saturating_add(counters).saturating_add(window).saturating_add(point)
     }
 
@@ -66,10 +77,8 @@ impl<'a> Profile<'a> {
     /// [`Counters::new`](crate::pairs::Counters::new).
     pub fn scaling(&self) -> u32 {
         let window = self.window.map_or([0; 2], |shape| [shape.length, shape.hop]);
-        let mut digest = CRC.digest();
-        digest.update(bytemuck::bytes_of(&window));
-        digest.update(bytemuck::must_cast_slice(self.ranges));
-        let digest = digest.finalize();
+        let digest =
+            checksum(&[bytemuck::bytes_of(&window), bytemuck::must_cast_slice(self.ranges)]);
         self.window_features.map_or(digest, |features| features.extend_digest(digest))
     }
 
@@ -85,10 +94,10 @@ impl<'a> Profile<'a> {
         } else if self.window.is_none() && self.window_features.is_some() {
             Err(ConfigError::Invalid("a window's features need a window"))
         } else if self.window.is_some() && made != features {
-            Err(ConfigError::Invalid(match self.window_features {
-                Some(_) => "there must be one range for each of the window's features",
-                None => "a window gives four features for each axis",
-            }))
+            Err(match self.window_features {
+                Some(_) => WINDOW_WIDTH,
+                None => ConfigError::Invalid("a window gives four features for each axis"),
+            })
         } else if !self.kernels.is_empty() && self.kernels.features() != features {
             Err(ConfigError::Invalid("the kernels are for another number of features"))
         } else if !self.warm.len().is_multiple_of(features + 1) {
@@ -102,18 +111,5 @@ impl<'a> Profile<'a> {
     pub fn warm_points(&self) -> impl Iterator<Item = (&'a [u8], Label)> + use<'a> {
         let records = self.warm.chunks_exact(usize::from(self.settings.features) + 1);
         records.filter_map(<[u8]>::split_first).map(|(&class, point)| (point, Label::new(class)))
-    }
-
-    /// The words of the labeler, the counters, the window and the latest point.
-    pub(super) const fn word_counts(&self) -> [usize; 4] {
-        let counters = match &self.counters {
-            Some(counters) => counters.words(self.kernels.len(), self.ranges.len()),
-            None => 0,
-        };
-        let window = match self.window {
-            Some(shape) => AnyWindow::words(shape, self.window_features, self.axes()),
-            None => 0,
-        };
-        [self.settings.words(), counters, window, pool_bytes::<u8>(self.ranges.len()) / WORD]
     }
 }

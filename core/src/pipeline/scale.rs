@@ -119,7 +119,7 @@ pub struct Scaler<'a> {
 impl<'a> Scaler<'a> {
     /// A scaler with one range for each feature.
     pub fn new(ranges: &'a [Range]) -> Result<Self, ConfigError> {
-        if !(1..=MAX_FEATURES).contains(&ranges.len()) {
+        if ranges.is_empty() || ranges.len() > MAX_FEATURES {
             Err(ConfigError::Invalid("there must be from 1 to 256 features"))
         } else if !ranges.iter().all(Range::is_valid) {
             Err(ConfigError::Invalid("a range needs finite ends, the lower one first"))

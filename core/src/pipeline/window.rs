@@ -115,7 +115,7 @@ pub struct Window<'m> {
     cursor: Cursor,
     /// For each axis its panes, the newest first.
     panes: &'m mut [Moments],
-    features: &'m mut [f32],
+    pub(super) features: &'m mut [f32],
 }
 
 impl<'m> Window<'m> {
@@ -130,8 +130,8 @@ impl<'m> Window<'m> {
             return Err(ConfigError::Invalid("a window takes readings of 1 to 64 values"));
         }
         let mut arena = Arena::new(memory, shape.words(axes) * WORD)?;
-        let panes = arena.take(shape.panes() * axes)?;
-        let features = arena.take(WindowShape::features(axes))?;
+        let panes = arena.take(shape.panes() * axes);
+        let features = arena.take(WindowShape::features(axes));
         Ok(Self { shape, axes, cursor: Cursor::default(), panes, features })
     }
 
@@ -149,12 +149,18 @@ impl<'m> Window<'m> {
     }
 
     fn take(&mut self, reading: &[impl Copy + Into<f32>]) -> Option<&[f32]> {
+        self.take_values(&mut reading.iter().map(|&value| value.into()))
+    }
+
+    /// One copy serves floats and integers.
+    #[inline(never)]
+    fn take_values(&mut self, reading: &mut dyn Iterator<Item = f32>) -> Option<&[f32]> {
         let held = self.shape.panes().max(1);
         let before = self.cursor.readings;
         let readings = before.saturating_add(1);
         let (count, part) = (f32::from(before), 1.0 / f32::from(readings));
-        for (panes, &value) in self.panes.chunks_exact_mut(held).zip(reading) {
-            let mut moments = Moments::of(value.into().clamp(-LARGEST, LARGEST));
+        for (panes, value) in self.panes.chunks_exact_mut(held).zip(reading) {
+            let mut moments = Moments::of(value.clamp(-LARGEST, LARGEST));
             if before == 0 {
                 panes.iter_mut().for_each(|pane| core::mem::swap(pane, &mut moments));
             } else if let Some(newest) = panes.first_mut() {

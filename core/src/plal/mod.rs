@@ -13,10 +13,12 @@ use core::f64::consts::LN_2;
 
 use self::tree::Tree;
 use crate::{
-    Answered, ConfigError, Decision, Delta, Epsilon, InputError, Label, Settings, StaleTicket,
+    Action, Answered, Code, ConfigError, Delta, Epsilon, InputError, Label, Settings, StaleTicket,
     Tally, Ticket,
     arena::{Arena, WORD},
+    decision::Allowed,
     kernel::Kernels,
+    labeler::Labeling,
     pending::PendingQuestions,
     snapshot::{CRC, Persist},
 };
@@ -56,6 +58,7 @@ pub(crate) struct Plal<'m> {
 
 impl<'m> Plal<'m> {
     pub(crate) fn new(
+        _: &Code,
         settings: &Settings,
         kernels: Kernels<'_>,
         memory: &'m mut [u64],
@@ -71,35 +74,13 @@ impl<'m> Plal<'m> {
                 PendingQuestions::bytes(settings, 0),
                 &mut arena,
             )?,
-            pending: PendingQuestions::new(settings, 0, &mut arena, seed)?,
-            fingerprint: settings.fingerprint() ^ CRC.checksum(kernels.as_bytes()),
-        })
-    }
-
-    pub(crate) fn observe(&mut self, point: &[u8], attended: bool) -> Result<Decision, InputError> {
-        self.pending.check(point)?;
-        while let Some(slot) = self.pending.expired() {
-            self.close(slot, None);
-        }
-        Ok(match self.tree.label(point) {
-            Some(label) => self.pending.infer(label),
-            None if attended => self.pending.ask(point, None, [0; 2], |_| ()),
-            None => self.pending.leave_unlabeled(None),
+            pending: PendingQuestions::new(settings, 0, &mut arena, seed),
+            fingerprint: settings.plain_fingerprint() ^ CRC.checksum(kernels.as_bytes()),
         })
     }
 
     pub(crate) fn classify(&self, point: &[u8]) -> Result<Option<Label>, InputError> {
         self.pending.check(point).map(|()| self.tree.label(point))
-    }
-
-    pub(crate) fn answer(
-        &mut self,
-        ticket: Ticket,
-        label: Label,
-    ) -> Result<Answered<'_>, StaleTicket> {
-        let slot = self.pending.find(ticket)?;
-        self.close(slot, Some(label));
-        self.pending.question(slot).map(|question| question.asked).ok_or(StaleTicket)
     }
 
     pub(crate) fn is_open(&self, ticket: Ticket) -> bool {
@@ -108,12 +89,6 @@ impl<'m> Plal<'m> {
 
     pub(crate) fn open_ticket(&self) -> Option<Ticket> {
         self.pending.open_ticket()
-    }
-
-    pub(crate) fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
-        let slot = self.pending.find(ticket)?;
-        self.close(slot, None);
-        Ok(())
     }
 
     /// An outcome waits in its slot for those asked before it. Otherwise an oracle that is slow on
@@ -131,9 +106,8 @@ impl<'m> Plal<'m> {
         }
     }
 
-    /// Labels given unasked are not a random sample of any cell, so they are only checked.
-    pub(crate) fn teach(&mut self, point: &[u8], _: Label) -> Result<(), InputError> {
-        self.pending.check(point)
+    pub(crate) fn renumber(&mut self, seed: u64) {
+        self.pending.renumber(seed);
     }
 
     pub(crate) fn tally(&self) -> Tally {
@@ -147,12 +121,36 @@ impl<'m> Plal<'m> {
     pub(crate) fn starved_at(&self) -> Option<u64> {
         self.tree.starved_at()
     }
+}
 
-    pub(crate) fn reopen(&mut self, seed: u64) {
-        while let Some(slot) = self.pending.any_open() {
+impl Labeling for Plal<'_> {
+    fn act(&mut self, point: &[u8], allowed: Allowed) -> Result<Action, InputError> {
+        self.pending.check(point)?;
+        while let Some(slot) = self.pending.expired() {
             self.close(slot, None);
         }
-        self.pending.renumber(seed);
+        Ok(Action::from(match self.tree.label(point) {
+            Some(label) => self.pending.infer(label),
+            None if allowed != Allowed::Neither => self.pending.ask(point, None, [0; 2], |_| ()),
+            None => self.pending.leave_unlabeled(None),
+        }))
+    }
+
+    fn answer(&mut self, ticket: Ticket, label: Label) -> Result<Answered<'_>, StaleTicket> {
+        let slot = self.pending.find(ticket)?;
+        self.close(slot, Some(label));
+        self.pending.question(slot).map(|question| question.asked).ok_or(StaleTicket)
+    }
+
+    fn decline(&mut self, ticket: Ticket) -> Result<(), StaleTicket> {
+        let slot = self.pending.find(ticket)?;
+        self.close(slot, None);
+        Ok(())
+    }
+
+    /// Labels given unasked are not a random sample of any cell, so they are only checked.
+    fn teach(&mut self, point: &[u8], _: Label) -> Result<(), InputError> {
+        self.pending.check(point)
     }
 }
 

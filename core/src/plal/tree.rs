@@ -46,9 +46,9 @@ impl<'m> Tree<'m> {
         let words = settings.room(used_bytes + pool_bytes::<u8>(features), LEAST_BYTES)? / WORD;
         let tree = Self {
             state: State::zeroed(),
-            nodes: arena.take(words / 4 * 2)?,
-            paths: arena.take(words - words / 4)?,
-            order: arena.take(features)?,
+            nodes: arena.take(words / 4 * 2),
+            paths: arena.take(words - words / 4),
+            order: arena.take(features),
             quota: Quota::new(settings.epsilon, settings.delta),
         };
         tree.order.iter_mut().zip(0..=u8::MAX).for_each(|(slot, axis)| *slot = axis);

@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
-use super::{Guess, Lesson, Predictor, Risk};
+use super::{BuiltIn, Guess, Lesson, Predictor, Risk};
 use crate::{
     ConfigError, Label, Settings,
     arena::{Arena, pool_bytes},
+    code::KernelCode,
     fitted::fitted,
     fixed::{self, Log2Q8, OCTAVE, scale},
     kernel::Kernels,
@@ -81,30 +82,31 @@ pub struct Dyadic<'m> {
     latest: Option<u16>,
 }
 
-impl<'m> Dyadic<'m> {
-    pub(crate) fn new(
+impl<'m> BuiltIn<'m> for Dyadic<'m> {
+    fn new(
         settings: &Settings,
         kernels: Kernels<'m>,
         used_bytes: usize,
         arena: &mut Arena<'m>,
     ) -> Result<Self, ConfigError> {
-        settings.check_kernels(&kernels)?;
         let features = usize::from(settings.features);
         let fixed = used_bytes + pool_bytes::<Axis>(features);
         let room = settings.room(fixed, pool_bytes::<Node>(LEAST_NODES))?;
-        let mut tree = Self {
+        Ok(Self {
             state: State::zeroed(),
-            nodes: arena.take((room / size_of::<Node>()).min(u16::MAX.into()))?,
-            axes: arena.take(features)?,
+            nodes: arena.take((room / size_of::<Node>()).min(u16::MAX.into())),
+            axes: arena.take(features),
             kernels,
             latest: None,
-        };
-        if !kernels.is_empty() {
-            tree.use_kernel(0)?;
-        }
-        Ok(tree)
+        })
     }
 
+    fn use_first_kernel(&mut self, code: &KernelCode) -> Result<(), ConfigError> {
+        (code.dyadic)(self, 0)
+    }
+}
+
+impl Dyadic<'_> {
     /// From now on, splits the side that is longest under this one of the kernels. The tree stays.
     pub fn use_kernel(&mut self, index: usize) -> Result<(), ConfigError> {
         let kernel = self.kernels.get(index).ok_or(ConfigError::NO_SUCH_KERNEL)?;

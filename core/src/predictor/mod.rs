@@ -9,8 +9,12 @@ pub use dyadic::Dyadic;
 pub use nearest::Nearest;
 
 use crate::{
-    Label,
+    ConfigError, Label, Settings,
+    arena::Arena,
+    auditor::{Advisor, Rules},
+    code::KernelCode,
     fixed::{self, Log2Q8, OCTAVE},
+    kernel::Kernels,
 };
 
 /// A classifier that may learn from answers.
@@ -66,6 +70,23 @@ pub trait Predictor {
     /// Takes a true label. Answers may come late and out of order.
     fn learn(&mut self, lesson: &Lesson<'_>) {
         let _ = lesson;
+    }
+}
+
+/// A predictor of this crate.
+pub(crate) trait BuiltIn<'m>: Predictor + Sized {
+    /// It has what is left of the `arena` after the auditor's `used_bytes`, and uses no kernel yet.
+    fn new(
+        settings: &Settings,
+        kernels: Kernels<'m>,
+        used_bytes: usize,
+        arena: &mut Arena<'m>,
+    ) -> Result<Self, ConfigError>;
+
+    fn use_first_kernel(&mut self, code: &KernelCode) -> Result<(), ConfigError>;
+
+    fn advisor(&self, _: &Rules) -> &dyn Advisor {
+        self
     }
 }
 

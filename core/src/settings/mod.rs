@@ -18,7 +18,7 @@ use crate::{
     auditor,
     kernel::Kernels,
     predictor::{Nearest, Predictor},
-    snapshot::CRC,
+    snapshot::checksum,
 };
 
 /// How labels are inferred.
@@ -175,7 +175,8 @@ impl Settings {
 
     /// Whether any of the settings from `horizon` on is in use.
     #[inline(always)]
-    pub(crate) const fn has_extras(&self) -> bool {
+    #[doc(hidden)]
+    pub const fn has_extras(&self) -> bool {
         self.horizon != 0
             || self.follow
             || self.join
@@ -186,10 +187,8 @@ impl Settings {
     /// Checks the settings against each other, as making a labeler does. That also checks `memory`.
     #[inline(always)] // Constant settings then leave none of these texts in a firmware.
     pub const fn check(&self) -> Result<(), ConfigError> {
-        if self.features == 0 || self.features as usize > MAX_FEATURES {
-            Err(ConfigError::Invalid("there must be from 1 to 256 features"))
-        } else if self.tickets == 0 {
-            Err(ConfigError::Invalid("there must be at least one ticket"))
+        if let Err(error) = self.check_plain() {
+            Err(error)
         } else if matches!(self.method, Method::Plal) && self.has_extras() {
             Err(ConfigError::Invalid(
                 "plal has no auditor, so it takes no horizon, follow, join, budget or protect",
@@ -202,6 +201,18 @@ impl Settings {
             Err(ConfigError::Invalid(
                 "join excludes an answer rate: whether a joined question is answered depends on the labels",
             ))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The part of that check that settings without extras need.
+    #[inline(always)]
+    pub(crate) const fn check_plain(&self) -> Result<(), ConfigError> {
+        if self.features == 0 || self.features as usize > MAX_FEATURES {
+            Err(ConfigError::Invalid("there must be from 1 to 256 features"))
+        } else if self.tickets == 0 {
+            Err(ConfigError::Invalid("there must be at least one ticket"))
         } else {
             Ok(())
         }
@@ -226,10 +237,10 @@ impl Settings {
         }
     }
 
-    /// Tells apart settings whose saved states must not be mixed up.
+    /// Tells apart settings whose saved states must not be mixed up. It covers those of the first
+    /// release; later ones [extend](Tagged::extend_fingerprint) it only when they are in use.
     #[inline(always)]
-    pub(crate) fn fingerprint(&self) -> u32 {
-        // These are the first release's. Later ones count only when they are in use.
+    pub(crate) fn plain_fingerprint(&self) -> u32 {
         let fields = [
             self.features.into(),
             self.method as u32,
@@ -242,8 +253,7 @@ impl Settings {
             self.patience,
             self.adapt_weights.into(),
         ];
-        let first = CRC.checksum(bytemuck::bytes_of(&fields));
-        if self.has_extras() { self.extend_fingerprint(first) } else { first }
+        checksum(&[bytemuck::bytes_of(&fields)])
     }
 }
 

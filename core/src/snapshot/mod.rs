@@ -36,6 +36,14 @@ const _: () = assert!(cfg!(target_endian = "little"), "saved state is little-end
 /// Without a table: a kilobyte of flash matters more than the speed of a save.
 pub(crate) static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
+/// The CRC of these parts, one after another.
+#[inline(never)]
+pub(crate) fn checksum(parts: &[&[u8]]) -> u32 {
+    let mut digest = CRC.digest();
+    parts.iter().for_each(|part| digest.update(part));
+    digest.finalize()
+}
+
 /// The CRC of any bytes that end in their own CRC.
 pub(crate) const CRC_OF_INTACT: u32 = CRC_32_ISO_HDLC.residue ^ CRC_32_ISO_HDLC.xorout;
 
@@ -138,6 +146,12 @@ impl<'a> Snapshot<'a> {
         Self { state, header, checksum: digest.finalize() }
     }
 
+    /// Goes on with an earlier snapshot of state that has not changed since, without that pass.
+    #[doc(hidden)]
+    pub fn resume(state: &'a dyn Persist, checksum: u32) -> Self {
+        Self { state, header: Header::of(MAGIC, state), checksum }
+    }
+
     /// The length in bytes, which depends only on the settings.
     pub fn size(&self) -> usize {
         self.header.snapshot_bytes()
@@ -181,6 +195,34 @@ impl<'a> Snapshot<'a> {
 /// ```
 pub struct Restore<T> {
     state: T,
+    progress: RestoreProgress,
+}
+
+impl<T: Persist> Restore<T> {
+    /// `state` must have been built with the settings that the snapshot was taken under.
+    pub fn new(state: T) -> Self {
+        Self::with_magic(MAGIC, state)
+    }
+
+    pub(crate) fn with_magic(magic: [u8; 4], state: T) -> Self {
+        Self { state, progress: RestoreProgress { magic, ..RestoreProgress::default() } }
+    }
+
+    /// Takes the next bytes of the snapshot. The value is untouched until the header has passed.
+    pub fn write(&mut self, chunk: &[u8]) -> Result<(), SnapshotError> {
+        self.progress.write(&mut self.state, chunk)
+    }
+
+    /// The restored value, in the present layout, if every byte arrived as it was saved.
+    pub fn finish(mut self) -> Result<T, SnapshotError> {
+        self.progress.finish(&mut self.state).map(|()| self.state)
+    }
+}
+
+/// A [`Restore`] without its value, for a binding that cannot hold on to one between calls. Each
+/// call must be given the same value.
+#[doc(hidden)]
+pub struct RestoreProgress {
     magic: [u8; 4],
     header: Header,
     /// What the header's check gave. It is `Damaged` until the whole header has arrived.
@@ -191,16 +233,10 @@ pub struct Restore<T> {
     written: usize,
 }
 
-impl<T: Persist> Restore<T> {
-    /// `state` must have been built with the settings that the snapshot was taken under.
-    pub fn new(state: T) -> Self {
-        Self::with_magic(MAGIC, state)
-    }
-
-    pub(crate) fn with_magic(magic: [u8; 4], state: T) -> Self {
+impl Default for RestoreProgress {
+    fn default() -> Self {
         Self {
-            state,
-            magic,
+            magic: MAGIC,
             header: Header::zeroed(),
             accepted: Err(SnapshotError::Damaged),
             checksum: 0,
@@ -208,9 +244,23 @@ impl<T: Persist> Restore<T> {
             written: 0,
         }
     }
+}
 
-    /// Takes the next bytes of the snapshot. The value is untouched until the header has passed.
-    pub fn write(&mut self, mut chunk: &[u8]) -> Result<(), SnapshotError> {
+impl RestoreProgress {
+    pub fn written(&self) -> usize {
+        self.written
+    }
+
+    /// Whether the header has passed, so that the value may no longer be what it was.
+    pub fn has_begun(&self) -> bool {
+        self.accepted.is_ok()
+    }
+
+    pub fn write(
+        &mut self,
+        state: &mut dyn Persist,
+        mut chunk: &[u8],
+    ) -> Result<(), SnapshotError> {
         let (mut skip, lacked_header) = (self.written, self.written < size_of::<Header>());
         self.written = self.written.saturating_add(chunk.len());
         self.digest.update(chunk);
@@ -222,27 +272,26 @@ impl<T: Persist> Restore<T> {
         fill(bytes_of_mut(&mut self.header));
         if self.written >= size_of::<Header>() {
             if lacked_header {
-                self.accepted = self.header.check(self.magic, &mut self.state);
+                self.accepted = self.header.check(self.magic, state);
             }
             self.accepted?;
-            self.state.parts_mut_at(self.header.version, &mut fill);
+            state.parts_mut_at(self.header.version, &mut fill);
             fill(bytes_of_mut(&mut self.checksum));
         }
         if chunk.is_empty() { Ok(()) } else { Err(SnapshotError::Damaged) }
     }
 
-    /// The restored value, in the present layout, if every byte arrived as it was saved.
-    pub fn finish(mut self) -> Result<T, SnapshotError> {
+    pub fn finish(self, state: &mut dyn Persist) -> Result<(), SnapshotError> {
         self.accepted?;
         if self.written != self.header.snapshot_bytes() || self.digest.finalize() != CRC_OF_INTACT {
             return Err(SnapshotError::Damaged);
         }
-        if self.header.version != self.state.layout_version() {
-            self.state.migrate(self.header.version);
-        } else if Snapshot::with_magic(self.magic, &self.state).checksum != self.checksum {
+        if self.header.version != state.layout_version() {
+            state.migrate(self.header.version);
+        } else if Snapshot::with_magic(self.magic, state).checksum != self.checksum {
             // The value did not keep what it was given, as a coin does not keep all zeros.
             return Err(SnapshotError::Damaged);
         }
-        Ok(self.state)
+        Ok(())
     }
 }

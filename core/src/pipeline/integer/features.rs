@@ -11,7 +11,7 @@ use crate::{
     ConfigError, MAX_FEATURES,
     arena::{WORD, pool_bytes},
     pipeline::{Range, WindowShape},
-    snapshot::CRC,
+    snapshot::checksum,
 };
 
 const STATISTICS: usize = WindowShape::STATISTICS.len();
@@ -179,10 +179,10 @@ impl<'a> WindowFeatures<'a> {
 
     /// `digest`, changed by all that is here.
     pub(in crate::pipeline) fn extend_digest(&self, digest: u32) -> u32 {
-        let mut all = CRC.digest();
-        all.update(bytemuck::bytes_of(&[digest, self.bands.into()]));
-        all.update(bytemuck::must_cast_slice(self.axes));
-        all.finalize()
+        checksum(&[
+            bytemuck::bytes_of(&[digest, self.bands.into()]),
+            bytemuck::must_cast_slice(self.axes),
+        ])
     }
 
     /// The bands that are kept, over all axes.
@@ -191,6 +191,7 @@ impl<'a> WindowFeatures<'a> {
     }
 
     /// Counts the features, but for so many of the first of each axis.
+    #[inline(never)] // Its loop is unrolled, and every size and check needs it.
     const fn count_from(&self, first: usize) -> usize {
         let (mut count, mut rest) = (0_usize, self.axes);
         while let [axis, tail @ ..] = rest {

@@ -88,7 +88,7 @@ pub struct IntegerWindow<'m> {
     panes: &'m mut [Pane],
     /// For each slot, each filter's energy when that pane started.
     energies: &'m mut [u32],
-    features: &'m mut [f32],
+    pub(super) features: &'m mut [f32],
 }
 
 impl<'m> IntegerWindow<'m> {
@@ -110,11 +110,11 @@ impl<'m> IntegerWindow<'m> {
             meter: Meter::new(shape.length),
             fingerprint: features.extend_digest(bytemuck::must_cast([shape.length, shape.hop])),
             cursor: Cursor::default(),
-            channels: arena.take(axes.len())?,
-            filters: arena.take(features.filters())?,
-            panes: arena.take(slots * axes.len())?,
-            energies: arena.take(slots * features.filters())?,
-            features: arena.take(features.count())?,
+            channels: arena.take(axes.len()),
+            filters: arena.take(features.filters()),
+            panes: arena.take(slots * axes.len()),
+            energies: arena.take(slots * features.filters()),
+            features: arena.take(features.count()),
         };
         let mut filters = window.filters.iter_mut();
         for (channel, axis) in window.channels.iter_mut().zip(axes) {

@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
 use crate::{
-    ConfigError,
     arena::{Arena, pool_bytes},
     fitted::{count_work, fitted},
     fixed::{self, Log2Q8, OCTAVE, ONE, q8, scale},
@@ -51,11 +50,11 @@ impl<'m> Metric<'m> {
         pool_bytes::<i16>(features) + pool_bytes::<[Axis; 4]>(features.div_ceil(4))
     }
 
-    pub(super) fn new(features: usize, arena: &mut Arena<'m>) -> Result<Self, ConfigError> {
-        let (weights, axes) = (arena.take(features)?, arena.take(features.div_ceil(4))?);
+    pub(super) fn new(features: usize, arena: &mut Arena<'m>) -> Self {
+        let (weights, axes) = (arena.take(features), arena.take(features.div_ceil(4)));
         let mut metric = Self { weights, updates: 0, axes };
         metric.rescale();
-        Ok(metric)
+        metric
     }
 
     pub(super) fn axes(&self) -> &[Axis] {

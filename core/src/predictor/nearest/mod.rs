@@ -16,10 +16,12 @@ use self::{
     store::Store,
     vote::{Note, VoteModel},
 };
-use super::{Guess, Lesson, Predictor, Risk};
+use super::{BuiltIn, Guess, Lesson, Predictor, Risk};
 use crate::{
     ConfigError, Label, Settings,
     arena::{Arena, WORD, pool_bytes},
+    auditor::{self, Rules},
+    code::KernelCode,
     fitted::fitted,
     fixed,
     kernel::{Kernel, Kernels},
@@ -66,21 +68,22 @@ pub struct Nearest<'m> {
     metric: Metric<'m>,
     /// The sample before the present one.
     previous: &'m mut [u8],
-    /// Set while the kernel in use is a [`GeneralKernel`].
-    general: Option<FindKernel>,
+    /// Set once a kernel is in use.
+    find_kernel: Option<FindKernel>,
+    /// Whether that one is a [`GeneralKernel`].
+    is_general: bool,
     kernels: Kernels<'m>,
     adapts: bool,
     prefilter: Prefilter<'m>,
 }
 
-impl<'m> Nearest<'m> {
-    pub(crate) fn new(
+impl<'m> BuiltIn<'m> for Nearest<'m> {
+    fn new(
         settings: &Settings,
         kernels: Kernels<'m>,
         used_bytes: usize,
         arena: &mut Arena<'m>,
     ) -> Result<Self, ConfigError> {
-        settings.check_kernels(&kernels)?;
         let features = usize::from(settings.features);
         let padded = features + Store::SLACK;
         let slack = Store::SLACK + Prefilter::SLACK + 2 * WORD;
@@ -93,22 +96,29 @@ impl<'m> Nearest<'m> {
         let capacity = (settings.room(fixed, LEAST_POINTS * point)? / point).min(u16::MAX.into());
         let state: &mut State = arena.take_one()?;
         state.model = VoteModel::new();
-        let mut nearest = Self {
+        Ok(Self {
             state,
-            store: Store::new(features, capacity, arena)?,
-            metric: Metric::new(features, arena)?,
-            previous: arena.take(padded)?,
-            general: None,
+            store: Store::new(features, capacity, arena),
+            metric: Metric::new(features, arena),
+            previous: arena.take(padded),
+            find_kernel: None,
+            is_general: false,
             kernels,
             adapts: settings.adapt_weights,
             prefilter: Prefilter::new(capacity, arena)?,
-        };
-        if !kernels.is_empty() {
-            nearest.use_kernel(0)?;
-        }
-        Ok(nearest)
+        })
     }
 
+    fn use_first_kernel(&mut self, code: &KernelCode) -> Result<(), ConfigError> {
+        (code.nearest)(self, 0)
+    }
+
+    fn advisor(&self, rules: &Rules) -> &dyn auditor::Advisor {
+        (rules.advisor_of)(self)
+    }
+}
+
+impl<'m> Nearest<'m> {
     /// Measures distance by this one of the kernels from now on. Every stored answer stays.
     ///
     /// A weighted Euclidean kernel sets the weights, which go on adapting if the settings say so.
@@ -117,6 +127,10 @@ impl<'m> Nearest<'m> {
         let kernel = self.kernels.get(index).ok_or(ConfigError::NO_SUCH_KERNEL)?;
         self.metric.set_weights(|axis| kernel.axis_weight(axis));
         (self.state.kernel, self.state.near_is_current) = (index as u16, 0);
+        self.find_kernel = Some(|kernels, index| {
+            let kernel = kernels.get(index).filter(|it| !it.is_weighted_euclidean())?;
+            Some(GeneralKernel { kernel, distance: |it, a, b| it.distance(a, b) })
+        });
         self.look_up_kernel();
         Ok(())
     }
@@ -148,16 +162,13 @@ impl<'m> Nearest<'m> {
     }
 
     fn look_up_kernel(&mut self) {
-        let find: FindKernel = |kernels, index| {
-            let kernel = kernels.get(index).filter(|it| !it.is_weighted_euclidean())?;
-            Some(GeneralKernel { kernel, distance: |it, a, b| it.distance(a, b) })
-        };
-        self.general = find(&self.kernels, self.kernel()).map(|_| find);
+        let find = self.find_kernel;
+        self.is_general = find.is_some_and(|find| find(&self.kernels, self.kernel()).is_some());
     }
 
-    #[inline(always)]
+    #[inline]
     fn general_kernel(&self) -> Option<GeneralKernel<'m>> {
-        self.general?(&self.kernels, self.kernel())
+        self.find_kernel.filter(|_| self.is_general)?(&self.kernels, self.kernel())
     }
 
     /// The distance to the start of `row` from `point`, which must be the metric's query.
@@ -243,7 +254,7 @@ impl Predictor for Nearest<'_> {
         if let (Some(near_hit), Some(near_miss)) = (near_hit, near_miss) {
             is_informative |= fixed::log2(near_hit.distance) - fixed::log2(near_miss.distance)
                 > fitted!(STORE_MARGIN);
-            if self.adapts && self.general.is_none() {
+            if self.adapts && !self.is_general {
                 let side = |it: Neighbour| (self.store.row(it.index()), it.distance);
                 self.metric.adapt(side(near_hit), side(near_miss));
             }

@@ -4,7 +4,7 @@
 //! point beyond a cut that is far from the query is far too. Cuts are moved to where one was lacking:
 //! between an answered point and a far one that passed.
 
-use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
 use super::{metric::Axis, store::Store};
 use crate::{ConfigError, arena::Arena, fitted::count_work};
@@ -40,7 +40,7 @@ pub(super) struct Prefilter<'m> {
     /// For each cut, `stride` words whose bits are the points above it. One batch of slack follows.
     planes: &'m mut [u32],
     stride: usize,
-    cuts: &'m mut [Cut],
+    cuts: &'m mut [Cut; CUTS],
 }
 
 impl<'m> Prefilter<'m> {
@@ -51,8 +51,8 @@ impl<'m> Prefilter<'m> {
 
     pub(super) fn new(capacity: usize, arena: &mut Arena<'m>) -> Result<Self, ConfigError> {
         let stride = capacity.div_ceil(BITS);
-        let planes = arena.take(CUTS * stride + BATCH / BITS)?;
-        Ok(Self { planes, stride, cuts: arena.take(CUTS)? })
+        let planes = arena.take(CUTS * stride + BATCH / BITS);
+        Ok(Self { planes, stride, cuts: arena.take_one()? })
     }
 
     /// Of the batch of points from `first` on, those that no cut puts more than `radius` from the
@@ -115,12 +115,12 @@ impl<'m> Prefilter<'m> {
     }
 
     pub(super) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {
-        visit(must_cast_slice(self.cuts));
+        visit(bytes_of(self.cuts));
         visit(must_cast_slice(self.planes));
     }
 
     pub(super) fn parts_mut(&mut self, visit: &mut dyn FnMut(&mut [u8])) {
-        visit(must_cast_slice_mut(self.cuts));
+        visit(bytes_of_mut(self.cuts));
         visit(must_cast_slice_mut(self.planes));
     }
 }

@@ -35,7 +35,7 @@ impl Nearest<'_> {
         } else {
             let smoothing = weighted_smoothing(usual);
             // The nearest point is expected at its usual distance, then further, then anywhere.
-            for expected in [usual, usual + fitted!(SEARCH_WIDENING), 64 * OCTAVE] {
+            for &expected in &[usual, usual + fitted!(SEARCH_WIDENING), 64 * OCTAVE] {
                 self.search_within(expected, smoothing);
                 let nearest = self.state.near.as_slice().first();
                 let near_enough = expected + fitted!(SEARCH_EARLY_EXIT);
@@ -101,7 +101,11 @@ impl Nearest<'_> {
                     distance: near.smoothed(self.distance(&general, point, self.store.row(index))),
                     index: index as u32,
                 });
-            same_class.min_by_key(|neighbour| neighbour.distance)
+            // `min_by_key` would hold the code of the distance twice.
+            same_class.fold(None, |best: Option<Neighbour>, it| match best {
+                Some(best) if best.distance <= it.distance => Some(best),
+                _ => Some(it),
+            })
         })
     }
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, must_cast_slice, must_cast_slice_mut};
 
 use crate::{
-    ConfigError, Label,
+    Label,
     arena::Arena,
     fitted::fitted,
     fixed::{Log2Q8, scale},
@@ -62,17 +62,13 @@ impl<'m> Store<'m> {
         features + size_of::<PointInfo>()
     }
 
-    pub(super) fn new(
-        features: usize,
-        capacity: usize,
-        arena: &mut Arena<'m>,
-    ) -> Result<Self, ConfigError> {
-        Ok(Self {
+    pub(super) fn new(features: usize, capacity: usize, arena: &mut Arena<'m>) -> Self {
+        Self {
             state: State::zeroed(),
-            rows: arena.take(capacity * features + Self::SLACK)?,
-            infos: arena.take(capacity)?,
+            rows: arena.take(capacity * features + Self::SLACK),
+            infos: arena.take(capacity),
             width: features as u16,
-        })
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -149,12 +145,16 @@ impl<'m> Store<'m> {
         let start = usize::from(self.state.cursor).min(last_start);
         let end = self.capacity().min(start + EVICTION_WINDOW);
         self.state.cursor = if end < self.capacity() { end as u16 } else { 0 };
-        let eviction_score = |&index: &usize| {
+        let mut best = (i32::MIN, 0);
+        for index in start..end {
             let info = self.info(index);
-            i32::from(self.state.clock.wrapping_sub(info.used))
-                - scale(info.log_weight(), fitted!(STORE_EVICTION_BONUS))
-        };
-        (start..end).max_by_key(eviction_score).unwrap_or(0)
+            let score = i32::from(self.state.clock.wrapping_sub(info.used))
+                - scale(info.log_weight(), fitted!(STORE_EVICTION_BONUS));
+            if score >= best.0 {
+                best = (score, index);
+            }
+        }
+        best.1
     }
 
     pub(super) fn parts(&self, visit: &mut dyn FnMut(&[u8])) {

@@ -16,7 +16,7 @@ fn the_metric_is_the_weighted_distance_and_cannot_overflow() {
     for features in [1, 2, 3, 5, 16, 63, 256] {
         let mut memory = vec![0; Metric::bytes(features) / WORD];
         let mut arena = Arena::new(&mut memory, Metric::bytes(features)).unwrap();
-        let mut metric = Metric::new(features, &mut arena).unwrap();
+        let mut metric = Metric::new(features, &mut arena);
         for least in [u16::MAX, 20_000] {
             let weights: Vec<_> =
                 (0..features).map(|_| random.random_range(least..=u16::MAX)).collect();

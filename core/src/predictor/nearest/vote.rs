@@ -119,7 +119,6 @@ impl VoteModel {
     }
 
     /// Takes the squared distances from the sample before, and from the last answered point.
-    #[inline(never)]
     pub(super) fn predict(
         &mut self,
         near: &Neighbours,
@@ -186,7 +185,7 @@ impl VoteModel {
                 continue;
             }
             if score > best.score {
-                core::mem::swap(&mut best, &mut other);
+                (best, other) = (other, best);
             }
             log_odds_wrong += fixed::log2_1p(other.score - log_odds_wrong);
             if other.score > second.score {
