@@ -3,7 +3,10 @@
 //!
 //!     cargo run --release --example bench_questions -- FOLDER [--help]
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use askless::{
     Error, Result,
@@ -17,9 +20,11 @@ use askless::{
 use askless_core::{AnswerRate, Budget, Epsilon, Promise, Protection, pipeline::WindowShape};
 use clap::Parser;
 use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
 
-/// The largest k that every k-th tries.
-const LONGEST_STEP: usize = 1000;
+/// Every k-th tries each k up to this one, and beyond it one for each number of questions.
+const DENSE_STEPS: usize = 1000;
 
 #[derive(Parser)]
 struct Args {
@@ -61,15 +66,20 @@ struct Args {
     /// Streams each file so many times over
     #[arg(long, default_value_t = 1)]
     repeat: usize,
+    /// Prints a line of JSON for each file instead, with its samples as the labeler sees them
+    #[arg(long)]
+    json: bool,
 }
 
 /// One file under one setting, over all seeds.
+#[derive(Serialize)]
 struct Cell {
     asked: f64,
     wrong: f64,
     /// The runs that ended with more than ε wrong.
     over: usize,
     /// What else the flags make worth telling.
+    #[serde(skip)]
     more: String,
 }
 
@@ -84,6 +94,31 @@ impl Args {
         files.retain(|path| !self.skip.contains(&stem(path)));
         files.sort();
         Ok(files)
+    }
+
+    fn table(&self, path: &Path) -> Result<samples::Table> {
+        let (source, options) = (Source::open(&[path])?, ReadOptions::new(Labels::Required));
+        let window = self.window.iter().find(|it| it.0 == stem(path)).map(|it| it.1);
+        let log = Log::new(source, options, window).with_label_at(LabelAt::Centre);
+        let table = log.with_bands(self.bands, None)?.samples()?.table()?;
+        Ok(table.subset((0..self.repeat).flat_map(|_| 0..table.len())))
+    }
+
+    /// What `benches/peers/questions.py` needs to run the peers on the same stream.
+    fn describe(&self, path: &Path) -> Result<Value> {
+        let table = self.table(path)?;
+        let mut figures = Vec::new();
+        for &epsilon in &self.epsilon {
+            let mut figure = json!({"epsilon": epsilon, "every_kth": every_kth(&table, epsilon)});
+            for &(name, promise) in PROMISES.iter() {
+                figure[name] = json!(self.measure(&table, promise, epsilon)?);
+            }
+            figures.push(figure);
+        }
+        let points = table.points(&table.ranges())?;
+        let points: Vec<_> = points.iter().collect();
+        let classes: Vec<_> = table.iter().map(|(_, class)| class.map(|it| it.index())).collect();
+        Ok(json!({"file": stem(path), "figures": figures, "points": points, "classes": classes}))
     }
 
     fn measure(&self, table: &samples::Table, promise: Promise, epsilon: f64) -> Result<Cell> {
@@ -130,7 +165,7 @@ fn share_missed(score: &Score) -> f64 {
     score.protected().map(|class| class.missed as f64 / class.samples as f64).sum()
 }
 
-fn stem(path: &std::path::Path) -> String {
+fn stem(path: &Path) -> String {
     path.file_prefix().unwrap_or_default().display().to_string()
 }
 
@@ -147,17 +182,25 @@ fn window(text: &str) -> Result<(String, WindowShape), &'static str> {
 /// with at most ε wrong, and for the largest that does at all.
 fn every_kth(table: &samples::Table, epsilon: f64) -> [f64; 2] {
     let classes: Vec<_> = table.iter().map(|(_, class)| class).collect();
+    let samples = classes.len();
     let is_within = |&k: &usize| {
-        let wrong = classes.chunks(k).flat_map(|run| run.iter().filter(|&&it| it != run[0]));
-        wrong.count() as f64 <= epsilon * classes.len() as f64
+        let mut wrong = classes.chunks(k).flat_map(|run| run.iter().filter(|&&it| it != run[0]));
+        wrong.nth((epsilon * samples as f64) as usize).is_none()
     };
-    let steps = 1..=classes.len().min(LONGEST_STEP);
-    [steps.clone().take_while(is_within).last(), steps.clone().rfind(is_within)]
-        .map(|k| 100.0 / k.unwrap_or(1) as f64)
+    let sparse = (1..=samples / DENSE_STEPS).rev().map(|questions| samples.div_ceil(questions));
+    let mut steps = (1..=samples.min(DENSE_STEPS)).chain(sparse);
+    [steps.clone().take_while(is_within).last(), steps.rfind(is_within)]
+        .map(|k| 100.0 * samples.div_ceil(k.unwrap_or(1)) as f64 / samples as f64)
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    if args.json {
+        for path in args.files()? {
+            println!("{}", args.describe(&path)?);
+        }
+        return Ok(());
+    }
     let columns: Vec<_> = args
         .epsilon
         .iter()
@@ -168,11 +211,7 @@ fn main() -> Result<()> {
     let mut results = Table::new(["file".to_owned()].into_iter().chain(titles));
     let (files, mut logs) = (args.files()?, vec![0f64; columns.len() + args.epsilon.len()]);
     for path in &files {
-        let (source, options) = (Source::open(&[path])?, ReadOptions::new(Labels::Required));
-        let window = args.window.iter().find(|it| it.0 == stem(path)).map(|it| it.1);
-        let log = Log::new(source, options, window).with_label_at(LabelAt::Centre);
-        let table = log.with_bands(args.bands, None)?.samples()?.table()?;
-        let table = table.subset((0..args.repeat).flat_map(|_| 0..table.len()));
+        let table = args.table(path)?;
         let mut row = vec![stem(path)];
         for (&(&(_, promise), epsilon), log) in columns.iter().zip(&mut logs) {
             let Cell { asked, wrong, over, more } = args.measure(&table, promise, epsilon)?;
