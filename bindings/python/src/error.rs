@@ -1,6 +1,7 @@
 //! The library's errors as Python's.
 
 use askless::Error;
+use askless_core::ConfigError;
 use pyo3::{
     PyErr,
     exceptions::{PyOSError, PyValueError},
@@ -16,6 +17,9 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
             }
             None => std::io::Error::new(source.kind(), format!("{what}: {source}")).into(),
         },
+        Error::Config(error @ ConfigError::Memory { .. }) => {
+            PyValueError::new_err(format!("the labeler {error}; raise `memory`"))
+        }
         error => PyValueError::new_err(error.to_string()),
     }
 }

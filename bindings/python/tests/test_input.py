@@ -46,6 +46,15 @@ def test_every_form_of_the_same_numbers_gives_the_same_samples(form):
     assert (profile.samples(FORMS[form])[0] == WHOLE).all()
 
 
+def test_a_profile_that_dropped_columns_finds_the_others_in_an_array():
+    profile = askless.Profile({"x1": (0, 100)})
+    assert (profile.samples(WHOLE)[0] == WHOLE[:, 1:]).all()
+    labeler = askless.Labeler(profile)
+    labeler.teach([99, 1], "low")
+    labeler.teach([1, 99], "high")
+    assert [labeler.classify(it) for it in ([95, 5], [95])] == ["low", "high"]
+
+
 def test_one_column_needs_no_second_axis():
     assert (
         askless.replay(X[:, 0], Y).asked == askless.replay(X[:, :1], Y).asked < len(X)
@@ -106,7 +115,7 @@ def test_an_array_of_labels_keeps_its_type(dtype):
 
 
 @pytest.mark.parametrize(
-    "dtype", [pd.CategoricalDtype([2, 1, 0, 9], True), "Int8", "string"]
+    "dtype", [pd.CategoricalDtype([2, 1, 0, 9], True), "Int8", "string", object]
 )
 def test_a_series_keeps_its_index_and_its_type_with_rows_unlabeled(dtype):
     index = pd.date_range("2024", periods=len(X), freq="s")
@@ -203,7 +212,7 @@ REFUSALS = [
         ValueError,
         "`answer_rate` is only for",
     ),
-    (X, Y, dict(memory=10), ValueError, "bytes"),
+    (X, Y, dict(memory=10), ValueError, "raise `memory`"),
     (X, Y, dict(epsilom=0.1), TypeError, "no setting 'epsilom'"),
     (X, Y, dict(follow="no"), TypeError, "True or False"),
     (X, Y, dict(protect=[1]), TypeError, "maps each class"),
@@ -211,9 +220,9 @@ REFUSALS = [
     (
         X,
         Y,
-        dict(profile=askless.Profile([(0, 1)])),
+        dict(profile=askless.Profile([(0, 1)] * 3)),
         ValueError,
-        "1 columns, and X has 2",
+        "3 columns, and X has 2",
     ),
     (
         NAMED,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ._profile import Path, Profile, as_profile
 from ._settings import LabelerSettings
 from ._stream import Decision, Stream
-from ._table import Matrix, floats, is_pandas, numbers
+from ._table import Matrix, array_places, floats, is_pandas, numbers
 
 
 class Labeler(Stream):
@@ -88,6 +88,8 @@ def _vector(values: Any, names: Sequence[str]) -> NDArray[np.float64]:
         values = array if array.dtype.kind in "biuf" else np.asarray(values, object)
     if values.ndim > 1:
         raise ValueError(f"give one row, not the shape {values.shape}")
+    if values.size > len(names) and (places := array_places(names, values.size)):
+        values = values[places]
     return floats(values.reshape(-1), names).astype(np.float64, copy=False)
 
 

@@ -102,7 +102,8 @@ class _Run(Report):
             return values
         import pandas
 
-        return pandas.Series(values, self._form.index, name=name)
+        dtype = object if values.dtype == object else None
+        return pandas.Series(values, self._form.index, dtype, name)
 
 
 def _array(values: list[Any], dtype: Any) -> Any:

@@ -91,9 +91,19 @@ def numbers(X: Matrix, wanted: Sequence[str] | None) -> tuple[NDArray[Any], list
         raise ValueError(f"X needs rows and columns, and has the shape {values.shape}")
     width = values.shape[1]
     if wanted is not None and len(wanted) != width:
-        raise ValueError(f"the profile reads {len(wanted)} columns, and X has {width}")
+        if not (places := array_places(wanted, width)):
+            raise ValueError(
+                f"the profile reads {len(wanted)} columns, and X has {width}"
+            )
+        values = values[:, places]
     names = list(wanted or names or (f"x{number}" for number in range(width)))
     return floats(values, names), names
+
+
+def array_places(names: Sequence[str], width: int) -> list[int] | None:
+    """Where an array has these columns, if they are its own. Tuning may drop some."""
+    places = {f"x{place}": place for place in range(width)}
+    return [places[name] for name in names] if places.keys() >= set(names) else None
 
 
 def floats(values: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
@@ -149,7 +159,7 @@ def _named(frame: Any, wanted: Sequence[str] | None) -> tuple[Any, list[str] | N
     if wanted is None:
         return frame, names
     if lacking := [name for name in wanted if name not in names]:
-        if list(wanted) == [f"x{number}" for number in range(len(names))]:
+        if array_places(wanted, len(names)) == list(range(len(names))):
             return frame, None
         raise ValueError(f'X has no column "{lacking[0]}", which the profile reads')
     return frame.iloc[:, [names.index(name) for name in wanted]], list(wanted)
