@@ -280,7 +280,7 @@ def test_curve():
             ),
         ),
         (
-            TONES.drop(columns="ay")[3700:5300],
+            TONES.drop(columns="ay")[400:1000],
             "--window 16 --method dyadic --warm 0",
             dict(window=16, method="dyadic", warm=0),
         ),
