@@ -1,6 +1,6 @@
 //! Ending long work from another thread, for a binding whose process outlives a Ctrl-C.
 //!
-//! Long loops pass a [`checkpoint`], which unwinds once the thread's flag is set. Unlike a panic
+//! Long loops pass a `checkpoint`, which unwinds once the thread's flag is set. Unlike a panic
 //! that prints nothing, and unlike an error it passes through any code, rayon's too.
 
 use std::{
