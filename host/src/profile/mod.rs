@@ -9,6 +9,7 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod c;
 mod edit;
 mod horizon;
 mod kernels;
@@ -135,6 +136,12 @@ impl Profile {
     /// [`Horizon::All`] it does not compile, and says why.
     pub fn to_rust(&self) -> String {
         rust::Rust(self).to_string()
+    }
+
+    /// A header for C and C++ that declares `NAME_profile()` and `NAME_WORDS`, where `name` is made
+    /// an identifier. [`Horizon::All`] is refused.
+    pub fn to_c(&self, name: &str) -> Result<String> {
+        c::Header::new(self, name).map(|header| header.to_string())
     }
 
     /// The profile as the core takes it. [`Horizon::All`] is refused, since it needs a log.

@@ -53,11 +53,25 @@ fn a_bad_key_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_headers_names_come_from_its_file() {
+    let scratch = Scratch::new();
+    scratch.write("p.toml", START);
+    for (file, name) in [("Door-Sensor.v2.h", "door_sensor_v2"), ("3axes.h", "labeler_3axes")] {
+        scratch.run(&format!("tune --profile p.toml --c {file}"));
+        assert!(scratch.read(file).contains(&format!("*{name}_profile(void)")), "{file}");
+    }
+    assert!(scratch.run("tune --profile p.toml --c -").0.contains("#define LABELER_WORDS"));
+    assert!(scratch.refusal("tune --profile p.toml --c askless.h").contains("library's header"));
+    assert!(scratch.refusal("tune --profile p.toml --c p.toml").contains("is an input"));
+}
+
+#[test]
 fn firmware_gets_every_setting_but_needs_a_number_for_the_horizon() {
     let scratch = Scratch::new();
     scratch.write("p.toml", format!("{START}horizon = 'all'"));
     assert!(scratch.refusal("tune --profile p.toml --rust p.rs").contains("firmware has none"));
-    assert!(!scratch.path("p.rs").exists());
+    assert!(scratch.refusal("tune --profile p.toml --c p.h").contains("firmware has none"));
+    assert!(!scratch.path("p.rs").exists() && !scratch.path("p.h").exists());
     let flags = "--horizon 500 --follow --budget 9/90 --protect fall:20%@300";
     scratch.run(&format!("tune --profile p.toml {flags} --rust p.rs --out q.toml"));
     assert_eq!(scratch.read("p.rs"), include_str!("exported.rs.txt"));
