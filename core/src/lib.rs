@@ -126,5 +126,9 @@ pub use labeler::Labeler;
 pub use settings::{Budget, Method, Promise, Protection, Protections, Settings};
 pub use share::{AnswerRate, Delta, Epsilon};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 /// The most features that a sample can have.
 pub const MAX_FEATURES: usize = 256;

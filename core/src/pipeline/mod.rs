@@ -258,7 +258,7 @@ impl<'m> Pipeline<'m> {
     }
 
     /// The features of the window that ended last, as [`teach`](Self::teach) and
-    /// [`classify`](Self::classify) take them. They are zero until one has, also after a restore.
+    /// [`classify`](Self::classify) take them. A snapshot does not hold them.
     pub fn window_features(&self) -> Option<&[f32]> {
         self.window.as_ref().map(AnyWindow::features)
     }

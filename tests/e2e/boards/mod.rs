@@ -1,5 +1,6 @@
 //! The firmware on emulated boards. These tests fail where an emulator or a target is missing.
 
+mod c;
 mod device;
 mod lab;
 mod late_oracle;
