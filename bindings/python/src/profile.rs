@@ -46,6 +46,10 @@ impl Profile {
         self.0.core().map(|_| self.0.to_rust()).map_err(raise)
     }
 
+    fn to_c(&self, name: &str) -> PyResult<String> {
+        self.0.to_c(name).map_err(raise)
+    }
+
     /// The same with these switched off, which no flag can do.
     fn without(&self, follow: bool, join: bool) -> Self {
         let mut profile = (*self.0).clone();

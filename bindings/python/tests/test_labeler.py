@@ -184,6 +184,7 @@ def test_a_profile_from_ranges_has_a_window_and_survives_its_file():
     ]:
         assert again == profile and again.classes == [(1, 2)]
     assert "pub const PROFILE" in profile.to_rust()
+    assert "door_profile(" in profile.to_c("door")
 
 
 def test_replacing_leaves_the_profile_and_can_switch_off():

@@ -82,6 +82,10 @@ class Profile:
         """Rust source that declares it as a constant, for firmware."""
         return self._inner.to_rust()
 
+    def to_c(self, name: str) -> str:
+        """A C header that declares it as `NAME_profile()`, for firmware."""
+        return self._inner.to_c(name)
+
     def to_dict(self) -> dict[str, Any]:
         """The keys of its file, such as `["labeler"]["epsilon"]`."""
         return tomllib.loads(self.to_toml())
