@@ -24,8 +24,8 @@
 //! | `board` | [`board`] and [`verify`] |
 //! | `cli` | both, and the `askless` command |
 //!
-//! Items that are hidden from this documentation serve the command, its tests and its benchmarks.
-//! They are no part of the API, and may change in any release.
+//! Items that are hidden from this documentation serve the command, the bindings, tests and
+//! benchmarks. They are no part of the API, and may change in any release.
 
 // Some shared items serve only a feature. The build with all features still finds what is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
