@@ -138,8 +138,13 @@ impl<'m> AuditState<'m> {
     ) -> Action {
         match self.with_extras {
             Some(rules) => (rules.decide)(self, sample, advisor(rules)),
-            None => self.decide_with::<false>(sample, &NoAdvice),
+            None => self.decide_without_extras(sample),
         }
+    }
+
+    #[inline(never)] // Inlined, its frame would lie on the stack under that of the rules.
+    fn decide_without_extras(&mut self, sample: &Predicted<'_>) -> Action {
+        self.decide_with::<false>(sample, &NoAdvice)
     }
 
     /// Takes the answer to the open question in `slot`, or gives it up.

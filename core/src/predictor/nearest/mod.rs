@@ -193,6 +193,7 @@ impl<'m> Nearest<'m> {
 impl Predictor for Nearest<'_> {
     const NOTE_BYTES: u8 = size_of::<Note>() as u8;
 
+    #[inline(never)] // Inlined, its frame would lie on the stack under the auditor's.
     fn predict(&mut self, point: &[u8]) -> Option<Guess> {
         self.metric.set_query(point);
         self.search(point);
