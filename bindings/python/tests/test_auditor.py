@@ -5,9 +5,10 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from river import naive_bayes
+from river import feature_extraction, naive_bayes
+from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
 import askless
 from support import REPOSITORY, blobs
@@ -114,6 +115,32 @@ def test_a_model_that_is_replaced_serves_from_the_next_row():
         if row == 2:
             auditor.model = GaussianNB().fit(X, Y + 10)
     assert guesses == [None, *Y[1:3], *Y[3:6] + 10]
+
+
+def test_a_series_of_texts_goes_by_position_whatever_its_index():
+    texts = np.array(["red one", "green two", "blue three"])[Y[:600]].tolist()
+    tallies = []
+    for rows in [texts, pd.Series(texts, range(600)[::-1])]:
+        model = feature_extraction.BagOfWords() | naive_bayes.MultinomialNB()
+        auditor = askless.Auditor(model, seed=1)
+        audit(auditor, rows, Y)
+        tallies.append(auditor.tally)
+    assert tallies[0] == tallies[1] and tallies[0].inferred > 0
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csr_matrix])
+def test_a_model_learns_from_sparse_rows(kind):
+    rows = kind(abs(X[:20]))
+    auditor = askless.Auditor(MultinomialNB().fit(rows, Y[:20]), learn=True, seed=1)
+    audit(auditor, rows, Y)
+    assert auditor.model.class_count_.sum() == 40
+
+
+def test_a_table_is_not_taken_for_its_first_row():
+    auditor = askless.Auditor(FOREST)
+    with pytest.raises(ValueError, match="one sample, not 3"):
+        auditor.decide(STREAM[FEATURES][:3])
+    assert auditor.decide(STREAM[FEATURES][:1]).sample == 0
 
 
 class Constant:

@@ -69,7 +69,7 @@ class Auditor(Stream):
 
         A `predict_proba` that does not learn is called on up to 1,024 rows at a time.
         """
-        rows, row = X.iloc if is_pandas(X, "DataFrame") else X, 0
+        rows, row = X.iloc if is_pandas(X, "DataFrame", "Series") else X, 0
         while row < (X.shape[0] if hasattr(X, "shape") else len(X)):
             model = self.model
             if self._learns or hasattr(model, "predict_proba_one"):
@@ -108,7 +108,12 @@ class Auditor(Stream):
     def _chances(self, x: Any) -> Mapping[Any, float]:
         if hasattr(self.model, "predict_proba_one"):
             return dict(self.model.predict_proba_one(_as_dict(x)))
-        return _predict(self.model, _as_rows(x))[0]
+        rows = _predict(self.model, _as_rows(x))
+        if len(rows) != 1:
+            raise ValueError(
+                f"give one sample, not {len(rows)}; `decisions` takes many"
+            )
+        return rows[0]
 
     def _audit(self, x: Any, chances: Mapping[Any, float]) -> Decision:
         guess = None
@@ -155,5 +160,7 @@ def _as_rows(x: Any) -> Any:
         return x.to_frame().T.infer_objects()
     if isinstance(x, np.ndarray):
         return x[None]
+    if getattr(x, "ndim", None) == 1 and hasattr(x, "tocsr"):
+        return x.reshape(1, -1).tocsr()
     # A frame or a sparse matrix of one row is in that form already.
     return x if getattr(x, "ndim", 1) == 2 else [x]
