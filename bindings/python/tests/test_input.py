@@ -135,7 +135,20 @@ def test_an_answer_adds_its_category():
 
 def test_a_frames_own_column_of_labels_is_no_feature():
     frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "class": Y})
-    for y in ["class", frame["class"]]:
+    own = frame["class"]
+    for y in ["class", own, own.astype("category"), own.astype("Float32")]:
+        assert askless.replay(frame, y).summary["features"] == ["a", "b"]
+    only_features = askless.Profile([(-1, 3), (-1, 3)])
+    some = own.where(own.index < 9)
+    few = askless.label(frame, Y.__getitem__, y=some, profile=only_features, seed=1)
+    assert few.given == 9
+    numbered = frame.set_axis(range(3), axis=1)
+    assert askless.replay(numbered, np.int64(2)).summary["features"] == ["x0", "x1"]
+
+
+def test_a_column_that_labels_were_made_from_stays_a_feature():
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1]})
+    for y in [frame["a"] > 1, pd.cut(frame["a"], 3), frame["a"].round().astype(str)]:
         assert askless.replay(frame, y).summary["features"] == ["a", "b"]
 
 

@@ -67,13 +67,24 @@ def read(
 
 def _own_column(frame: Any, column: Column, what: str) -> tuple[Column, list[Hashable]]:
     """The column, and its name if the frame has it. There it must not be a feature."""
-    if isinstance(column, str | int):
+    if isinstance(column, str | int | np.integer):
         if column not in frame.columns:
             raise ValueError(f"X has no column {column!r}, which `{what}` names")
         return frame[column], [column]
     name = column.name if is_pandas(column, "Series") else None
-    is_own = name is not None and name in frame.columns and frame[name].equals(column)
+    is_own = name is not None and name in frame.columns and _agrees(frame[name], column)
     return column, [name] if is_own else []
+
+
+def _agrees(own: Any, column: Any) -> bool:
+    """Whether a series is the frame's own, perhaps in another type or with gaps."""
+    if own.equals(column):
+        return True
+    if own.shape != column.shape:
+        return False
+    known = column.notna().to_numpy()
+    own, column = own[known], column[known]
+    return not own.hasnans and np.array_equal(own.to_numpy(), column.to_numpy())
 
 
 def numbers(X: Matrix, wanted: Sequence[str] | None) -> tuple[NDArray[Any], list[str]]:
