@@ -170,6 +170,13 @@ REFUSALS = [
     (changed(X, (3, 0), 1e39), Y, {}, ValueError, 'row 3 (from 0), column "x0": inf'),
     (np.ma.masked_equal(X, X[8, 1]), Y, {}, ValueError, 'row 8 (from 0), column "x1"'),
     (
+        [*np.ma.masked_equal(X, X[6, 0])],
+        Y,
+        {},
+        ValueError,
+        'row 6 (from 0), column "x0"',
+    ),
+    (
         NAMED.astype("Float64").shift(-1),
         Y,
         {},

@@ -4,6 +4,7 @@ import dataclasses
 import pickle
 import threading
 
+import numpy as np
 import pytest
 
 import askless
@@ -143,3 +144,12 @@ def test_a_bad_answer_is_refused_and_not_journalled():
     assert len(caught.value.askless_journal.answers) == 256
     with pytest.raises(TypeError, match="must be a function"):
         askless.label(X, Y)
+
+
+@pytest.mark.parametrize(
+    "gap", [np.ma.masked, np.array("NaT", "M8[D]")[()], np.nan], ids=str
+)
+def test_a_missing_value_is_a_skip(gap):
+    with pytest.warns(askless.AsklessWarning, match="no answer"):
+        result = askless.label(X[:20], lambda row: gap if row % 2 else "a")
+    assert list(result.journal.answers.values()) == ["a", None] * 10

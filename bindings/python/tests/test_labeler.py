@@ -130,6 +130,7 @@ def test_teaching_and_classifying_by_name_or_by_place():
         ([1], ValueError, "give 2 values, not 1"),
         ([1, np.inf], ValueError, 'column "light": inf'),
         ([None, 1], ValueError, 'column "tilt": NaN'),
+        (np.ma.array([1, 2], mask=[0, 1]), ValueError, 'column "light": NaN'),
         ([1, "2"], TypeError, 'column "light"'),
         ({"tilt": 1}, ValueError, 'no value for "light"'),
         ([[1, 2]], ValueError, "one row"),

@@ -16,9 +16,13 @@ _LONGEST = 250
 
 
 def is_missing(value: object) -> bool:
-    """Whether a value stands for no label: None, NaN, or pandas' NA or NaT."""
+    """Whether a value stands for no label: None, NaN, NaT, NA or a masked one."""
     if value is None or isinstance(value, float | np.floating):
         return value is None or bool(np.isnan(value))
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return bool(np.isnat(value))
+    if isinstance(value, np.ndarray):
+        return value is np.ma.masked
     pandas = sys.modules.get("pandas")
     return pandas is not None and (value is pandas.NA or value is pandas.NaT)
 

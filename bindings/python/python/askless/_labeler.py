@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ._profile import Path, Profile, as_profile
 from ._settings import LabelerSettings
 from ._stream import Decision, Stream
-from ._table import Matrix, array_places, floats, is_pandas, numbers
+from ._table import Matrix, array_places, floats, is_pandas, numbers, unmasked
 
 
 class Labeler(Stream):
@@ -84,6 +84,7 @@ def _vector(values: Any, names: Sequence[str]) -> NDArray[np.float64]:
             values = _by_name(
                 {str(name): value for name, value in values.items()}, names
             )
+        values = unmasked(values)
         array = np.asarray(values)
         values = array if array.dtype.kind in "biuf" else np.asarray(values, object)
     if values.ndim > 1:

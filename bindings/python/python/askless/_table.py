@@ -142,16 +142,25 @@ def _is_number(value: object) -> bool:
     )
 
 
+def unmasked(values: Any) -> Any:
+    """With NaN for what is masked. `np.asarray` would give the value under the mask."""
+    if (
+        isinstance(values, np.ndarray)
+        and hasattr(values, "mask")
+        and np.ma.is_masked(values)
+    ):
+        return np.where(values.mask, np.nan, values)
+    return values
+
+
 def _array(X: Matrix) -> NDArray[Any]:
     if isinstance(X, np.ndarray):
-        is_masked = hasattr(X, "mask") and np.ma.is_masked(X)
-        return (
-            np.where(np.ma.getmaskarray(X), np.nan, X) if is_masked else np.asarray(X)
-        )
+        return np.asarray(unmasked(X))
     if isinstance(X, list | tuple) and X and hasattr(X[0], "__len__"):
         for number, row in enumerate(X):
             if not hasattr(row, "__len__") or len(row) != len(X[0]):
                 raise ValueError(f"row {number} (from 0) is not as long as the first")
+        X = [unmasked(row) for row in X]
     values = np.asarray(X)
     if values.ndim == 0:
         raise TypeError(f"X must be an array or a frame, not a {type(X).__name__}")
