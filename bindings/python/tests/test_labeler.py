@@ -124,6 +124,25 @@ def test_teaching_and_classifying_by_name_or_by_place():
     assert labeler.tally.samples == 0
 
 
+def test_the_rows_of_itertuples_go_by_name():
+    def classes(profile, frame, **options):
+        labeler = askless.Labeler(profile)
+        labeler.teach([5, 80], "shut")
+        labeler.teach([80, 5], "open")
+        return [labeler.classify(row) for row in frame.itertuples(**options)]
+
+    frame, both = pd.DataFrame({"b": [80, 5], "a": [5, 80]}), ["shut", "open"]
+    named = askless.Profile({"a": (0, 90), "b": (0, 90)})
+    assert classes(named, frame) == classes(named, frame, index=False) == both
+    spaced = askless.Profile({"a x": (0, 90), "b": (0, 90)})
+    assert (
+        classes(spaced, frame[["a", "b"]].rename(columns={"a": "a x"}), index=False)
+        == both
+    )
+    with pytest.raises(ValueError, match='no value for "x0"'):
+        classes(askless.Profile([(0, 90), (0, 90)]), frame)
+
+
 @pytest.mark.parametrize(
     ("reading", "kind", "text"),
     [

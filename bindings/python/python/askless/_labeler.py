@@ -16,7 +16,9 @@ class Labeler(Stream):
     """Decides about one reading at a time, in constant memory. It can be pickled whole.
 
     A reading is a sequence of numbers in the order of the profile's columns, or a
-    dictionary or a series that has those columns.
+    dictionary, a series or a named tuple that has those columns.
+
+    One thread at a time may use it.
     """
 
     _HAS_PREDICTOR = True
@@ -80,6 +82,8 @@ class Labeler(Stream):
 
 def _vector(values: Any, names: Sequence[str]) -> NDArray[np.float64]:
     if type(values) is not np.ndarray:
+        if isinstance(values, tuple) and hasattr(values, "_fields"):
+            values = _fields(values, names)
         if isinstance(values, Mapping) or is_pandas(values, "Series"):
             values = _by_name(
                 {str(name): value for name, value in values.items()}, names
@@ -92,6 +96,14 @@ def _vector(values: Any, names: Sequence[str]) -> NDArray[np.float64]:
     if values.size > len(names) and (places := array_places(names, values.size)):
         values = values[places]
     return floats(values.reshape(-1), names).astype(np.float64, copy=False)
+
+
+def _fields(row: Any, names: Sequence[str]) -> dict[str, Any]:
+    """A named tuple's values. `itertuples` calls a column `_1` if it is no identifier."""
+    renamed = {f"_{place}": name for place, name in enumerate(names)}
+    renamed = renamed if len(row) == len(names) else {}
+    fields = [renamed.get(field, field) for field in row._fields]
+    return dict(zip(fields, row, strict=True))
 
 
 def _by_name(values: dict[str, Any], names: Sequence[str]) -> list[Any]:
