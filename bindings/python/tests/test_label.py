@@ -139,11 +139,19 @@ def test_a_bad_answer_is_refused_and_not_journalled():
     with pytest.raises(TypeError, match=r"row 2 \(from 0\).*hashable") as caught:
         askless.label(X, lambda row: [] if row == 2 else "a")
     assert caught.value.askless_journal.answers == {0: "a", 1: "a"}
-    with pytest.raises(ValueError, match="more than 256 classes") as caught:
+    with pytest.raises(
+        ValueError, match=r"row 256 \(from 0\).*more than 256 classes"
+    ) as caught:
         askless.label(X, lambda row: row)
     assert len(caught.value.askless_journal.answers) == 256
     with pytest.raises(TypeError, match="must be a function"):
         askless.label(X, Y)
+
+    async def later(row):
+        return "a"
+
+    with pytest.raises(TypeError, match="cannot be async"):
+        askless.label(X, later)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """The subcommands, on tables in memory."""
 
+import inspect
 import json
 from collections.abc import Callable, Hashable, Iterable
 from typing import Unpack
 
+from . import _native
 from ._classes import Classes, is_missing
 from ._journal import Journal
 from ._messages import Rewording, tell
@@ -65,6 +67,10 @@ def label(
         raise TypeError(
             "the oracle must be a function from a row's position to its label"
         )
+    if inspect.iscoroutinefunction(oracle):
+        raise TypeError(
+            "the oracle cannot be async; a `Labeler` takes answers that come later"
+        )
     journal = Journal() if journal is None else journal
     known = journal._classes if isinstance(journal, Journal) else Classes()
     known.is_for_file = not isinstance(journal, Journal)
@@ -77,9 +83,16 @@ def label(
         known.meet(names)
         answer = oracle(row)
         try:
-            return None if is_missing(answer) else known.name(answer)
+            name = None if is_missing(answer) else known.name(answer)
         except TypeError as error:
             raise TypeError(f"the answer about row {row} (from 0): {error}") from None
+        # The library refuses it too, but counts rows from 1.
+        if len(names) == _native.MAX_CLASSES and name is not None and name not in names:
+            raise ValueError(
+                f"the answer about row {row} (from 0): with {answer!r} there are more "
+                f"than {len(names)} classes"
+            )
+        return name
 
     store = journal._inner if isinstance(journal, Journal) else journal
     asker = None if oracle is None else ask
