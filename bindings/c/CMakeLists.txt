@@ -6,9 +6,15 @@
 cmake_minimum_required(VERSION 3.18)
 project(askless LANGUAGES C)
 
-set(ASKLESS_RUST_TARGET "" CACHE STRING "The Rust target; if empty, the C compiler's flags say which")
-set(ASKLESS_OPT_LEVEL "" CACHE STRING "z, s, 2 or 3; if empty, z for a microcontroller and 3 for the host")
-set(ASKLESS_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
+# Making a cache entry would hide a variable that the firmware project has `set`.
+function(askless_setting name default type meaning)
+    if(NOT DEFINED ${name} OR DEFINED CACHE{${name}})
+        set(${name} "${default}" CACHE ${type} "${meaning}")
+    endif()
+endfunction()
+askless_setting(ASKLESS_RUST_TARGET "" STRING "The Rust target; if empty, the C compiler's flags say which")
+askless_setting(ASKLESS_OPT_LEVEL "" STRING "z, s, 2 or 3; if empty, z for a microcontroller and 3 for the host")
+askless_setting(ASKLESS_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" PATH "Where cargo builds")
 
 find_program(ASKLESS_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT ASKLESS_CARGO)

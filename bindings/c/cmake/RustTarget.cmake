@@ -4,6 +4,9 @@
 # with what `add_compile_options` has added so far; it cannot see the options of one target.
 function(askless_compiler_says condition result)
     get_directory_property(options COMPILE_OPTIONS)
+    # Of the generator expressions, only those that choose by language can be evaluated here.
+    set(for_c "\\$<\\$<COMPILE_LANGUAGE:([A-Z]+,)*C(,[A-Z]+)*>:([^$<>]*)>")
+    string(REGEX REPLACE "${for_c}" "\\3" options "${options}")
     string(GENEX_STRIP "${options}" options)
     list(TRANSFORM options REPLACE "^SHELL:" "")
     set(source "${CMAKE_CURRENT_BINARY_DIR}/condition.c")

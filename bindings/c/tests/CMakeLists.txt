@@ -48,3 +48,13 @@ foreach(header "${CMAKE_CURRENT_SOURCE_DIR}/../include/askless.h" walk.h every_p
             -Wall -Wextra -Wpedantic -Werror "-I${CMAKE_CURRENT_SOURCE_DIR}/../include" "${header}")
     endforeach()
 endforeach()
+
+# What a firmware project says must count from the first time that it is configured.
+function(add_choice case expected)
+    add_test(NAME forget-${case} COMMAND "${CMAKE_COMMAND}" -E rm -rf choice-${case})
+    add_test(NAME choice-${case}
+        COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_SOURCE_DIR}/choices" -B choice-${case} -DCASE=${case})
+    set_tests_properties(choice-${case} PROPERTIES DEPENDS forget-${case} PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+add_choice(variables "target thumbv8m.main-none-eabihf, optimisation s")
+add_choice(by_language "target thumbv6m-none-eabi, optimisation z")
