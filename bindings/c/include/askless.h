@@ -407,6 +407,10 @@ askless_status askless_decline(struct askless_labeler *labeler, uint32_t ticket)
 // samples are left unlabeled with a guess. A snapshot does not hold this.
 askless_status askless_set_attended(struct askless_labeler *labeler, bool attended);
 
+// Tells the pair counters that a new task begins, such as a new wearer. It does nothing unless they
+// keep sums `across_tasks`. If those are full, the status is `ASKLESS_ERROR_MEMORY`.
+askless_status askless_end_task(struct askless_labeler *labeler);
+
 // Copies the features of the window that ended last, for `askless_teach`, `askless_classify` or a
 // model of your own. `length` is the profile's number of features.
 askless_status askless_window_features(const struct askless_labeler *labeler,

@@ -219,6 +219,18 @@ pub unsafe extern "C" fn askless_set_attended(
     })
 }
 
+/// Tells the pair counters that a new task begins, such as a new wearer. It does nothing unless they
+/// keep sums `across_tasks`. If those are full, the status is `ASKLESS_ERROR_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn askless_end_task(labeler: *mut askless_labeler) -> askless_status {
+    // SAFETY: the contract is the same.
+    unsafe {
+        askless_labeler::change(labeler, |it| {
+            it.kind.pipeline_mut()?.end_task().or(Err(ASKLESS_ERROR_MEMORY))
+        })
+    }
+}
+
 /// Copies the features of the window that ended last, for `askless_teach`, `askless_classify` or a
 /// model of your own. `length` is the profile's number of features.
 #[unsafe(no_mangle)]

@@ -27,6 +27,7 @@ static void expect_of_every_call(askless_status expected, askless_labeler *it) {
     EXPECT(expected, askless_answer(it, 0, 0));
     EXPECT(expected, askless_decline(it, 0));
     EXPECT(expected, askless_set_attended(it, true));
+    EXPECT(expected, askless_end_task(it));
     EXPECT(expected, askless_window_features(it, values, WALK_VALUES));
     EXPECT(expected, askless_teach(it, values, WALK_VALUES, 0));
     EXPECT(expected, askless_classify(it, values, WALK_VALUES, &label));

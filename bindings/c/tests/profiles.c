@@ -111,6 +111,24 @@ static void random_settings(void) {
     CHECK(made > 500 && made < 2900);
 }
 
+static bool ending_a_task_changes_the_state(bool across_tasks) {
+    askless_profile profile = *every_part_profile();
+    askless_counters counters = *profile.counters;
+    askless_labeler *labeler;
+    size_t size;
+    counters.across_tasks = across_tasks;
+    profile.counters = &counters;
+    OK(askless_init(&labeler, &profile, memory, sizeof memory, 1));
+    run(labeler, EVERY_PART_VALUES, 500);
+    uint8_t *before = snapshot(labeler, &size);
+    OK(askless_end_task(labeler));
+    uint8_t *after = snapshot(labeler, &size);
+    bool is_changed = memcmp(before, after, size) != 0;
+    free(before);
+    free(after);
+    return is_changed;
+}
+
 static void the_defaults_are_the_commands(void) {
     static const askless_settings defaults = ASKLESS_SETTINGS_INIT;
     askless_profile profile = *walk_profile();
@@ -140,6 +158,7 @@ int main(void) {
     faults_are_named();
     no_part_is_ignored_for_want_of_its_code();
     random_settings();
+    CHECK(ending_a_task_changes_the_state(true) && !ending_a_task_changes_the_state(false));
     the_defaults_are_the_commands();
     names_are_kept();
     return 0;
