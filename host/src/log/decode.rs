@@ -29,8 +29,17 @@ const FOREIGN: [(&[u8], &str); 10] = [
     (b"{\"", "JSON; save it as CSV"),
 ];
 
-/// The file's text, in UTF-8 or a one-byte encoding. Stored bytes are added to `progress`.
-pub(super) fn text(file: &SourceFile, progress: &Arc<AtomicU64>) -> Result<Bytes> {
+/// A file as lines of text.
+pub(super) struct Text {
+    /// In UTF-8 or a one-byte encoding.
+    pub(super) bytes: Bytes,
+    /// Set if the text was made from another format. It is then CSV whose first line is the header,
+    /// and that line counts as this one of the file, which is 0 where the file has none for it.
+    pub(super) made_header: Option<u64>,
+}
+
+/// Stored bytes are added to `progress`.
+pub(super) fn text(file: &SourceFile, progress: &Arc<AtomicU64>) -> Result<Text> {
     let failed = || Error::io(&file.name);
     let stored = CountingReader { inner: file.open().map_err(failed())?, total: progress.clone() };
     let (mut start, mut bytes) = peek(Box::new(stored)).map_err(failed())?;
@@ -43,7 +52,7 @@ pub(super) fn text(file: &SourceFile, progress: &Arc<AtomicU64>) -> Result<Bytes
     let mut decoder = DecodeReaderBytesBuilder::new();
     // What is not UTF-16 passes unchanged, since `decode_line` decides for each line.
     decoder.encoding(unmarked_utf16(&start)).bom_override(true).utf8_passthru(true);
-    Ok(Box::new(decoder.build(bytes)))
+    Ok(Text { bytes: Box::new(decoder.build(bytes)), made_header: None })
 }
 
 /// The first few bytes, and all of the bytes.

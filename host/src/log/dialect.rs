@@ -59,6 +59,14 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<HeadTab
     }
 }
 
+/// The table of a text that was made from another format, about which nothing needs guessing.
+pub(super) fn made(head: &Head) -> Result<Option<HeadTable>> {
+    match split(head, Separator::Comma) {
+        (records, Some(error)) if records.len() < 2 => Err(error),
+        (records, _) => Ok(HeadTable::headed(records)),
+    }
+}
+
 /// One line above pairs of whole numbers: a title above two columns, or a header above one.
 fn may_be_one_column(table: &HeadTable) -> bool {
     let is_pair =

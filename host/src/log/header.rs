@@ -60,6 +60,20 @@ impl HeadTable {
         Some(Self { separator, header, rows, preamble, passed_over, cut_first_line })
     }
 
+    /// Rows with commas, of which the first is the header.
+    pub(super) fn headed(records: Vec<Record>) -> Option<Self> {
+        let mut records = records.into_iter();
+        let header = records.next()?;
+        Some(Self {
+            separator: Separator::Comma,
+            preamble: header.line,
+            header: Some(header),
+            rows: records.collect(),
+            passed_over: 0,
+            cut_first_line: None,
+        })
+    }
+
     /// A distinct name for each column. The error says why the header does not fit the rows.
     pub(super) fn names(&self) -> Result<Vec<String>, String> {
         let cells = usual_width(&self.rows);

@@ -8,7 +8,7 @@ use std::{
 use encoding_rs::WINDOWS_1252;
 use memchr::{memchr2, memchr2_iter, memrchr2};
 
-use super::{MAX_LINE_BYTES, spool::Bytes};
+use super::{MAX_LINE_BYTES, decode::Text, spool::Bytes};
 use crate::{Error, Result};
 
 const CHUNK: usize = 64 << 10;
@@ -25,6 +25,7 @@ pub(super) struct Lines {
     exhausted: bool,
     /// The last line ended in CR. Waiting to see whether LF follows would stall a live pipe.
     after_return: bool,
+    /// That of the next line.
     number: u64,
 }
 
@@ -37,9 +38,12 @@ pub(super) struct Line<'a> {
 }
 
 impl Lines {
-    pub(super) fn new(name: &str, input: Bytes) -> Self {
-        let (name, buffer) = (name.to_owned(), vec![0; CHUNK]);
-        let (start, end, number) = (0, 0, 0);
+    pub(super) fn new(name: &str, text: Text) -> Self {
+        Self::numbered_from(text.made_header.unwrap_or(1), name, text.bytes)
+    }
+
+    fn numbered_from(number: u64, name: &str, input: Bytes) -> Self {
+        let (name, buffer, start, end) = (name.to_owned(), vec![0; CHUNK], 0, 0);
         Self { name, input, buffer, start, end, exhausted: false, after_return: false, number }
     }
 
@@ -66,7 +70,11 @@ impl Lines {
     }
 
     fn head_to(&self, end: usize) -> Head {
-        Head { name: self.name.clone(), bytes: self.buffer[..end].to_vec() }
+        Head {
+            name: self.name.clone(),
+            bytes: self.buffer[..end].to_vec(),
+            first_line: self.number,
+        }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Line<'_>>> {
@@ -85,10 +93,8 @@ impl Lines {
                 }
                 None => searched = waiting.len(),
             }
-            self.fill()
-                .map_err(|source| Error::Io { what: self.place(self.number + 1), source })?;
+            self.fill().map_err(|source| Error::Io { what: self.place(self.number), source })?;
         };
-        self.number += 1;
         if length > MAX_LINE_BYTES {
             return Err(Error::input(format!(
                 "{}: the line is longer than the limit of {MAX_LINE_BYTES} bytes; \
@@ -99,7 +105,8 @@ impl Lines {
         let line = self.start..self.start + length;
         self.after_return = complete && self.buffer[line.end] == b'\r';
         self.start = line.end + usize::from(complete);
-        Ok(Some(Line { text: decode_line(&self.buffer[line]), number: self.number, complete }))
+        self.number += 1;
+        Ok(Some(Line { text: decode_line(&self.buffer[line]), number: self.number - 1, complete }))
     }
 
     /// "log.csv, line 7".
@@ -129,11 +136,12 @@ impl Lines {
 pub(super) struct Head {
     pub(super) name: String,
     pub(super) bytes: Vec<u8>,
+    first_line: u64,
 }
 
 impl Head {
     pub(super) fn lines(&self) -> Lines {
-        Lines::new(&self.name, Box::new(Cursor::new(self.bytes.clone())))
+        Lines::numbered_from(self.first_line, &self.name, Box::new(Cursor::new(self.bytes.clone())))
     }
 }
 

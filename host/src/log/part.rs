@@ -57,7 +57,9 @@ impl Part {
         progress: &Arc<AtomicU64>,
     ) -> Result<Option<Self>> {
         let file = &source.files()[index];
-        let mut lines = Lines::new(&file.name, decode::text(file, progress)?);
+        let text = decode::text(file, progress)?;
+        let is_made = text.made_header.is_some();
+        let mut lines = Lines::new(&file.name, text);
         // A later file is given room for as much above its table as the first had.
         let wanted = match first {
             _ if file.is_stream() => BRIEF_HEAD_LINES,
@@ -66,7 +68,8 @@ impl Part {
         };
         let above =
             options.header_line.map_or(0, |line| usize::try_from(line).unwrap_or(usize::MAX));
-        let table = dialect::sniff(&lines.head(wanted.saturating_add(above))?, options)?;
+        let head = lines.head(wanted.saturating_add(above))?;
+        let table = if is_made { dialect::made(&head)? } else { dialect::sniff(&head, options)? };
         let Some(table) = table else { return Ok(None) };
         if let (Some(line @ 1..), None) = (options.header_line, &table.header) {
             let place = lines.place(line);
