@@ -2,6 +2,7 @@
 
 use super::{
     Decimal, Labels, MAX_FEATURES, Note, Origin, ReadOptions, Separator,
+    clock::Clock,
     header::{HeadTable, unnamed},
     kind::{ColumnStats, Kind},
     names::column_key,
@@ -22,6 +23,7 @@ pub(super) struct Columns {
     pub(super) features: Vec<(usize, Notation)>,
     pub(super) label: Option<usize>,
     pub(super) task: Option<usize>,
+    pub(super) clock: Option<Clock>,
     /// The `assigned` and `source` columns of a file that askless wrote.
     pub(super) added: Option<[usize; 2]>,
     /// Whether `assigned` stands in where a row has no label.
@@ -117,6 +119,12 @@ impl Resolver<'_> {
             kinds.retain(|&(column, _)| Some(column) != label);
         }
 
+        let times: Vec<usize> = kinds
+            .iter()
+            .filter(|(_, kind)| *kind == Kind::Time)
+            .map(|&(column, _)| column)
+            .collect();
+        let clock = Clock::find(&times, &self.names, &self.stats, &self.table.rows[0]);
         let features = self.features(&kinds, [label, task])?;
         kinds.retain(|(column, _)| !features.contains(column));
         let chosen = !self.options.features.is_empty() || self.context.first.is_some();
@@ -128,6 +136,7 @@ impl Resolver<'_> {
             names: self.names,
             label: label.filter(|_| !class_from_name),
             task,
+            clock,
             added,
             uses_assigned: uses_assigned && !class_from_name,
             class_from_name,
@@ -231,7 +240,7 @@ impl Resolver<'_> {
             )));
             return Ok((Some(*column), false));
         }
-        let is_timestamped = column_key(&self.names[0]) == "timestamp";
+        let is_timestamped = matches!(&*column_key(&self.names[0]), "timestamp" | "timestampms");
         let is_plain =
             words.is_empty() && (numbers.is_empty() || self.context.is_named_like_a_sample);
         if is_timestamped

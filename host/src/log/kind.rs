@@ -2,17 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::Decimal;
+use super::{Decimal, vocabulary::Words};
 use crate::text::number::{is_absent, shown_mark, split_unit, value};
 
 /// With fewer rows than this, steady steps may be chance.
 const LEAST_STEADY_ROWS: usize = 30;
-const TIME_WORDS: &str = "time timestamp timestamps stamp date datetime epoch unix millis micros \
-                          elapsed uptime zeit zeitstempel datum temps fecha tiempo hora tijd";
-const TIME_QUALIFIERS: &str =
-    "t ts s ms us µs ns sec secs seconds milliseconds utc local in of day";
-const INDEX_WORDS: &str = "index idx id row rownum n no nr num number i seq sequence sample frame \
-                           count counter record line packet step tick ticks unnamed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -77,13 +71,10 @@ impl<'a> ColumnStats<'a> {
 
     /// The kind that the name suggests and the cells bear out.
     pub(super) fn kind(&self, name: &str) -> Kind {
-        let words = words(name);
-        let among = |list: &str, word: &String| list.split(' ').any(|known| known == word);
-        let any = |list| words.iter().any(|word| among(list, word));
-        let only_time = words.iter().all(|w| among(TIME_WORDS, w) || among(TIME_QUALIFIERS, w));
+        let words = Words::of(name);
         if self.values.is_empty() && self.texts.is_empty() {
             Kind::Empty
-        } else if any(TIME_WORDS) && only_time {
+        } else if words.is_time() {
             Kind::Time
         } else if self.is_text() {
             if self.texts.iter().all(|cell| is_date_or_time(cell)) {
@@ -91,11 +82,9 @@ impl<'a> ColumnStats<'a> {
             } else {
                 Kind::Text
             }
-        } else if (any(TIME_WORDS) || only_time && !words.is_empty()) && self.rises()
-            || self.is_unix_time()
-        {
+        } else if words.hints_at_time() && self.rises() || self.unix_unit().is_some() {
             Kind::Time
-        } else if self.is_whole() && self.is_index(&words, any(INDEX_WORDS)) {
+        } else if self.is_whole() && self.is_index(words.as_slice(), words.hints_at_index()) {
             Kind::Index
         } else {
             Kind::Measurement
@@ -160,8 +149,9 @@ impl<'a> ColumnStats<'a> {
         self.values.iter().all(|value| value.fract() == 0.0)
     }
 
-    fn distinct(&self) -> usize {
+    pub(super) fn distinct(&self) -> usize {
         self.values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len()
+            + self.texts.iter().collect::<HashSet<_>>().len()
     }
 
     fn steps(&self) -> impl Iterator<Item = f64> {
@@ -175,38 +165,25 @@ impl<'a> ColumnStats<'a> {
 
     /// Four steps in five are near the median step, which is not so in a sorted measurement.
     fn steps_evenly(&self) -> bool {
-        let mut steps: Vec<f64> = self.steps().collect();
+        let usual = self.usual_step();
+        let even = self.steps().filter(|step| (step - usual).abs() <= usual / 4.0).count();
+        even * 5 >= self.steps().count().max(1) * 4
+    }
+
+    /// The median of the steps upwards.
+    pub(super) fn usual_step(&self) -> f64 {
+        let mut steps: Vec<f64> = self.steps().filter(|&step| step > 0.0).collect();
         steps.sort_by(f64::total_cmp);
-        let Some(&median) = steps.get(steps.len() / 2) else { return false };
-        let even = steps.iter().filter(|&&step| (step - median).abs() <= median / 4.0).count();
-        even * 5 >= steps.len() * 4
+        steps.get(steps.len() / 2).copied().unwrap_or(0.0)
     }
 
-    /// Seconds, or thousandths of them and so on, since 1970, that never fall.
-    fn is_unix_time(&self) -> bool {
-        let within = |scale: f64| self.values.iter().all(|x| (1e9..4e9).contains(&(x / scale)));
-        self.values.first() < self.values.last()
-            && self.steps().all(|step| step >= 0.0)
-            && [1.0, 1e3, 1e6, 1e9].into_iter().any(within)
+    /// The unit, if these are seconds or thousandths of them and so on since 1970, and never fall.
+    pub(super) fn unix_unit(&self) -> Option<f64> {
+        let fits = |unit: &f64| self.values.iter().all(|x| (1e9..4e9).contains(&(x * unit)));
+        let grows =
+            self.values.first() < self.values.last() && self.steps().all(|step| step >= 0.0);
+        [1.0, 1e-3, 1e-6, 1e-9].into_iter().find(fits).filter(|_| grows)
     }
-}
-
-/// The words of `accelTime_ms (UTC)`, in lower case.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in name.chars() {
-        if c.is_uppercase() && after_lower {
-            spaced.push(' ');
-        }
-        after_lower = c.is_lowercase();
-        spaced.extend(c.to_lowercase());
-    }
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|w| !w.is_empty())
-        .map(String::from)
-        .collect()
 }
 
 fn is_date_or_time(cell: &str) -> bool {

@@ -18,6 +18,7 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod clock;
 mod columns;
 mod decode;
 mod dialect;
@@ -38,6 +39,7 @@ mod row;
 mod shape;
 mod source;
 mod spool;
+mod vocabulary;
 
 #[doc(hidden)]
 pub use frame::Frame;

@@ -95,6 +95,10 @@ impl Parser {
         &self.columns
     }
 
+    pub(super) fn first_columns(&self) -> &Columns {
+        &self.first
+    }
+
     pub(super) fn classes(&self) -> &[String] {
         self.classes.as_slice()
     }

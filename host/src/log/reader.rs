@@ -1,7 +1,8 @@
 //! Rows, one at a time, from any source.
 
 use super::{
-    KeptRow, Note, ReadOptions, Row, Source, frame::FrameCursor, parser::Parser, row::RowState,
+    KeptRow, Note, ReadOptions, Row, Source, columns::Columns, frame::FrameCursor, parser::Parser,
+    row::RowState,
 };
 use crate::Result;
 
@@ -56,6 +57,25 @@ impl Reader {
     /// one class are one task together.
     pub fn tasks(&self) -> &[String] {
         either!(&self.0, it => it.tasks())
+    }
+
+    /// The name of the first file's column that keeps time.
+    pub(crate) fn time_column(&self) -> Option<&str> {
+        let first = self.first_columns()?;
+        Some(&first.names[first.clock.as_ref()?.column])
+    }
+
+    /// Says what that column is taken to count, where neither its name nor its values do.
+    pub(crate) fn time_note(&self) -> Option<Note> {
+        let first = self.first_columns()?;
+        first.clock.as_ref()?.note(&first.names)
+    }
+
+    fn first_columns(&self) -> Option<&Columns> {
+        match &self.0 {
+            Rows::Text(parser) => Some(parser.first_columns()),
+            Rows::Frame(_) => None,
+        }
     }
 
     /// How much of [`Source::size`] has been read.

@@ -75,6 +75,19 @@ impl<'a> Row<'a> {
         self.task
     }
 
+    /// The seconds since the first row of the row's file, if that has a clock and this row shows it.
+    /// Whoever uses this passes on [`Reader::time_note`](super::Reader::time_note).
+    pub(crate) fn seconds(&self) -> Option<f64> {
+        let text = self.text?;
+        text.part.columns.clock.as_ref()?.seconds(text.record)
+    }
+
+    /// The clock's cell, as it is written.
+    pub(crate) fn time_text(&self) -> Option<&'a str> {
+        let text = self.text?;
+        Some(text.record.get(text.part.columns.clock.as_ref()?.column))
+    }
+
     /// Whether the row is the first of a file, or its task differs from that of the row before.
     pub(crate) fn starts_stretch(&self) -> bool {
         self.starts_stretch

@@ -1,0 +1,117 @@
+//! The time of each row, from the column that keeps it.
+
+use jiff::{Timestamp, civil};
+
+use super::{Note, kind::ColumnStats, record::Record, vocabulary::Words};
+use crate::text::{excerpt, number::value};
+
+const DAY: f64 = 86_400.0;
+/// Each unit's seconds, and the words for it, of which the first is shown.
+const UNITS: [(f64, &str); 6] = [
+    (1.0, "seconds s sec secs"),
+    (1e-3, "milliseconds ms msec millis"),
+    (1e-6, "microseconds us µs μs usec micros"),
+    (1e-9, "nanoseconds ns nanos"),
+    (60.0, "minutes min"),
+    (3600.0, "hours h"),
+];
+
+#[derive(Clone)]
+pub(super) struct Clock {
+    pub(super) column: usize,
+    /// The column of dates, beside one with times of day.
+    date: Option<usize>,
+    /// The seconds that a number counts, or `None` for times in writing.
+    unit: Option<f64>,
+    is_guessed: bool,
+    /// The first row's time, and the day that it counts from where that is written in no sure order.
+    start: (f64, String),
+}
+
+impl Clock {
+    /// The finest of the `times` columns that can be read.
+    pub(super) fn find(
+        times: &[usize],
+        names: &[String],
+        stats: &[ColumnStats],
+        first: &Record,
+    ) -> Option<Self> {
+        let is_date = |&column: &usize| {
+            let cell = first.get(column);
+            !cell.contains(':') && value(cell).is_none()
+        };
+        let date = times.iter().copied().find(is_date);
+        let clocks = times.iter().filter_map(|&column| {
+            let name = Words::of(&names[column]);
+            let is_number = value(first.get(column)).is_some();
+            if is_number && name.is_part_of_date() {
+                return None;
+            }
+            let named = UNITS.iter().find(|(_, words)| name.any(words)).map(|unit| unit.0);
+            let known = named.or_else(|| stats[column].unix_unit());
+            let unit = is_number.then(|| known.unwrap_or_else(|| guess(&stats[column])));
+            let mut clock = Self {
+                column,
+                date: date.filter(|&date| date != column),
+                unit,
+                is_guessed: is_number && known.is_none(),
+                start: Default::default(),
+            };
+            clock.start = clock.read(first)?;
+            Some(clock)
+        });
+        // Of equals the last is the greatest, and the first is wanted.
+        clocks.rev().max_by_key(|clock| (stats[clock.column].distinct(), !clock.is_guessed))
+    }
+
+    /// The seconds since the first row.
+    pub(super) fn seconds(&self, record: &Record) -> Option<f64> {
+        let (time, _) = self.read(record).filter(|(_, day)| *day == self.start.1)?;
+        let elapsed = time - self.start.0;
+        let has_passed_midnight = self.unit.is_none() && time < DAY && elapsed < -DAY / 2.0;
+        let elapsed = if has_passed_midnight { elapsed + DAY } else { elapsed };
+        // Seconds since 1970 leave a 64-bit float no more than microseconds.
+        let steps = if self.start.0.abs() < 1e6 { 1e9 } else { 1e6 };
+        Some((elapsed * steps).round() / steps)
+    }
+
+    /// Says which unit was guessed, if one was.
+    pub(super) fn note(&self, names: &[String]) -> Option<Note> {
+        let (_, words) = UNITS.iter().find(|unit| self.is_guessed && Some(unit.0) == self.unit)?;
+        let (name, unit) = (excerpt(&names[self.column]), words.split(' ').next()?);
+        Some(Note::info(format!(
+            "taking {name} to count {unit}; --rate, or a unit in its name, says otherwise"
+        )))
+    }
+
+    fn read(&self, record: &Record) -> Option<(f64, String)> {
+        let cell = record.get(self.column);
+        if let Some(unit) = self.unit {
+            return Some((value(cell)? * unit, String::new()));
+        }
+        let written = format!("{} {cell}", self.date.map_or("", |date| record.get(date)));
+        let written = written.trim().replace('/', "-");
+        let moment = written.parse::<Timestamp>().ok().map(Timestamp::as_duration).or_else(|| {
+            let local: civil::DateTime = written.parse().ok()?;
+            Some(local.duration_since(civil::date(1970, 1, 1).into()))
+        });
+        if let Some(moment) = moment {
+            return Some((moment.as_secs_f64(), String::new()));
+        }
+        let (day, time) = written.rsplit_once(' ').unwrap_or(("", &written));
+        let parts = time.contains(':').then(|| time.split(':').map(value))?;
+        let seconds =
+            parts.chain([Some(0.0)]).take(3).try_fold(0.0, |sum, x| Some(60.0 * sum + x?));
+        Some((seconds?, day.to_owned()))
+    }
+}
+
+/// The unit under which the usual step is that of a sensor.
+fn guess(stats: &ColumnStats) -> f64 {
+    match stats.usual_step() {
+        ..=1.0 => 1.0,
+        ..=5e3 => 1e-3,
+        ..=5e5 => 1e-6,
+        _ => 1e-9,
+    }
+}
