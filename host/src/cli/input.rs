@@ -33,7 +33,7 @@ pub(crate) struct InputArgs {
     /// Columns that are not features, with commas between them
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// The feature columns [default: all but times, indices and text]
+    /// The feature columns [default: all but times, indices, subjects, classes and text]
     #[arg(long, value_name = "COLS", value_delimiter = ',', conflicts_with = "ignore")]
     features: Vec<String>,
     /// Make each sample from N rows: the mean, deviation, minimum and maximum of each column

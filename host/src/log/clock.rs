@@ -100,8 +100,9 @@ impl Clock {
         }
         let (day, time) = written.rsplit_once(' ').unwrap_or(("", &written));
         let parts = time.contains(':').then(|| time.split(':').map(value))?;
-        let seconds =
-            parts.chain([Some(0.0)]).take(3).try_fold(0.0, |sum, x| Some(60.0 * sum + x?));
+        // 1:30 is a time of day, but 1:30.5 that of a stopwatch.
+        let seconds = (time.matches(':').count() == 1 && !time.contains('.')).then_some(Some(0.0));
+        let seconds = parts.chain(seconds).try_fold(0.0, |sum, x| Some(60.0 * sum + x?));
         Some((seconds?, day.to_owned()))
     }
 }
@@ -113,5 +114,55 @@ fn guess(stats: &ColumnStats) -> f64 {
         ..=5e3 => 1e-3,
         ..=5e5 => 1e-6,
         _ => 1e-9,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::log::{ReadOptions, Reader, Source};
+
+    /// The second row's time, and whether its unit was guessed.
+    fn second_row(header: &str, times: [&str; 3]) -> (Option<f64>, bool) {
+        let rows = times.iter().zip([5, 1, 7]).map(|(time, x)| format!("{time},{x}.5\n"));
+        let text = format!("{header},x\n{}", rows.collect::<String>());
+        let source = Source::bytes("log.csv", text.into_bytes());
+        let mut reader = Reader::open(&source, &ReadOptions::default()).unwrap();
+        reader.next_row().unwrap();
+        (reader.next_row().unwrap().unwrap().seconds(), reader.time_note().is_some())
+    }
+
+    #[test]
+    fn every_form_of_a_clock_gives_seconds() {
+        for (header, times, is_guessed) in [
+            ("Time (s)", ["7", "9.5", "12"], false),
+            ("millis", ["100", "2600", "5100"], false),
+            ("timestamp", ["100", "2600", "5100"], true),
+            ("rtc", ["1930000000000", "1930000002500", "1930000005000"], false),
+            ("when", ["23:59:59.0", "00:00:01.5", "00:00:04.0"], false),
+            ("when", ["0:59.0", "1:01.5", "1:04.0"], false),
+            (
+                "when",
+                ["2031-03-04T23:59:59Z", "2031-03-05T01:00:01.5+01:00", "2031-03-05T00:00:04Z"],
+                false,
+            ),
+            (
+                "date,time",
+                ["2031/03/04,23:59:59", "2031/03/05,00:00:01.5", "2031/03/05,00:00:04"],
+                false,
+            ),
+            (
+                "when",
+                ["04.03.2031 10:00:00", "04.03.2031 10:00:02.5", "04.03.2031 10:00:05"],
+                false,
+            ),
+        ] {
+            assert_eq!(second_row(header, times), (Some(2.5), is_guessed), "{times:?}");
+        }
+    }
+
+    #[test]
+    fn a_date_in_no_sure_order_gives_no_time_on_another_day() {
+        let times = ["03/04/2031 23:00", "04/04/2031 01:00", "04/04/2031 03:00"];
+        assert_eq!(second_row("when", times).0, None);
     }
 }

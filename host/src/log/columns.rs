@@ -3,14 +3,17 @@
 use super::{
     Decimal, Labels, MAX_FEATURES, Note, Origin, ReadOptions, Separator,
     clock::Clock,
-    header::{HeadTable, unnamed},
+    doubts,
+    fields::Fields,
+    header::HeadTable,
     kind::{ColumnStats, Kind},
-    names::column_key,
+    long_form::{self, Evidence},
+    names::{column_key, is_unnamed, place_of_unnamed, unnamed},
     note::list,
 };
 use crate::text::{
     excerpt,
-    number::{Notation, is_ambiguous},
+    number::{Notation, is_ambiguous, is_number},
 };
 
 /// A problem, in words that follow the file's name.
@@ -31,6 +34,8 @@ pub(super) struct Columns {
     pub(super) class_from_name: bool,
     /// Columns left out that may yet turn out to be sensors.
     pub(super) dormant: Vec<usize>,
+    /// The columns that would say which quantity a row holds, each with its one value so far.
+    pub(super) quantities: Vec<(usize, String)>,
     /// The line on which the rows start.
     pub(super) first_line: usize,
     pub(super) notes: Vec<Note>,
@@ -48,17 +53,19 @@ pub(super) struct Context<'a> {
 }
 
 impl Columns {
-    pub(super) fn resolve(table: &HeadTable, context: &Context) -> Result<Self> {
-        let mut names = table.names()?;
+    pub(super) fn resolve(table: &HeadTable, fields: &Fields, context: &Context) -> Result<Self> {
+        let (mut names, places) = (fields.names.clone(), &fields.places);
         if let Some(first) = context.first
             && table.header.is_none()
             && first.names.len() == names.len()
+            && names.iter().all(|name| is_unnamed(name))
         {
             names.clone_from(&first.names);
         }
         let stats = |column| ColumnStats::of(table.rows.iter().map(move |row| row.get(column)));
         let stats = (0..names.len()).map(stats).collect();
-        Resolver { table, context, options: context.options, names, stats, notes: vec![] }.run()
+        Resolver { table, context, options: context.options, names, places, stats, notes: vec![] }
+            .run()
     }
 
     pub(super) fn feature_names(&self) -> impl Iterator<Item = &String> {
@@ -80,6 +87,7 @@ struct Resolver<'a> {
     context: &'a Context<'a>,
     options: &'a ReadOptions,
     names: Vec<String>,
+    places: &'a [usize],
     stats: Vec<ColumnStats<'a>>,
     notes: Vec<Note>,
 }
@@ -111,6 +119,7 @@ impl Resolver<'_> {
             .chain(ignored)
             .collect();
         let mut kinds = self.kinds(&taken);
+        let free = kinds.clone();
         let mut class_from_name = self.options.label_from_name;
         if class_from_name && self.context.stem.is_none() {
             return Err("--label-from-name needs a file, and this is a pipe".into());
@@ -131,6 +140,16 @@ impl Resolver<'_> {
         let may_start_late = |column: &usize| !chosen && self.stats[*column].may_start_late();
         let dormant = kinds.iter().map(|&(column, _)| column).filter(may_start_late).collect();
         self.tell_left_out(&kinds);
+        let quantities = self.quantities(&free, &features, label, clock.as_ref())?;
+        let (names, stats) = (&self.names, &self.stats);
+        if !chosen {
+            let has_labels = label.is_some() || uses_assigned || class_from_name;
+            self.notes.extend(doubts::about_features(names, stats, &features, has_labels));
+            self.notes.extend(doubts::about_text(names, stats, &kinds));
+        }
+        if self.context.first.is_none() {
+            self.notes.extend(doubts::about_precision(names, stats, &features));
+        }
         Ok(Columns {
             features: self.notations(&features),
             names: self.names,
@@ -141,6 +160,7 @@ impl Resolver<'_> {
             uses_assigned: uses_assigned && !class_from_name,
             class_from_name,
             dormant,
+            quantities,
             first_line: self.table.rows.first().map_or(0, |row| row.line as usize),
             notes: self.notes,
         })
@@ -167,8 +187,9 @@ impl Resolver<'_> {
 
     /// The column that a flag gives by name or by number.
     fn require(&self, flag: &str, name: &str) -> Result<usize> {
-        let numbered = name.parse().ok().filter(|number| (1..=self.names.len()).contains(number));
-        self.find(name)?.or(numbered.map(|number: usize| number - 1)).ok_or_else(|| {
+        let unnamed = place_of_unnamed(name).filter(|_| self.table.header.is_none());
+        let place = name.parse().ok().and_then(|number: usize| number.checked_sub(1)).or(unnamed);
+        self.find(name)?.or(place.and_then(|place| self.at(place))).ok_or_else(|| {
             format!(
                 "there is no column \"{}\", which {flag} names; {}",
                 excerpt(name),
@@ -177,10 +198,17 @@ impl Resolver<'_> {
         })
     }
 
+    /// What became of the file's own column at this place, unless it held several numbers.
+    fn at(&self, place: usize) -> Option<usize> {
+        let own = (0..self.places.len()).filter(|&column| self.places[column] == place);
+        let numbers = own.clone().filter(|&column| !self.stats[column].is_text());
+        own.last().filter(|_| numbers.count() < 2)
+    }
+
     fn choice(&self) -> String {
-        match self.table.header {
-            Some(_) => format!("the columns are {}", list(&self.names)),
-            None => format!("with no header, columns go by number, from 1 to {}", self.names.len()),
+        match self.table.header.is_none() && self.names.iter().all(|name| is_unnamed(name)) {
+            false => format!("the columns are {}", list(&self.names)),
+            true => format!("with no header, columns go by number, from 1 to {}", self.names.len()),
         }
     }
 
@@ -212,7 +240,58 @@ impl Resolver<'_> {
                 *kind = Kind::Time;
             }
         }
+        // So may any column that has no name, as long as some other does not.
+        let is_clock = |column: usize| self.stats[column].is_clock(&self.names[column]);
+        if kinds.iter().any(|&(column, kind)| kind == Kind::Measurement && !is_clock(column)) {
+            for (column, kind) in &mut kinds {
+                if *kind == Kind::Measurement
+                    && is_unnamed(&self.names[*column])
+                    && is_clock(*column)
+                {
+                    *kind = if self.stats[*column].counts() { Kind::Index } else { Kind::Time };
+                }
+            }
+        }
         kinds
+    }
+
+    /// Refuses a table in long form. It is only a warning if the features were named, or if the
+    /// column was taken for the labels. Returns the columns that may yet show it.
+    fn quantities(
+        &mut self,
+        kinds: &[(usize, Kind)],
+        features: &[usize],
+        label: Option<usize>,
+        clock: Option<&Clock>,
+    ) -> Result<Vec<(usize, String)>> {
+        let climbs = |&column: &usize| self.stats[column].climbs(&self.names[column]);
+        let clock =
+            clock.map(|clock| clock.column).or_else(|| features.iter().copied().find(climbs));
+        let rows = &self.table.rows;
+        let evidence = Evidence { names: &self.names, stats: &self.stats, rows, features, clock };
+        let mut constant = Vec::new();
+        for &(column, _) in kinds.iter().filter(|it| evidence.names_quantities(it.0, it.1)) {
+            let is_settled = !self.options.features.is_empty() || label == Some(column);
+            let cells = || {
+                rows.iter()
+                    .filter(|row| {
+                        row.len() == self.names.len()
+                            && features.iter().any(|&it| is_number(row.get(it)))
+                    })
+                    .map(|row| row.get(column))
+            };
+            let (first, problem) = (
+                cells().next().unwrap_or_default(),
+                long_form::describe(&self.names[column], cells()),
+            );
+            match (cells().all(|cell| cell == first), is_settled) {
+                (true, true) => {}
+                (true, false) => constant.push((column, first.to_owned())),
+                (false, true) => self.notes.push(Note::warning(problem)),
+                (false, false) => return Err(problem),
+            }
+        }
+        Ok(constant)
     }
 
     /// With no column named for them: the labels' column, or whether the file's name is the class.
@@ -230,11 +309,18 @@ impl Resolver<'_> {
                 kinds.iter().filter(|(c, kind)| *kind == wanted && self.stats[*c].may_be_classes());
             alike.map(|&(column, _)| column).collect()
         };
-        let (words, numbers) = (like_classes(Kind::Text), like_classes(Kind::Measurement));
+        let mut words = like_classes(Kind::Text);
+        if words.is_empty() && needed && self.table.header.is_none() {
+            words = like_classes(Kind::Truth);
+        }
+        let named =
+            kinds.iter().filter(|(_, kind)| *kind == Kind::Class).map(|&(column, _)| column);
+        let numbers: Vec<usize> =
+            like_classes(Kind::Measurement).into_iter().chain(named).collect();
         if let ([column], None) = (&words[..], &self.table.header)
             && self.options.labels != Labels::Given
         {
-            let number = column + 1;
+            let number = self.places[*column] + 1;
             self.notes.push(Note::info(format!(
                 "taking column {number}, the one with words, for the labels"
             )));
@@ -259,7 +345,7 @@ impl Resolver<'_> {
             (Some(&column), Some(_)) => {
                 format!(", such as --label \"{}\"", excerpt(&self.names[column]))
             }
-            (Some(column), None) => format!(", such as --label {}", column + 1),
+            (Some(column), None) => format!(", such as --label {}", self.places[*column] + 1),
             (None, _) => String::new(),
         };
         Err(format!(
@@ -275,31 +361,46 @@ impl Resolver<'_> {
         kinds: &[(usize, Kind)],
         roles: [Option<usize>; 2],
     ) -> Result<Vec<usize>> {
-        let measured = kinds.iter().filter(|(_, kind)| *kind == Kind::Measurement);
-        let measured: Vec<usize> = measured.map(|&(column, _)| column).collect();
+        let of = |wanted: &[Kind]| -> Vec<usize> {
+            kinds
+                .iter()
+                .filter(|(_, kind)| wanted.contains(kind))
+                .map(|&(column, _)| column)
+                .collect()
+        };
+        let (measured, numbers) = (of(&[Kind::Measurement, Kind::Truth]), of(&[Kind::Measurement]));
         let wanted: Vec<String> = match self.context.first {
             Some(first) => first.feature_names().cloned().collect(),
             None => self.options.features.clone(),
         };
         let by_place = self.table.header.is_none() || wanted.iter().all(|name| is_unnamed(name));
-        let features = match wanted
-            .iter()
-            .map(|name| self.feature(name))
-            .collect::<Result<Vec<_>>>()
-        {
-            _ if wanted.is_empty() => measured,
-            Ok(features) => features,
-            Err(_) if by_place && measured.len() == wanted.len() => {
+        let in_order =
+            [&measured, &numbers].into_iter().find(|it| by_place && it.len() == wanted.len());
+        let by_name: Result<Vec<usize>> = wanted.iter().map(|name| self.feature(name)).collect();
+        let features = match (by_name, in_order) {
+            _ if wanted.is_empty() => measured.clone(),
+            (Ok(features), _) => features,
+            (Err(_), Some(columns)) => {
                 let text = format!(
                     "with no names to match, taking the numbers in order as {}",
                     list(&wanted)
                 );
                 self.notes.push(Note::info(text));
-                measured.iter().zip(wanted).for_each(|(&column, name)| self.names[column] = name);
-                measured
+                columns
+                    .iter()
+                    .zip(&wanted)
+                    .for_each(|(&column, name)| self.names[column].clone_from(name));
+                columns.clone()
             }
-            Err(problem) => return Err(problem),
+            (Err(problem), None) => {
+                let at = |name: &String| self.at(place_of_unnamed(name)?);
+                wanted.iter().map(at).collect::<Option<_>>().ok_or(problem)?
+            }
         };
+        // A profile or a journal may know a column by its place, whatever names it here.
+        for (&column, name) in features.iter().zip(&wanted).filter(|(_, name)| is_unnamed(name)) {
+            self.names[column].clone_from(name);
+        }
         if let Some(&both) = features.iter().find(|&&column| roles.contains(&Some(column))) {
             let name = excerpt(&self.names[both]);
             return Err(format!(
@@ -367,12 +468,11 @@ impl Resolver<'_> {
                     .then_some(Decimal::Comma)
             };
             let decimal = self.options.decimal.or(stats.mark).or(common).or_else(implied);
-            (column, Notation { decimal, unit: stats.unit.to_owned() })
+            (
+                column,
+                Notation { decimal, unit: stats.unit.to_owned(), has_truths: stats.has_truths() },
+            )
         };
         features.iter().map(notation).collect()
     }
-}
-
-fn is_unnamed(name: &str) -> bool {
-    name.strip_prefix("column").is_some_and(|number| number.parse::<usize>().is_ok())
 }

@@ -4,11 +4,15 @@ use super::{
     Decimal, ReadOptions, Separator,
     header::HeadTable,
     lines::Head,
+    pieces::unstamped,
     record::{Record, usual_width},
 };
 use crate::{
     Error, Result,
-    text::number::{is_number, split_unit},
+    text::{
+        excerpt,
+        number::{decimals, is_number, split_unit},
+    },
 };
 
 /// In order of preference, where two fit equally well.
@@ -37,17 +41,17 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<HeadTab
             best = Some((score, table));
         }
     }
+    if let (Some((_, table)), None) = (&mut best, options.separator)
+        && let Some(better) = reconsider(table, head, options)?
+    {
+        *table = better;
+    }
     match (best, first_error) {
         (Some((1.., table)), _) if options.separator.is_none() && may_be_one_column(&table) => {
             if options.decimal == Some(Decimal::Comma) {
                 return Ok(HeadTable::find(split(head, Separator::Tab).0, Separator::Tab, options));
             }
-            Err(Error::input(format!(
-                "{}, line {}: \"{}\" may be one number or two; give --decimal comma or --separator comma",
-                head.name,
-                table.rows[0].line,
-                table.rows[0].written()
-            )))
+            Err(one_or_two(head, &table.rows[0]))
         }
         (Some((1.., table)), _) if !is_binary(&head.bytes) => Ok(Some(table)),
         (_, Some(error)) if !is_binary(&head.bytes) => Err(error),
@@ -57,6 +61,69 @@ pub(super) fn sniff(head: &Head, options: &ReadOptions) -> Result<Option<HeadTab
         }
         (best, _) => Ok(best.map(|(_, table)| table)),
     }
+}
+
+/// A board's printed lines may be better read in another way than their plain numbers suggest.
+fn reconsider(table: &HeadTable, head: &Head, options: &ReadOptions) -> Result<Option<HeadTable>> {
+    let under = |separator| HeadTable::find(split(head, separator).0, separator, options);
+    let lists: Vec<&str> = table.rows.iter().filter_map(list_after_key).collect();
+    let has_header = table.header.as_ref().is_some_and(|header| header.len() > 1);
+    if table.separator == Separator::Space
+        && 2 * lists.len() > table.rows.len()
+        && options.decimal.is_none()
+    {
+        let is_alike =
+            |list: &&str| list.matches(',').count() == 1 && decimals(list) == decimals(lists[0]);
+        let is_printed = |line: &Record| unstamped(line.written()) != line.written();
+        if !lists.iter().all(is_alike) || is_printed(&table.rows[0]) {
+            return Ok(under(Separator::Comma));
+        } else if !has_header && options.features.is_empty() {
+            return Err(one_or_two(head, &table.rows[0]));
+        }
+    }
+    if table.separator == Separator::Comma && !has_header {
+        let fits = |separator: &Separator| {
+            table.rows.iter().all(|row| has_keyed_decimals(row.written(), *separator))
+        };
+        if let Some(separator) = SEPARATORS.into_iter().find(fits) {
+            return Ok(under(separator));
+        }
+    }
+    // Separators may change from line to line, and padding with them.
+    let is_broken = table.whole_rows < table.rows.len() + table.passed_over;
+    let lines = (is_broken && !has_header).then(|| under(Separator::None)).flatten();
+    Ok(lines.filter(|lines| lines.whole_rows > table.whole_rows))
+}
+
+/// The `12,5` of `acc: 12,5`, if the row has no other number.
+fn list_after_key(row: &Record) -> Option<&str> {
+    let (key, last) = (row.get(row.len().checked_sub(2)?), row.get(row.len() - 1));
+    let is_only = row.cells().filter(|cell| is_number(cell)).count() == 1 && is_number(last);
+    (is_only && key.ends_with([':', '=', '>', ']']) && last.contains(',') && !last.contains('.'))
+        .then_some(last)
+}
+
+/// As in `a=1,5;b=2,5`: several cells, each with a word and one comma between digits.
+fn has_keyed_decimals(line: &str, separator: Separator) -> bool {
+    let is_keyed_decimal = |cell: &str| match cell.split(',').collect::<Vec<_>>()[..] {
+        [whole, fraction] => {
+            whole.starts_with(char::is_alphabetic)
+                && whole.ends_with(|c: char| c.is_ascii_digit())
+                && fraction.starts_with(|c: char| c.is_ascii_digit())
+        }
+        _ => false,
+    };
+    let cells = line.split(char::from(separator.byte())).map(str::trim).filter(|it| !it.is_empty());
+    !line.contains('.') && cells.clone().count() > 1 && cells.into_iter().all(is_keyed_decimal)
+}
+
+fn one_or_two(head: &Head, row: &Record) -> Error {
+    Error::input(format!(
+        "{}, line {}: \"{}\" may be one number or two; give --decimal comma or --separator comma",
+        head.name,
+        row.line,
+        excerpt(row.written())
+    ))
 }
 
 /// The table of a text that was made from another format, about which nothing needs guessing.
@@ -84,11 +151,12 @@ fn declared(head: &Head) -> Option<Separator> {
     SEPARATORS.into_iter().find(|separator| separator.byte() == byte)
 }
 
-/// Text has next to no control characters, once any padding with zeros is set aside.
+/// Text has next to no control characters, if each run of zeros counts as one.
 fn is_binary(bytes: &[u8]) -> bool {
-    let end = bytes.iter().rposition(|&byte| byte != 0).map_or(bytes.len(), |last| last + 1);
+    let mut bytes = bytes.to_vec();
+    bytes.dedup_by(|one, other| *one == 0 && *other == 0);
     let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    bytes[..end].iter().filter(is_control).count() > 16 + end / 16
+    bytes.iter().filter(is_control).count() > 16 + bytes.len() / 16
 }
 
 /// The head's rows up to the first that cannot be split. The reader will meet that one again.

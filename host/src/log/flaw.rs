@@ -1,6 +1,6 @@
 //! What can be wrong with a row, and how the user can mend it.
 
-use super::{part::Part, record::Record};
+use super::{long_form, part::Part, record::Record};
 use crate::{
     Error,
     text::{excerpt, several},
@@ -16,6 +16,10 @@ pub(super) enum Flaw {
     Limit(Option<usize>, String),
     /// A column that was left out has turned to numbers.
     StartedLate(usize),
+    /// A column that says what a row holds has had this value so far, and now has another.
+    OtherQuantity(usize, String),
+    OtherHeader,
+    StrayQuote,
 }
 
 impl Flaw {
@@ -33,6 +37,11 @@ impl Flaw {
     pub(super) fn error(&self, part: &Part, record: &Record) -> Error {
         let name = |column: usize| excerpt(&part.columns.names[column]);
         let problem = match *self {
+            Self::Width | Self::Number(_) if record.written().contains('\0') => {
+                "NUL bytes stand in the row, as where a memory card lost power; mend the line, \
+                 or leave out such rows with --missing skip"
+                    .into()
+            }
             Self::Width => {
                 let (found, expected) = (record.len(), part.columns.names.len());
                 let lack = match part.columns.names.get(found) {
@@ -45,6 +54,12 @@ impl Flaw {
                     several(found as u64, "cell")
                 )
             }
+            Self::Number(column) if record.is_misfit => format!(
+                "\"{}\" lacks the text that the other rows have around their numbers; mend it, leave \
+                 out such rows with --missing skip, or leave out the column with --ignore \"{}\"",
+                excerpt(record.written()),
+                name(column)
+            ),
             Self::Number(column) => {
                 let what = match record.get(column) {
                     "" => "the cell is empty".into(),
@@ -74,6 +89,18 @@ impl Flaw {
                 "the column holds numbers here, but had none at the top of the file; leave it out \
                  with --ignore \"{}\", or name it in --features and give --missing skip",
                 name(column)
+            ),
+            Self::OtherQuantity(column, ref before) => long_form::describe(
+                &part.columns.names[column],
+                [before, record.get(column)].into_iter(),
+            ),
+            Self::OtherHeader => format!(
+                "the header changes here, to \"{}\"; split the file at this line, and give both parts",
+                excerpt(record.written())
+            ),
+            Self::StrayQuote => format!(
+                "a stray quote joins the rows from here to line {} into one; remove it, or write it as \"\"\"\"",
+                record.last_line
             ),
         };
         Error::input(format!("{}: {problem}", self.place(part, record)))

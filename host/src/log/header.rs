@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use super::{
     ReadOptions, Separator,
+    kind::{ColumnStats, is_date_or_time},
     names::column_key,
+    pieces::unstamped,
     record::{Record, usual_width},
-    shape::RowShape,
+    shape::{RowShape, is_like_a_row},
+    vocabulary::Words,
 };
 use crate::text::{number::is_number, unguarded};
 
@@ -20,6 +23,10 @@ pub(super) struct HeadTable {
     pub(super) preamble: u64,
     /// How many of them are neither the header, nor comments, nor empty.
     pub(super) passed_over: usize,
+    /// How many of those look like rows.
+    pub(super) rows_above: usize,
+    /// The rows with just their cells, and no text in place of a number.
+    pub(super) whole_rows: usize,
     /// The line of a first row whose start was cut off.
     pub(super) cut_first_line: Option<u64>,
 }
@@ -33,7 +40,7 @@ impl HeadTable {
     ) -> Option<Self> {
         let (comments, mut rows): (Vec<_>, Vec<_>) =
             records.into_iter().partition(Record::is_comment);
-        let shape = RowShape::of(&rows, options)?;
+        let shape = RowShape::of(&rows, separator, options)?;
         let (header, mut start) = match options.header_line {
             Some(0) => (None, 0),
             Some(line) => {
@@ -41,8 +48,15 @@ impl HeadTable {
                 let header = header.map(|header| header.uncommented(separator));
                 (header, rows.partition_point(|row| row.line <= line))
             }
-            None => shape.locate(&rows, &comments, separator),
+            None => shape.locate(&rows, &comments),
         };
+        // The first table is the log's, even where most rows are under a later header.
+        if let (Some(later), None) = (&header, options.header_line)
+            && shape.has_earlier_header(&rows[..start], later)
+        {
+            rows.retain(|row| row.line < later.line);
+            return Self::find(rows, separator, options);
+        }
         let mut cut_first_line = None;
         if header.is_none() && shape.starts_cut(&rows[start..]) {
             cut_first_line = Some(rows[start].line);
@@ -55,9 +69,20 @@ impl HeadTable {
             !told && !record.may_be_comment()
         };
         let passed_over = above.iter().filter(is_passed_over).count();
+        let rows_above = above.iter().filter(|it| is_passed_over(it) && is_like_a_row(it)).count();
+        let whole_rows = rows.iter().filter(|row| shape.is_whole(row)).count();
         let preamble = above.last().map_or(0, |last| last.line).max(header_line);
         rows.retain(|row| !row.may_be_comment() || row.len() == shape.width);
-        Some(Self { separator, header, rows, preamble, passed_over, cut_first_line })
+        Some(Self {
+            separator,
+            header,
+            rows,
+            preamble,
+            passed_over,
+            rows_above,
+            whole_rows,
+            cut_first_line,
+        })
     }
 
     /// Rows with commas, of which the first is the header.
@@ -68,14 +93,16 @@ impl HeadTable {
             separator: Separator::Comma,
             preamble: header.line,
             header: Some(header),
+            whole_rows: records.len(),
             rows: records.collect(),
             passed_over: 0,
+            rows_above: 0,
             cut_first_line: None,
         })
     }
 
-    /// A distinct name for each column. The error says why the header does not fit the rows.
-    pub(super) fn names(&self) -> Result<Vec<String>, String> {
+    /// What the header calls each column, if anything. The error says why it does not fit the rows.
+    pub(super) fn headings(&self) -> Result<Vec<String>, String> {
         let cells = usual_width(&self.rows);
         let usual = self.rows.iter().filter(|row| row.len() == cells);
         // A separator at the end of every row makes no column.
@@ -88,10 +115,25 @@ impl HeadTable {
             Some(header) if header.len() + 1 == width && self.has_row_names() => {
                 names.insert(0, "row")
             }
+            Some(header) if header.len() + 1 == width && self.starts_with_clock(&names) => {
+                names.insert(0, "time")
+            }
+            Some(header)
+                if names.iter().skip(width).any(|name| Words::of(name).is_time())
+                    && self.has_dates() =>
+            {
+                return Err(format!(
+                    "line {}: the header names {} columns, but rows have {width} cells, so that \
+                     the times stand under another name; mend the header, or give --header-line",
+                    header.line,
+                    names.len()
+                ));
+            }
             Some(header) if header.len() < width => {
                 let advice = match self.separator {
                     Separator::Comma => {
-                        "if numbers have decimal commas, they need quotes or another --separator"
+                        "if numbers have decimal commas, they need quotes or another --separator; \
+                         if not, mend the header, or give --header-line"
                     }
                     _ => "mend the header, or give --separator or --header-line",
                 };
@@ -106,15 +148,27 @@ impl HeadTable {
         if names.iter().filter(|name| column_key(name) == "label").count() > 1 {
             return Err("two columns are named \"label\"; rename one of them".into());
         }
-        let mut taken = HashSet::new();
-        let distinct = names.into_iter().enumerate().map(|(index, name)| {
-            let mut name = if name.is_empty() { unnamed(index) } else { name.to_owned() };
-            while !taken.insert(name.clone()) {
-                name = format!("{name}_{}", index + 1);
-            }
-            name
-        });
-        Ok(distinct.collect())
+        Ok(names.into_iter().map(String::from).collect())
+    }
+
+    /// The names at the end of the header for which no row has a cell, if rows should have them.
+    pub(super) fn unfilled(&self) -> impl Iterator<Item = &str> {
+        let widest = self.rows.iter().map(Record::len).max().unwrap_or(0);
+        let is_optional =
+            |name: Words| name.as_slice().is_empty() || name.is_class() || name.is_remark();
+        let names = self.header.iter().flat_map(move |header| header.cells().skip(widest));
+        names.filter(move |name| !is_optional(Words::of(name)))
+    }
+
+    /// A logger may put its time before each row, and nothing before the header.
+    fn starts_with_clock(&self, names: &[&str]) -> bool {
+        let name = Words::of(unstamped(names.first().unwrap_or(&"")));
+        let firsts = ColumnStats::of(self.rows.iter().map(|row| row.get(0)));
+        !name.hints_at_time() && !name.hints_at_index() && firsts.climbs("")
+    }
+
+    fn has_dates(&self) -> bool {
+        self.rows[0].cells().any(is_date_or_time)
     }
 
     /// R names its rows and leaves that column out of the header. A date that is set off from its
@@ -131,9 +185,4 @@ impl HeadTable {
             || (are_words || are_quoted) && are_distinct
             || are_words && self.separator == Separator::Space
     }
-}
-
-/// What a column without a name is called.
-pub(super) fn unnamed(index: usize) -> String {
-    format!("column{}", index + 1)
 }

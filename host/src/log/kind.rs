@@ -2,8 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Decimal, vocabulary::Words};
-use crate::text::number::{is_absent, shown_mark, split_unit, value};
+use super::{
+    Decimal,
+    names::is_unnamed,
+    pieces::{Piece, pieces},
+    vocabulary::Words,
+};
+use crate::text::number::{is_absent, shown_mark, split_unit, truth, value};
 
 /// With fewer rows than this, steady steps may be chance.
 const LEAST_STEADY_ROWS: usize = 30;
@@ -11,8 +16,13 @@ const LEAST_STEADY_ROWS: usize = 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Measurement,
+    /// True and false, which are 1 and 0 unless they are the labels.
+    Truth,
     Time,
     Index,
+    /// Such as the subject's number.
+    Group,
+    Class,
     Text,
     Empty,
 }
@@ -21,6 +31,9 @@ impl Kind {
     pub(super) fn describe(self) -> &'static str {
         match self {
             Self::Measurement => "numbers",
+            Self::Truth => "true or false",
+            Self::Group => "groups, for --task",
+            Self::Class => "classes, for --label",
             Self::Time => "time",
             Self::Index => "index",
             Self::Text => "text",
@@ -35,13 +48,15 @@ pub(super) struct ColumnStats<'a> {
     /// The cells that are neither numbers nor absent.
     texts: Vec<&'a str>,
     pub(super) unit: &'a str,
+    /// How many of the values are written as true or false.
+    truths: usize,
     /// The decimal mark that is commonest among the cells that show one.
     pub(super) mark: Option<Decimal>,
 }
 
 impl<'a> ColumnStats<'a> {
     pub(super) fn of(cells: impl Iterator<Item = &'a str>) -> Self {
-        let mut stats = Self { values: vec![], texts: vec![], unit: "", mark: None };
+        let mut stats = Self { values: vec![], texts: vec![], unit: "", truths: 0, mark: None };
         let mut points_over_commas = 0_i64;
         for cell in cells.filter(|cell| !is_absent(cell)) {
             match split_unit(cell) {
@@ -51,14 +66,21 @@ impl<'a> ColumnStats<'a> {
                     if stats.values.is_empty() {
                         stats.unit = unit;
                     }
-                    stats.values.extend(value(number));
+                    // A count in brackets is no debt, and nothing here needs a debt's sign.
+                    stats.values.extend(value(number.trim_matches(['(', ')'])));
                     points_over_commas += match shown_mark(number) {
                         Some(Decimal::Point) => 1,
                         Some(Decimal::Comma) => -1,
                         None => 0,
                     };
                 }
-                _ => stats.texts.push(cell),
+                _ => match truth(cell) {
+                    Some(truth) => {
+                        stats.values.push(truth.into());
+                        stats.truths += 1;
+                    }
+                    None => stats.texts.push(cell),
+                },
             }
         }
         stats.mark = match points_over_commas {
@@ -77,41 +99,69 @@ impl<'a> ColumnStats<'a> {
         } else if words.is_time() {
             Kind::Time
         } else if self.is_text() {
-            if self.texts.iter().all(|cell| is_date_or_time(cell)) {
+            if 10 * self.texts.iter().filter(|cell| is_date_or_time(cell)).count()
+                > 9 * self.texts.len()
+            {
                 Kind::Time
             } else {
                 Kind::Text
             }
-        } else if words.hints_at_time() && self.rises() || self.unix_unit().is_some() {
+        } else if words.hints_at_time()
+            && (self.rises() || self.is_whole() && self.advances() && name.len() > 1)
+            || words.is_part_of_date()
+                && self.is_whole()
+                && (self.advances() || self.holds_for_long())
+            || self.unix_unit().is_some()
+        {
             Kind::Time
-        } else if self.is_whole() && self.is_index(words.as_slice(), words.hints_at_index()) {
+        } else if words.is_class()
+            && self.is_whole()
+            && (self.distinct() <= 32 || self.holds_for_long())
+        {
+            Kind::Class
+        } else if self.has_truths() {
+            Kind::Truth
+        } else if words.is_group()
+            && self.is_whole()
+            && words.as_slice().last().is_some_and(|last| last != "id")
+        {
+            Kind::Group
+        } else if self.is_whole() && self.is_index(&words) {
             Kind::Index
         } else {
             Kind::Measurement
         }
     }
 
-    fn is_index(&self, words: &[String], hinted: bool) -> bool {
+    fn is_index(&self, name: &Words) -> bool {
+        let words = name.as_slice();
         let last = words.last().map_or("", String::as_str);
         // A glove has an `index` finger and a motor a current `id`, so the cells must agree.
         let never_repeats = self.distinct() == self.values.len();
-        let holds_for_long =
-            self.steps().filter(|&step| step != 0.0).count() * 10 < self.values.len();
         let is_named = matches!(last, "index" | "idx" | "id" | "row") && words.len() == 1
             || words.first().is_some_and(|word| word == "unnamed");
         is_named && never_repeats
-            || last == "id" && (words.len() > 1 || holds_for_long)
-            || hinted && self.values.len() > 2 && self.rises() && self.steps_evenly()
+            || last == "id" && (words.len() > 1 || self.holds_for_long())
+            || name.is_counter()
+            || name.hints_at_index()
+                && (self.advances() || self.values.len() > 2 && self.rises() && self.steps_evenly())
     }
 
-    /// Whether a leading column counts or keeps time, though its name does not say so.
+    /// Whether the column counts or keeps time, though its name does not say so.
     pub(super) fn is_clock(&self, name: &str) -> bool {
+        self.climbs(name)
+            && self.rises()
+            && (self.steps_evenly() || is_unnamed(name) && self.is_whole())
+    }
+
+    /// Whether the column may do so.
+    pub(super) fn climbs(&self, name: &str) -> bool {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').to_lowercase();
         let is_coordinate = ["x", "y", "z", "a", "f", "v", "feature"].contains(&stem.as_str());
         !is_coordinate
             && self.values.len() >= LEAST_STEADY_ROWS
-            && self.rises()
-            && self.steps_evenly()
+            && (self.rises()
+                || self.is_whole() && self.advances() && self.steps().all(|step| step >= 0.0))
     }
 
     /// Whether the cells go up by one.
@@ -127,11 +177,46 @@ impl<'a> ColumnStats<'a> {
     /// Whether the cells could be classes: a few values, each seen often.
     pub(super) fn may_be_classes(&self) -> bool {
         let texts: HashSet<_> = self.texts.iter().collect();
-        if self.is_text() {
+        if self.is_text() || self.has_truths() {
             texts.len() <= (self.texts.len() / 2).max(4)
         } else {
             self.is_whole() && self.distinct() <= (self.values.len() / 4).min(32)
         }
+    }
+
+    /// Whether the cells could be the numbers of classes or subjects.
+    pub(super) fn may_be_codes(&self) -> bool {
+        !self.has_truths() && self.may_be_classes()
+    }
+
+    pub(super) fn has_truths(&self) -> bool {
+        2 * self.truths > self.values.len()
+    }
+
+    pub(super) fn holds_for_long(&self) -> bool {
+        self.steps().filter(|&step| step != 0.0).count() * 10 < self.values.len()
+    }
+
+    /// Whether several different cells have digits.
+    pub(super) fn has_varied_digits(&self) -> bool {
+        let texts = self.texts.iter().filter(|cell| cell.contains(|c: char| c.is_ascii_digit()));
+        let texts = texts.collect::<HashSet<_>>().len();
+        texts + self.distinct_values() > 2
+    }
+
+    /// Whether rounding to 32 bits is coarser than half of one of the range's 256 steps, or makes
+    /// one in ten of the distinct values equal to another.
+    pub(super) fn loses_precision(&self) -> bool {
+        let most =
+            |of: &dyn Fn(f64) -> f64| self.values.iter().map(|&x| of(x)).fold(f64::MIN, f64::max);
+        let (span, error) =
+            (most(&|x| x) + most(&|x| -x), most(&|x| (x - f64::from(x as f32)).abs()));
+        let kept: HashSet<u32> = self.values.iter().map(|&x| (x as f32).to_bits()).collect();
+        // Where a 64-bit sum left its own rounding in the last digits, nothing is lost.
+        span > 1e-12 * most(&f64::abs)
+            && error.is_finite()
+            && (512.0 * error > span
+                || 10 * kept.len() < 9 * self.distinct_values() && 1e5 * error > span)
     }
 
     /// Whether the column may yet turn out to be a sensor that had not started.
@@ -140,18 +225,21 @@ impl<'a> ColumnStats<'a> {
     }
 
     /// A failing sensor repeats one word among its numbers; text has hardly any numbers.
-    fn is_text(&self) -> bool {
+    pub(super) fn is_text(&self) -> bool {
         let one_word = self.texts.windows(2).all(|pair| pair[0] == pair[1]);
         self.values.is_empty() || !one_word && self.values.len() * 4 < self.texts.len()
     }
 
-    fn is_whole(&self) -> bool {
+    pub(super) fn is_whole(&self) -> bool {
         self.values.iter().all(|value| value.fract() == 0.0)
     }
 
     pub(super) fn distinct(&self) -> usize {
+        self.distinct_values() + self.texts.iter().collect::<HashSet<_>>().len()
+    }
+
+    fn distinct_values(&self) -> usize {
         self.values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len()
-            + self.texts.iter().collect::<HashSet<_>>().len()
     }
 
     fn steps(&self) -> impl Iterator<Item = f64> {
@@ -161,6 +249,12 @@ impl<'a> ColumnStats<'a> {
     /// Rises at nine steps in ten: a clock may wrap or start again.
     fn rises(&self) -> bool {
         self.steps().filter(|&step| step > 0.0).count() * 10 >= self.steps().count().max(1) * 9
+    }
+
+    /// Rises often and seldom falls, as a counter does that is slower than the rows.
+    fn advances(&self) -> bool {
+        let count = |sign: f64| self.steps().filter(|step| sign * step > 0.0).count();
+        count(1.0) >= 5 * count(-1.0).max(1)
     }
 
     /// Four steps in five are near the median step, which is not so in a sorted measurement.
@@ -186,7 +280,10 @@ impl<'a> ColumnStats<'a> {
     }
 }
 
-fn is_date_or_time(cell: &str) -> bool {
-    let digits = cell.bytes().filter(u8::is_ascii_digit).count();
-    digits >= 3 && 2 * digits > cell.len() && cell.contains([':', '-', '/', '.'])
+pub(super) fn is_date_or_time(cell: &str) -> bool {
+    let has = |wanted: Piece, mark: &str| {
+        pieces(cell, b'.').any(|(piece, bytes)| piece == wanted && cell[bytes].contains(mark))
+    };
+    let has_month = || Words::of(cell).names_month() && cell.contains(|c: char| c.is_ascii_digit());
+    (has(Piece::Time, "") || has_month()) && !has(Piece::Number, ".")
 }

@@ -8,7 +8,7 @@ use std::{
 use encoding_rs::WINDOWS_1252;
 use memchr::{memchr2, memchr2_iter, memrchr2};
 
-use super::{MAX_LINE_BYTES, decode::Text, spool::Bytes};
+use super::{MAX_LINE_BYTES, decode::Text, note::Recurring, spool::Bytes};
 use crate::{Error, Result};
 
 const CHUNK: usize = 64 << 10;
@@ -27,6 +27,8 @@ pub(super) struct Lines {
     after_return: bool,
     /// That of the next line.
     number: u64,
+    /// The lines that start or end in zeros, where a memory card lost what was written.
+    pub(super) zeroed: Recurring,
 }
 
 pub(super) struct Line<'a> {
@@ -44,7 +46,17 @@ impl Lines {
 
     fn numbered_from(number: u64, name: &str, input: Bytes) -> Self {
         let (name, buffer, start, end) = (name.to_owned(), vec![0; CHUNK], 0, 0);
-        Self { name, input, buffer, start, end, exhausted: false, after_return: false, number }
+        Self {
+            name,
+            input,
+            buffer,
+            start,
+            end,
+            exhausted: false,
+            after_return: false,
+            number,
+            zeroed: Recurring::default(),
+        }
     }
 
     /// The first `wanted` lines that are not empty, which stay to be read.
@@ -105,8 +117,17 @@ impl Lines {
         let line = self.start..self.start + length;
         self.after_return = complete && self.buffer[line.end] == b'\r';
         self.start = line.end + usize::from(complete);
+        if complete && matches!(self.buffer[line.clone()], [0, ..] | [.., 0]) {
+            let place = self.place(self.number);
+            self.zeroed.add(|| place);
+        }
         self.number += 1;
         Ok(Some(Line { text: decode_line(&self.buffer[line]), number: self.number - 1, complete }))
+    }
+
+    /// The number of the next line.
+    pub(super) fn upcoming(&self) -> u64 {
+        self.number
     }
 
     /// "log.csv, line 7".

@@ -5,7 +5,10 @@
 //! yields [`Row`]s in constant memory.
 //!
 //! ```text
-//! source -> decode -> lines -> record -> dialect -> shape -> header -> kind -> columns -> part -> parser -> reader
+//! bytes to cells:   source -> decode -> lines -> record
+//! the table:        pieces -> pattern -> shape -> header -> dialect -> fields
+//! its columns:      vocabulary -> kind -> clock, long_form, doubts -> columns
+//! its rows:         totals -> part -> parser -> reader
 //! ```
 //!
 //! ```
@@ -22,23 +25,29 @@ mod clock;
 mod columns;
 mod decode;
 mod dialect;
+mod doubts;
+mod fields;
 mod flaw;
 mod frame;
 mod header;
 mod kind;
 mod lines;
+mod long_form;
 mod names;
 mod note;
 mod options;
 mod origin;
 mod parser;
 mod part;
+mod pattern;
+mod pieces;
 mod reader;
 mod record;
 mod row;
 mod shape;
 mod source;
 mod spool;
+mod totals;
 mod vocabulary;
 
 #[doc(hidden)]

@@ -131,6 +131,18 @@ impl Names {
     }
 }
 
+/// `"walk." and "walk"`, for the first few names that only trailing punctuation sets apart.
+pub(crate) fn near_twins(names: &[String]) -> Option<String> {
+    let bare = |name: &str| key(name.trim_end_matches(['.', ',', ';', ':', '!', '?', '。', ' ']));
+    let mut firsts = HashMap::new();
+    let pairs = names.iter().filter_map(|name| {
+        let first = *firsts.entry(bare(name)).or_insert(name);
+        (first != name).then(|| format!("\"{}\" and \"{}\"", excerpt(first), excerpt(name)))
+    });
+    let pairs: Vec<String> = pairs.take(5).collect();
+    (!pairs.is_empty()).then(|| pairs.join(", "))
+}
+
 /// What is left of a name without letter case, spacing, the way its accents are composed, the
 /// width of its letters, and the `.0` that a data frame adds to whole numbers in a column with gaps.
 pub(crate) fn key(name: &str) -> String {
@@ -156,4 +168,18 @@ pub fn key_of_exact(name: &str) -> Option<String> {
 /// As [`key`], but a space, an underscore and a hyphen also count for nothing.
 pub(super) fn column_key(name: &str) -> String {
     key(unguarded(name)).replace([' ', '_', '-'], "")
+}
+
+/// What a column without a name is called.
+pub(super) fn unnamed(index: usize) -> String {
+    format!("column{}", index + 1)
+}
+
+/// Where a column stands, if this is what it is called for want of a name.
+pub(super) fn place_of_unnamed(name: &str) -> Option<usize> {
+    name.strip_prefix("column")?.parse::<usize>().ok()?.checked_sub(1)
+}
+
+pub(super) fn is_unnamed(name: &str) -> bool {
+    place_of_unnamed(name.split('_').next().unwrap_or(name)).is_some()
 }

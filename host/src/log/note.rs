@@ -57,10 +57,19 @@ pub(super) struct Recurring {
 
 impl Recurring {
     pub(super) fn add(&mut self, place: impl FnOnce() -> String) {
-        if self.times == 0 {
-            self.first = place();
+        self.add_many(1, place);
+    }
+
+    pub(super) fn add_many(&mut self, times: u64, first: impl FnOnce() -> String) {
+        if self.times == 0 && times > 0 {
+            self.first = first();
         }
-        self.times += 1;
+        self.times += times;
+    }
+
+    pub(super) fn take_from(&mut self, other: &mut Self) {
+        let Self { times, first } = std::mem::take(other);
+        self.add_many(times, || first);
     }
 
     /// "3 rows (first: a.csv, line 7)", if it happened at all.
@@ -70,30 +79,50 @@ impl Recurring {
     }
 }
 
-/// What the reader has let pass.
+/// Every line that is neither a whole row nor at the top of the first file.
 #[derive(Default)]
 pub(super) struct Incidents {
     pub(super) headers: Recurring,
+    pub(super) comments: Recurring,
+    pub(super) empty_lines: Recurring,
+    /// Above the data of later files.
+    pub(super) titles: Recurring,
     pub(super) empty_files: Recurring,
+    /// Empty lines among the rows of a file with one column.
+    pub(super) gaps: Recurring,
+    pub(super) zeroed: Recurring,
+    pub(super) wider_headers: Recurring,
+    pub(super) totals: Recurring,
     pub(super) cut: Recurring,
+    pub(super) messages: Recurring,
     pub(super) skipped: Recurring,
     pub(super) held: Recurring,
 }
 
 impl Incidents {
     pub(super) fn notes(&self) -> impl Iterator<Item = Note> {
-        let warning = |before, what: Option<String>, after| {
-            Some(Note::warning(format!("{before} {}{after}", what?)))
-        };
-        let notes = [
-            self.headers
-                .describe("repeated header")
-                .map(|lines| Note::info(format!("passed over {lines}"))),
-            warning("found no rows in", self.empty_files.describe("file"), ""),
-            warning("left out", self.cut.describe("last line"), ", cut off in mid-row"),
-            warning("skipped", self.skipped.describe("incomplete row"), ""),
-            warning("held the last value in", self.held.describe("row"), ""),
+        let passed = [
+            (&self.headers, "repeated header"),
+            (&self.comments, "comment"),
+            (&self.empty_lines, "empty line"),
+            (&self.titles, "title line"),
         ];
-        notes.into_iter().flatten()
+        let warnings = [
+            ("found no rows in", &self.empty_files, "file", ""),
+            ("passed over", &self.gaps, "empty cell", "; --missing hold fills them"),
+            ("found NUL bytes in", &self.zeroed, "line", ", where readings may have been lost"),
+            ("left out the columns added by", &self.wider_headers, "later header", ""),
+            ("left out", &self.totals, "Total row", ""),
+            ("left out", &self.cut, "last line", ", cut off in mid-row"),
+            ("skipped", &self.messages, "line", " of text"),
+            ("skipped", &self.skipped, "incomplete row", ""),
+            ("held the last value in", &self.held, "row", ""),
+        ];
+        let passed = passed.into_iter().filter_map(|(lines, noun)| {
+            Some(Note::info(format!("passed over {}", lines.describe(noun)?)))
+        });
+        passed.chain(warnings.into_iter().filter_map(|(before, lines, noun, after)| {
+            Some(Note::warning(format!("{before} {}{after}", lines.describe(noun)?)))
+        }))
     }
 }

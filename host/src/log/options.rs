@@ -87,6 +87,10 @@ pub enum Separator {
     /// Any run of spaces and tabs
     #[cfg_attr(feature = "cli", value(alias = " "))]
     Space,
+    /// Whatever stands between the numbers of a line
+    #[doc(hidden)]
+    #[cfg_attr(feature = "cli", value(skip))]
+    None,
 }
 
 impl Separator {
@@ -97,6 +101,7 @@ impl Separator {
             Self::Comma => b',',
             Self::Bar => b'|',
             Self::Space => b' ',
+            Self::None => b'\n',
         }
     }
 }

@@ -9,10 +9,12 @@ use super::{
     ClassId, Labels, Missing, Names, Note, ReadOptions, Row, Source,
     columns::Columns,
     flaw::Flaw,
-    note::{Incidents, Recurring, list},
+    names::near_twins,
+    note::{Incidents, list},
     part::Part,
     record::Record,
     row::{RowState, RowText, Shown},
+    totals::Sums,
 };
 use crate::{
     Error, Result,
@@ -40,12 +42,15 @@ pub(super) struct Parser {
     usable_rows: u64,
     /// The row's values. Where a cell is bad, the value from before stays, or NaN if there is none.
     values: Vec<f32>,
+    /// Under `Missing::Hold`, the values before this row.
+    last_values: Vec<f32>,
     class: Option<ClassId>,
     task: usize,
     /// The file and the task of the last row that had values.
     stretch: Option<(usize, usize)>,
     /// For each dormant column, the numbers running.
     waking: Vec<u32>,
+    sums: Sums,
     classes: Names,
     tasks: Names,
 
@@ -56,7 +61,7 @@ pub(super) struct Parser {
 impl Parser {
     pub(super) fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
         let (progress, mut incidents) = (Arc::default(), Incidents::default());
-        let part = next_part(source, 0, options, None, &progress, &mut incidents.empty_files)?
+        let part = next_part(source, 0, options, None, &progress, &mut incidents)?
             .ok_or_else(|| no_rows(source))?;
         let first = part.columns.clone();
         let (shown, columns) = shown_columns(&first, source.files().len() > 1).into_iter().unzip();
@@ -65,6 +70,8 @@ impl Parser {
             options: options.clone(),
             features: first.feature_names().cloned().collect(),
             values: vec![f32::NAN; first.features.len()],
+            last_values: Vec::new(),
+            sums: Sums::new(first.features.len()),
             waking: vec![0; first.dormant.len()],
             notes: first.notes.iter().map(|note| note.about(&part.name)).collect(),
             upcoming: part.index + 1,
@@ -117,12 +124,22 @@ impl Parser {
                 "labels that differ only in case or spacing are one class: reading {pairs}"
             ))
         });
-        self.notes.iter().cloned().chain(merged).chain(self.incidents.notes()).collect()
+        let twins = near_twins(self.classes()).map(|pairs| {
+            Note::warning(format!("classes differ only by punctuation at their end: {pairs}"))
+        });
+        self.notes
+            .iter()
+            .cloned()
+            .chain(merged)
+            .chain(twins)
+            .chain(self.incidents.notes())
+            .collect()
     }
 
     pub(super) fn advance(&mut self) -> Result<Option<RowState>> {
         let usable = loop {
-            if !self.part.read(&mut self.record)? {
+            if !self.part.read(&mut self.record, &mut self.incidents)? {
+                self.end_part();
                 if self.open_next()? {
                     continue;
                 } else if self.usable_rows == 0 {
@@ -139,12 +156,9 @@ impl Parser {
                 continue;
             }
             let Err(flaw) = self.read_values() else { break true };
-            let place = || self.part.place(&self.record);
-            if self.part.is_header(&self.record) {
-                self.incidents.headers.add(place);
-                continue;
+            if !self.part.take_header(&self.record, &mut self.incidents)? {
+                break self.forgive(flaw)?;
             }
-            break self.forgive(flaw)?;
         };
         self.rows += 1;
         self.class = None;
@@ -153,7 +167,10 @@ impl Parser {
         self.usable_rows += u64::from(usable);
         let stretch = Some((self.part.index, self.task));
         let starts_stretch = usable && std::mem::replace(&mut self.stretch, stretch) != stretch;
-        self.watch_dormant()?;
+        if usable {
+            self.sums.add(&self.values);
+        }
+        self.watch_columns(usable)?;
         Ok(Some(RowState { usable, starts_stretch }))
     }
 
@@ -172,10 +189,18 @@ impl Parser {
         self.rows
     }
 
+    fn end_part(&mut self) {
+        if std::mem::replace(&mut self.sums, Sums::new(self.values.len()))
+            .end_with_total(&self.values)
+        {
+            let text = "the last row is the sum of those above it; if it is a Total row, remove it";
+            self.notes.push(Note::warning(text.into()).about(&self.part.name));
+        }
+    }
+
     fn open_next(&mut self) -> Result<bool> {
         let Self { source, options, first, progress, incidents, .. } = self;
-        let empty_files = &mut incidents.empty_files;
-        let part = next_part(source, self.upcoming, options, Some(first), progress, empty_files)?;
+        let part = next_part(source, self.upcoming, options, Some(first), progress, incidents)?;
         self.upcoming = part.as_ref().map_or(source.files().len(), |part| part.index + 1);
         let Some(part) = part else { return Ok(false) };
         const MOST_NOTES: usize = 12;
@@ -189,7 +214,10 @@ impl Parser {
 
     fn read_values(&mut self) -> Result<(), Flaw> {
         let (record, part) = (&self.record, &self.part);
-        if record.len() < part.least_width || record.filled_len() > part.columns.names.len() {
+        if self.options.missing == Missing::Hold {
+            self.last_values.clone_from(&self.values);
+        }
+        if record.len() < part.least_width || record.filled_len() > part.most_width {
             return Err(Flaw::Width);
         }
         let mut flaw = Ok(());
@@ -227,9 +255,21 @@ impl Parser {
     /// Whether a flawed row can be used after all. An error if the user has not said what to do.
     fn forgive(&mut self, flaw: Flaw) -> Result<bool> {
         let place = || flaw.place(&self.part, &self.record);
+        let features = self.part.columns.features.iter().map(|&(column, _)| column);
         match (&flaw, self.options.missing) {
             (Flaw::Limit(..) | Flaw::Ambiguous(_), _) | (_, Missing::Error) => {
                 Err(flaw.error(&self.part, &self.record))
+            }
+            (Flaw::Number(_) | Flaw::Width, _)
+                if self.record.is_misfit || self.record.is_message(features.clone()) =>
+            {
+                // Numbers that it happened to have are not to be held.
+                self.values
+                    .iter_mut()
+                    .zip(&self.last_values)
+                    .for_each(|(value, last)| *value = *last);
+                self.incidents.messages.add(|| self.part.place(&self.record));
+                Ok(false)
             }
             (Flaw::Number(_), Missing::Hold)
                 if self.values.iter().all(|value| value.is_finite()) =>
@@ -244,7 +284,14 @@ impl Parser {
         }
     }
 
-    fn watch_dormant(&mut self) -> Result<()> {
+    /// Stops where a column turns out not to be what the head of the file showed.
+    fn watch_columns(&mut self, usable: bool) -> Result<()> {
+        for (column, value) in self.part.columns.quantities.iter().filter(|_| usable) {
+            if self.record.get(*column) != value {
+                let flaw = Flaw::OtherQuantity(*column, value.clone());
+                return Err(flaw.error(&self.part, &self.record));
+            }
+        }
         for (run, &column) in self.waking.iter_mut().zip(&self.part.columns.dormant) {
             *run = if is_number(self.record.get(column)) { *run + 1 } else { 0 };
             if *run == WAKING_ROWS {
@@ -282,12 +329,12 @@ fn next_part(
     options: &ReadOptions,
     first: Option<&Columns>,
     progress: &Arc<AtomicU64>,
-    empty_files: &mut Recurring,
+    incidents: &mut Incidents,
 ) -> Result<Option<Part>> {
     for (index, file) in source.files().iter().enumerate().skip(from) {
-        match Part::open(source, index, options, first, progress)? {
+        match Part::open(source, index, options, first, progress, incidents)? {
             Some(part) => return Ok(Some(part)),
-            None => empty_files.add(|| file.name.clone()),
+            None => incidents.empty_files.add(|| file.name.clone()),
         }
     }
     Ok(None)

@@ -3,13 +3,21 @@
 use std::sync::{Arc, atomic::AtomicU64};
 
 use super::{
-    Labels, Names, Note, Origin, ReadOptions, Separator,
+    Labels, Missing, Names, Note, Origin, ReadOptions, Separator,
     columns::{Columns, Context},
     decode, dialect,
+    fields::Fields,
+    flaw::Flaw,
     header::HeadTable,
+    kind::is_date_or_time,
     lines::Lines,
-    record::Record,
+    names::{column_key, is_unnamed},
+    note::{Incidents, list},
+    pieces::unstamped,
+    record::{Record, usual_width},
+    shape::shares_names,
     source::Source,
+    totals::TotalRows,
 };
 use crate::{
     Error, Result,
@@ -38,6 +46,8 @@ pub(super) struct Part {
     pub(super) feature_at: Vec<Option<usize>>,
     /// The cells that a row must have.
     pub(super) least_width: usize,
+    /// And those that it may have, which a later header can raise.
+    pub(super) most_width: usize,
     /// The digits after the mark in the last column, if the head's rows all agree.
     last_decimals: Option<usize>,
     need: Labels,
@@ -45,6 +55,23 @@ pub(super) struct Part {
     separator: Separator,
     header: Option<Record>,
     preamble: u64,
+    fields: Fields,
+    totals: TotalRows,
+    /// The cells in a row as it is written.
+    written_width: usize,
+    empty_lines: EmptyLines,
+    /// The first line that has not been accounted for.
+    next_line: u64,
+    /// The row below empty lines that are being read as rows.
+    waiting: Option<Record>,
+}
+
+/// What an empty line among the rows is. It can be an empty cell only if there is one column.
+#[derive(Clone, Copy, PartialEq)]
+enum EmptyLines {
+    Nothing,
+    Gaps,
+    Rows,
 }
 
 impl Part {
@@ -55,6 +82,7 @@ impl Part {
         options: &ReadOptions,
         first: Option<&Columns>,
         progress: &Arc<AtomicU64>,
+        incidents: &mut Incidents,
     ) -> Result<Option<Self>> {
         let file = &source.files()[index];
         let text = decode::text(file, progress)?;
@@ -70,7 +98,7 @@ impl Part {
             options.header_line.map_or(0, |line| usize::try_from(line).unwrap_or(usize::MAX));
         let head = lines.head(wanted.saturating_add(above))?;
         let table = if is_made { dialect::made(&head)? } else { dialect::sniff(&head, options)? };
-        let Some(table) = table else { return Ok(None) };
+        let Some(mut table) = table else { return Ok(None) };
         if let (Some(line @ 1..), None) = (options.header_line, &table.header) {
             let place = lines.place(line);
             return Err(Error::input(format!(
@@ -81,11 +109,18 @@ impl Part {
         }
         let is_named_like_a_sample = source.files().len() > 1 || file.has_infix();
         let context = Context { options, stem: file.stem(), is_named_like_a_sample, first };
-        let mut columns = Columns::resolve(&table, &context).map_err(|problem| {
+        let refusal = |problem: String| {
             let joint = if problem.starts_with("line ") { "," } else { ":" };
             Error::input(format!("{}{joint} {problem}", file.name))
-        })?;
-        columns.notes.splice(0..0, preamble_notes(&table, first.is_none()));
+        };
+        let (written_width, unfilled) = (usual_width(&table.rows), list(table.unfilled()));
+        let fields = Fields::plan(&mut table, options).map_err(refusal)?;
+        let mut columns = Columns::resolve(&table, &fields, &context).map_err(refusal)?;
+        let has_names = table.header.is_some() || !fields.names.iter().all(|name| is_unnamed(name));
+        columns.notes.splice(0..0, preamble_notes(&table, &unfilled, has_names, first.is_none()));
+        if first.is_some() {
+            incidents.titles.add_many(table.passed_over as u64, || file.name.clone());
+        }
 
         let mut feature_at = vec![None; columns.names.len()];
         for (place, &(column, _)) in columns.features.iter().enumerate() {
@@ -105,6 +140,13 @@ impl Part {
             order: order(&columns, first.unwrap_or(&columns)),
             feature_at,
             least_width,
+            most_width: columns.names.len(),
+            fields,
+            totals: TotalRows::new(&table.rows),
+            written_width,
+            empty_lines: EmptyLines::of(&table, columns.names.len(), options.missing),
+            next_line: lines.upcoming(),
+            waiting: None,
             last_decimals: last_decimals(&table, columns.names.len() - 1),
             need: options.labels,
             columns,
@@ -115,14 +157,58 @@ impl Part {
         }))
     }
 
-    /// Reads the next row that is not above the table and not a comment.
-    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool> {
-        while record.read(&mut self.lines, self.separator)? {
-            if record.line > self.preamble && !self.is_comment(record) {
+    /// Reads the next row of the table, and counts the lines on the way to it.
+    #[inline]
+    pub(super) fn read(&mut self, record: &mut Record, incidents: &mut Incidents) -> Result<bool> {
+        loop {
+            if let Some(waiting) = self.waiting.take() {
+                *record = waiting;
+            } else if !record.read(&mut self.lines, self.separator)? {
+                let (from, end) = (self.next_line, self.lines.upcoming());
+                incidents.empty_lines.add_many(end - from, || self.lines.place(from));
+                incidents.zeroed.take_from(&mut self.lines.zeroed);
+                self.next_line = end;
+                return Ok(false);
+            }
+            if record.line > self.next_line {
+                self.take_empty_lines(record, incidents);
+            }
+            self.next_line = record.last_line + 1;
+            if record.line <= self.preamble {
+                let is_header = self.header.as_ref().is_some_and(|it| it.line == record.line);
+                if record.may_be_comment() && !is_header {
+                    incidents.comments.add(|| self.place(record));
+                }
+                continue;
+            } else if record.last_line > record.line
+                && record.swallows_rows(self.separator, self.written_width)
+            {
+                return Err(Flaw::StrayQuote.error(self, record));
+            }
+            self.fields.cut(record);
+            if self.is_comment(record) {
+                incidents.comments.add(|| self.place(record));
+            } else if self.totals.holds(record, &self.columns) {
+                incidents.totals.add(|| self.place(record));
+            } else {
                 return Ok(true);
             }
         }
-        Ok(false)
+    }
+
+    /// Counts the empty lines above the record, or puts the first of them in its place.
+    fn take_empty_lines(&mut self, record: &mut Record, incidents: &mut Incidents) {
+        let from = self.next_line;
+        let is_among_rows = from > self.columns.first_line as u64 && !record.may_be_comment();
+        let lines = match self.empty_lines {
+            EmptyLines::Rows if is_among_rows => {
+                self.waiting = Some(std::mem::replace(record, Record::empty(from)));
+                return;
+            }
+            EmptyLines::Gaps if is_among_rows => &mut incidents.gaps,
+            _ => &mut incidents.empty_lines,
+        };
+        lines.add_many(record.line - from, || self.lines.place(from));
     }
 
     /// A line that starts with `#` is a row if it could be one: `#N/A` or the class `#1`.
@@ -140,16 +226,39 @@ impl Part {
             || !(names_something || is_error_code)
     }
 
-    /// Whether the row is the header over again, as where a logger started anew.
-    pub(super) fn is_header(&self, record: &Record) -> bool {
-        self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()))
+    /// Whether the row is the header over again, as where a logger started anew. That may add
+    /// columns at its end; any other change is an error.
+    pub(super) fn take_header(
+        &mut self,
+        record: &Record,
+        incidents: &mut Incidents,
+    ) -> Result<bool> {
+        let Some(header) = &self.header else { return Ok(false) };
+        let found = record.uncommented(self.separator);
+        let names = |line: &Record| -> Vec<String> {
+            let cells = line.cells().take(line.filled_len()).map(unstamped);
+            cells.filter(|cell| !is_date_or_time(cell)).map(column_key).collect()
+        };
+        let (old, new) = (names(header), names(&found));
+        if !new.starts_with(&old) {
+            let has_changed = shares_names(&found, header) && !found.cells().any(is_number);
+            return if has_changed {
+                Err(Flaw::OtherHeader.error(self, record))
+            } else {
+                Ok(false)
+            };
+        }
+        self.most_width = self.columns.names.len() + new.len() - old.len();
+        let lines = if new == old { &mut incidents.headers } else { &mut incidents.wider_headers };
+        lines.add(|| self.place(record));
+        Ok(true)
     }
 
     /// Whether a last line, which nothing ends, shows that it lost its end.
     pub(super) fn is_cut(&self, record: &Record, classes: &Names) -> bool {
         let last = self.columns.names.len() - 1;
         let cell = record.get(last);
-        if record.len() < self.least_width {
+        if record.len() < self.least_width || record.is_misfit {
             true
         } else if record.len() > last + 1 {
             false
@@ -209,15 +318,30 @@ impl Part {
     /// "log.csv, line 7, column 2 (ay)".
     pub(super) fn cell(&self, record: &Record, column: usize) -> String {
         let name = excerpt(&self.columns.names[column]);
-        let name = if self.header.is_some() { format!(" ({name})") } else { String::new() };
-        format!("{}, column {}{name}", self.place(record), column + 1)
+        let name = if is_unnamed(&name) { String::new() } else { format!(" ({name})") };
+        format!("{}, column {}{name}", self.place(record), self.fields.places[column] + 1)
     }
 }
 
-fn preamble_notes(table: &HeadTable, is_first: bool) -> Vec<Note> {
+impl EmptyLines {
+    fn of(table: &HeadTable, width: usize, missing: Missing) -> Self {
+        let spaced = table.rows.windows(2).filter(|pair| pair[1].line > pair[0].last_line + 1);
+        match missing {
+            _ if width > 1 || 10 * (spaced.count() + 1) > 9 * table.rows.len() => Self::Nothing,
+            Missing::Error => Self::Gaps,
+            _ => Self::Rows,
+        }
+    }
+}
+
+fn preamble_notes(table: &HeadTable, unfilled: &str, has_names: bool, is_first: bool) -> Vec<Note> {
+    /// Fewer may be a calibration.
+    const MANY_ROWS: usize = 5;
     let mut notes = Vec::new();
-    if table.passed_over > 0 && is_first {
-        notes.push(Note::info(format!(
+    let has_lost_rows = table.rows_above >= MANY_ROWS;
+    if table.passed_over > 0 && is_first || has_lost_rows {
+        let note = if has_lost_rows { Note::warning } else { Note::info };
+        notes.push(note(format!(
             "passed over {} above the data, which starts on line {}; --header-line says otherwise",
             several(table.passed_over as u64, "line"),
             table.rows[0].line
@@ -226,7 +350,13 @@ fn preamble_notes(table: &HeadTable, is_first: bool) -> Vec<Note> {
     if let Some(line) = table.cut_first_line {
         notes.push(Note::warning(format!("line {line} lacks its start, and is left out")));
     }
-    if table.header.is_none() && is_first {
+    if !unfilled.is_empty() {
+        notes.push(Note::warning(format!(
+            "the header ends in {unfilled}, for which no row has a cell. If the rows lack another \
+             column instead, their names are shifted; mend the header, or give --header-line"
+        )));
+    }
+    if !has_names && is_first {
         notes.push(Note::info("no header, so columns go by number".into()));
     }
     notes

@@ -7,8 +7,11 @@ use std::{collections::BTreeMap, ops::Range};
 
 use memchr::memchr;
 
-use super::{MAX_COLUMNS, MAX_LINE_BYTES, Separator, lines::Lines};
-use crate::{Error, Result};
+use super::{MAX_COLUMNS, MAX_LINE_BYTES, Separator, lines::Lines, pieces::unstamped};
+use crate::{
+    Error, Result,
+    text::number::{is_absent, split_unit, truth},
+};
 
 /// One row's cells, trimmed and unquoted. Reading into it again allocates nothing.
 #[derive(Clone, Default)]
@@ -19,6 +22,9 @@ pub(super) struct Record {
     cells: Vec<Range<usize>>,
     /// The line on which the row starts.
     pub(super) line: u64,
+    pub(super) last_line: u64,
+    /// Whether a cell lacks the text that its column has around its numbers.
+    pub(super) is_misfit: bool,
     /// False if the input ended before the row did.
     pub(super) complete: bool,
 }
@@ -36,7 +42,8 @@ impl Record {
             let Some(line) = lines.next()? else { return Ok(false) };
             self.text.clear();
             self.text.push_str(&line.text);
-            (self.line, self.complete) = (line.number, line.complete);
+            (self.line, self.last_line) = (line.number, line.number);
+            (self.complete, self.is_misfit) = (line.complete, false);
             loop {
                 let problem = match self.split(separator) {
                     SplitResult::Done => break,
@@ -61,14 +68,62 @@ impl Record {
         }
     }
 
-    /// The line's cells without any comment mark in front.
+    /// A row of one empty cell.
+    pub(super) fn empty(line: u64) -> Self {
+        Self {
+            cells: vec![Range::default()],
+            line,
+            last_line: line,
+            complete: true,
+            ..Self::default()
+        }
+    }
+
+    /// The line's cells as it has them, without any comment mark in front.
     pub(super) fn uncommented(&self, separator: Separator) -> Self {
         let mut bare = self.clone();
+        bare.text.truncate(self.written);
         if self.may_be_comment() {
             bare.text = self.written().trim_start_matches(['#', '/']).to_owned();
-            bare.split(separator);
         }
+        bare.split(separator);
         bare
+    }
+
+    /// Where a cell lies, for [`swap_cells`](Self::swap_cells).
+    pub(super) fn bytes(&self, column: usize) -> Range<usize> {
+        self.cells[column].clone()
+    }
+
+    /// Takes other parts of the same text for its cells.
+    pub(super) fn swap_cells(&mut self, cells: &mut Vec<Range<usize>>) {
+        std::mem::swap(&mut self.cells, cells);
+    }
+
+    /// Whether quotes join lines that are each as wide as a row of so many cells.
+    pub(super) fn swallows_rows(&self, separator: Separator, width: usize) -> bool {
+        let is_row = |line: &str| match separator {
+            Separator::Space => line.split_whitespace().count() >= width,
+            _ => line.split(char::from(separator.byte())).count() >= width,
+        };
+        let mut lines = self.text[..self.written].lines();
+        lines.next().is_some_and(is_row) && lines.any(is_row)
+    }
+
+    /// Whether it is a line of text, and no row in which the sensors in these columns failed.
+    pub(super) fn is_message(&self, numeric: impl ExactSizeIterator<Item = usize>) -> bool {
+        let count = numeric.len();
+        let is_word =
+            |cell: &&str| !is_absent(cell) && split_unit(cell).is_none() && truth(cell).is_none();
+        let words: Vec<&str> = numeric.map(|column| self.get(column)).filter(is_word).collect();
+        let are_varied = words.windows(2).any(|pair| pair[0] != pair[1]);
+        let starts_with_digit = |cell: &str| {
+            cell.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
+        };
+        let has_value = self.cells().map(unstamped).any(starts_with_digit);
+        are_varied && 2 * words.len() > count
+            || !has_value && (words.iter().any(|cell| cell.contains(' ')) || self.len() < count)
+            || self.text.contains('\0')
     }
 
     pub(super) fn len(&self) -> usize {
@@ -122,6 +177,7 @@ impl Record {
             self.text.push('\n');
             self.text.push_str(&line.text);
             (self.written, self.complete) = (self.text.len(), line.complete);
+            self.last_line = line.number;
             if self.text.len() > MAX_LINE_BYTES || line.number - self.line > MAX_LINES {
                 break;
             } else if line.text.contains('"') {

@@ -23,6 +23,8 @@ pub(crate) struct Notation {
     pub(crate) decimal: Option<Decimal>,
     /// What follows every number, such as `%` or `°C`.
     pub(crate) unit: String,
+    /// Whether `true` and `false` stand for 1 and 0.
+    pub(crate) has_truths: bool,
 }
 
 impl Notation {
@@ -35,6 +37,7 @@ impl Notation {
         quick
             .or_else(|| fast_float2::parse(&*self.plain(cell)?).ok())
             .filter(|x: &f32| x.is_finite())
+            .or_else(|| truth(cell).filter(|_| self.has_truths).map(f32::from))
     }
 
     /// Whether the cell could be read if only the decimal mark were known.
@@ -68,6 +71,12 @@ pub(crate) fn value(cell: &str) -> Option<f64> {
 
 pub(crate) fn is_number(cell: &str) -> bool {
     value(cell).is_some()
+}
+
+/// What a cell of `true` or `false` says.
+pub(crate) fn truth(cell: &str) -> Option<bool> {
+    let is = |word| cell.eq_ignore_ascii_case(word);
+    (is("true") || is("false")).then(|| is("true"))
 }
 
 /// A number and the unit after it, which is empty if there is none.

@@ -123,3 +123,65 @@ fn a_file_that_askless_wrote_is_labelled_by_what_was_assigned() {
     assert_eq!(labels(Labels::Given), "ab--a");
     assert_eq!(read_with("x,assigned,source\n1,3,asked\n", |_| {}).features, ["x"]);
 }
+
+#[test]
+fn subjects_classes_counters_and_clocks_are_left_out_wherever_they_stand() {
+    let columns: [(&str, &str, fn(usize) -> usize); 9] = [
+        ("User", "--task", |n| n / 20),
+        ("participant no", "--task", |n| n * 7 % 30),
+        ("activity_id", "--label", |n| n % 4),
+        ("Target", "--label", |n| n / 30),
+        ("seq", "index", |n| (250 + n) % 256),
+        ("frame count", "index", |n| n / 4 + n / 7),
+        ("uptime", "time", |n| n / 4),
+        ("year", "time", |_| 2031),
+        ("second", "time", |n| n * 3 % 60),
+    ];
+    for (name, kind, cell) in columns {
+        let row = |n| format!("{},{}", clean_row(n), cell(n));
+        let log = read(table(&format!("ax,ay,az,label,{name}"), 60, row));
+        assert_eq!(log.features, ["ax", "ay", "az"], "{name}");
+        assert_says(&log.notes, &[name, &format!("{kind})")]);
+    }
+    let unnamed = (0..60).map(|n| format!("{},{}\n", clean_row(n), 20 * n + n * n % 17));
+    assert_says(&read(unnamed.collect::<String>()).notes, &["left out column5 (time)"]);
+}
+
+#[test]
+fn a_feature_that_may_be_none_gets_a_warning_that_names_the_flag() {
+    let columns: [(&str, fn(usize) -> usize); 3] =
+        [("czas", |n| 20 * n), ("cnt", |n| (230 + n) % 256), ("y", |n| n % 2)];
+    for (name, cell) in columns {
+        let log = table(&format!("ax,ay,{name}"), 60, |n| {
+            format!("{}.5,{}.5,{}", n * 7 % 13, n * 5 % 17, cell(n))
+        });
+        assert_says(&read_unlabelled(&log).warnings, &[&format!("--ignore {name}"), "--features"]);
+        let named =
+            read_with(&log, |o| (o.labels, o.features) = (Labels::Optional, vec![name.into()]));
+        assert_eq!(named.warnings, "");
+    }
+    assert_says(&read(with_column("kto", 60, |n| (n / 20).to_string())).warnings, &["--task kto"]);
+}
+
+#[test]
+fn true_and_false_are_one_and_zero_unless_they_are_the_labels() {
+    let log = read(with_column("door", 60, |n| ["false", "True", "TRUE"][n % 3].into()));
+    assert_eq!(log.values[..3].iter().map(|row| row[0]).collect::<Vec<_>>(), [0.0, 1.0, 1.0]);
+    let unnamed: String = (0..60).map(|n| format!("{}.5,{}\n", n * 7 % 13, n > 30)).collect();
+    assert_eq!(read(&unnamed).labels[0].as_deref(), Some("false"));
+    assert_eq!(read_unlabelled(&unnamed).features.len(), 2);
+    assert_says(&refusal(with_line(&clean(50), 9, "1,true,3,sit")), &["line 9, column 2"]);
+}
+
+#[test]
+fn variation_that_32_bits_lose_is_told_of() {
+    let latitude = |step: f64| move |n: usize| format!("{:.7}", 47.3 + (n * 37 % 61) as f64 * step);
+    assert_says(&read(with_column("lat", 60, latitude(1e-6))).warnings, &["lat", "32-bit"]);
+    assert_eq!(read(with_column("lat", 60, latitude(1e-2))).warnings, "");
+}
+
+#[test]
+fn classes_that_differ_only_by_trailing_punctuation_are_told_of() {
+    assert_says(&read("x,label\n1,walk\n5,Walk.\n").warnings, &["\"walk\" and \"Walk.\""]);
+    assert_eq!(read("x,label\n1,A+\n5,A-\n2,A\n").warnings, "");
+}

@@ -1,10 +1,13 @@
 //! The log reader, the samples and the output, through the library's public interface.
 
+mod amid_text;
 mod columns;
 mod flaws;
 mod folders;
 mod forms;
 mod fuzz;
+mod lines;
+mod long_form;
 mod output;
 mod samples;
 

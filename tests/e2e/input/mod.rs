@@ -1,5 +1,8 @@
 //! Logs through the command. `host/tests/log` has each form; here each way in, and each flag.
 
+#[cfg(unix)]
+mod published;
+
 use std::{fs, io::Write};
 
 use flate2::{Compression, write::GzEncoder};

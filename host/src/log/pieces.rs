@@ -1,0 +1,136 @@
+//! Finding the numbers and times within a cell, as in `10:00:00 -> x: 1.5 g`.
+
+use std::ops::Range;
+
+use crate::text::number::truth;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Piece {
+    Text,
+    Number,
+    Time,
+}
+
+/// A cell's pieces and their bytes. Text, which may be empty, stands first, last and between any
+/// two others. `mark` is the decimal mark.
+pub(super) fn pieces(cell: &str, mark: u8) -> impl Iterator<Item = (Piece, Range<usize>)> {
+    let mut from = Some(0);
+    let pairs = std::iter::from_fn(move || {
+        let start = from?;
+        let found = next_value(cell, start, mark);
+        from = found.as_ref().map(|(_, bytes)| bytes.end);
+        let end = found.as_ref().map_or(cell.len(), |(_, bytes)| bytes.start);
+        Some([Some((Piece::Text, start..end)), found])
+    });
+    pairs.flatten().flatten()
+}
+
+/// The cell without the time that a serial monitor puts before each line.
+pub(super) fn unstamped(cell: &str) -> &str {
+    match next_value(cell, 0, b'.') {
+        Some((Piece::Time, time)) if time.start <= 1 && time.end < cell.len() => {
+            cell[time.end..].trim_start_matches([' ', '\t', '-', '>', ']', ':'])
+        }
+        _ => cell,
+    }
+}
+
+fn next_value(cell: &str, mut at: usize, mark: u8) -> Option<(Piece, Range<usize>)> {
+    let bytes = cell.as_bytes();
+    while at < bytes.len() {
+        let rest = &bytes[at..];
+        let after_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
+        if rest[0].is_ascii_alphabetic() {
+            let end = at + run(rest, u8::is_ascii_alphabetic);
+            let word = &cell[at..end];
+            let is_odd_number =
+                ["nan", "inf", "ovf"].iter().any(|it| word.eq_ignore_ascii_case(it));
+            if !after_word && !cell[..at].ends_with('<') && (is_odd_number || truth(word).is_some())
+            {
+                return Some((Piece::Number, at..end));
+            }
+            at = end;
+        } else if let Some(length) = time(rest).filter(|_| !after_word) {
+            return Some((Piece::Time, at..at + length));
+        } else if let Some(length) = number(rest, mark) {
+            if !is_part_of_name(bytes, at..at + length) {
+                return Some((Piece::Number, at..at + length));
+            }
+            at += length;
+            at += run(&bytes[at..], |byte| byte.is_ascii_alphanumeric() || b".-".contains(byte));
+        } else {
+            at += 1;
+        }
+    }
+    None
+}
+
+/// As in `run_7`, `run-7`, `s^2`, `Sensor 2:`, `0x1F`, `555-0100` and `10.0.0.1`.
+fn is_part_of_name(cell: &[u8], number: Range<usize>) -> bool {
+    let (before, after) = (&cell[..number.start], &cell[number.end..]);
+    let digits = &cell[number];
+    let is_letter = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphabetic);
+    let is_whole = digits[1..].iter().all(u8::is_ascii_digit);
+    let word = before.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    matches!(after, [b'.', b'0'..=b'9', ..])
+        || is_whole
+            && (matches!(before.last(), Some(b'_' | b'^'))
+                // One letter is more likely an axis: X-12Y5.
+                || digits[0] == b'-' && word > 1
+                || matches!(after, [b':' | b'=', ..]) && is_letter(before.trim_ascii_end().last())
+                || matches!(after, [b'-', b'0'..=b'9', ..])
+                || digits == b"0" && after.starts_with(b"x"))
+}
+
+/// The length of the number that the bytes start with.
+fn number(bytes: &[u8], mark: u8) -> Option<usize> {
+    let sign = |at: usize| usize::from(matches!(bytes.get(at), Some(b'-' | b'+')));
+    let minus = "−".as_bytes();
+    let start = if bytes.starts_with(minus) { minus.len() } else { sign(0) };
+    let mut end = start + digits(bytes, start);
+    if bytes.get(end) == Some(&mark) && digits(bytes, end + 1) > 0 && (end > start || mark == b'.')
+    {
+        end += 1 + digits(bytes, end + 1);
+    }
+    let exponent = end + 1 + sign(end + 1);
+    if end > start && matches!(bytes.get(end), Some(b'e' | b'E')) && digits(bytes, exponent) > 0 {
+        end = exponent + digits(bytes, exponent);
+    }
+    (end > start).then_some(end)
+}
+
+/// The length of the date, the time of day, or both, that the bytes start with.
+fn time(bytes: &[u8]) -> Option<usize> {
+    // Each gives the end of a mark and of so many digits after it.
+    let field = |at: usize, marks: &[u8], lengths: Range<usize>| {
+        let length = digits(bytes, at + 1);
+        (marks.contains(bytes.get(at)?) && lengths.contains(&length)).then_some(at + 1 + length)
+    };
+    let time_of_day = |hours: usize| {
+        let minutes = field(hours, b":", 2..3)?;
+        let Some(seconds) = field(minutes, b":", 2..3) else {
+            let end = field(minutes, b".", 1..10).unwrap_or(minutes);
+            return field(end, b":", 1..usize::MAX).is_none().then_some(end);
+        };
+        let after_comma =
+            field(seconds, b",", 3..4).filter(|&end| matches!(bytes.get(end), Some(b' ' | b']')));
+        let end = field(seconds, b".:", 1..10).or(after_comma).unwrap_or(seconds);
+        let zone = field(end, b"+-", 2..5).map(|hours| field(hours, b":", 2..3).unwrap_or(hours));
+        Some(zone.unwrap_or(end + usize::from(bytes.get(end) == Some(&b'Z'))))
+    };
+    let first = Some(digits(bytes, 0)).filter(|length| matches!(length, 1 | 2 | 4))?;
+    let mark = bytes.get(first..=first).filter(|mark| b"-/.".contains(&mark[0]));
+    match mark.and_then(|mark| field(field(first, mark, 1..3)?, mark, 1..5)) {
+        Some(date) if field(date, b".", 1..4).is_some() => None,
+        Some(date) => Some(field(date, b"T ", 1..3).and_then(time_of_day).unwrap_or(date)),
+        None => time_of_day(first).filter(|_| first <= 2),
+    }
+}
+
+fn digits(bytes: &[u8], from: usize) -> usize {
+    run(bytes.get(from..).unwrap_or_default(), u8::is_ascii_digit)
+}
+
+fn run(bytes: &[u8], belongs: impl Fn(&u8) -> bool) -> usize {
+    bytes.iter().take_while(|byte| belongs(byte)).count()
+}
