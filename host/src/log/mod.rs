@@ -28,6 +28,7 @@ mod dialect;
 mod doubts;
 mod fields;
 mod flaw;
+mod formats;
 mod frame;
 mod header;
 mod kind;

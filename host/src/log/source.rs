@@ -9,17 +9,19 @@ use std::{
 };
 
 use super::{
-    Frame,
+    Frame, Note, decode,
     spool::{Bytes, Spool, SpoolReader, lock},
 };
 use crate::{
     Error, Result,
-    text::{path_name, printable},
+    text::{path_name, printable, several},
 };
 
 const STDIN: &str = "standard input";
 /// What a log's name ends in, before any `.gz`, for it to be taken from a folder.
-const EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "log", "dat", "data", "tab"];
+const TABLES: [&str; 7] = ["csv", "tsv", "txt", "log", "dat", "data", "tab"];
+/// The same where there are no tables. Beside tables, such files tend to describe or repeat them.
+const OTHERS: [&str; 5] = ["json", "jsonl", "ndjson", "wav", "arff"];
 
 /// One or more files that are read as one log. Cheap to clone.
 ///
@@ -30,6 +32,7 @@ pub struct Source {
     files: Arc<[SourceFile]>,
     /// In place of files.
     frame: Option<Arc<Frame>>,
+    note: Option<Note>,
 }
 
 pub(super) struct SourceFile {
@@ -59,13 +62,15 @@ impl Source {
     pub fn bytes(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
         let content = Content::Memory(Shared(Arc::new(bytes.into())));
         let name = printable(name).into_owned();
-        Self { name: name.clone(), files: Arc::new([SourceFile { name, content }]), frame: None }
+        let files = Arc::new([SourceFile { name: name.clone(), content }]);
+        Self { name, files, frame: None, note: None }
     }
 
     /// Rows that need no parsing.
     #[doc(hidden)]
     pub fn frame(name: &str, frame: Frame) -> Self {
-        Self { name: printable(name).into(), files: Arc::new([]), frame: Some(Arc::new(frame)) }
+        let frame = Some(Arc::new(frame));
+        Self { name: printable(name).into(), files: Arc::new([]), frame, note: None }
     }
 
     pub(crate) fn as_frame(&self) -> Option<&Arc<Frame>> {
@@ -75,6 +80,12 @@ impl Source {
     /// What to call the log in a message.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Tells of the files in a folder that might be logs, and are not read.
+    #[doc(hidden)]
+    pub fn note(&self) -> Option<&Note> {
+        self.note.as_ref()
     }
 
     /// Whether it is a pipe that is read as it comes, and may never end.
@@ -124,14 +135,16 @@ impl Source {
         paths: &[impl AsRef<Path>],
         take_pipe: fn(Bytes) -> io::Result<Spool>,
     ) -> Result<Self> {
-        let mut files = Vec::new();
+        let (mut files, mut passed_over) = (Vec::new(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             let pipe: Bytes = if path == Path::new("-") {
                 Box::new(io::stdin())
             } else {
                 let metadata = fs::metadata(path).map_err(Error::io(name_of(path)))?;
                 if metadata.is_dir() {
-                    files.extend(logs_in(path)?.into_iter().map(SourceFile::at));
+                    let (logs, others) = logs_in(path)?;
+                    files.extend(logs.into_iter().map(SourceFile::at));
+                    passed_over.extend(others);
                     continue;
                 } else if metadata.is_file() {
                     files.push(SourceFile::at(path.to_owned()));
@@ -148,7 +161,14 @@ impl Source {
             [only] => name_of(only.as_ref()),
             _ => format!("{} and {} more", files[0].name, files.len() - 1),
         };
-        Ok(Self { name, files: files.into(), frame: None })
+        let note = passed_over.first().map(|first| {
+            Note::info(format!(
+                "passed over {} of another kind, such as {}; a file that is named is read",
+                several(passed_over.len() as u64, "file"),
+                name_of(first)
+            ))
+        });
+        Ok(Self { name, files: files.into(), frame: None, note })
     }
 }
 
@@ -201,24 +221,35 @@ fn name_of(path: &Path) -> String {
     if path == Path::new("-") { STDIN.into() } else { path_name(path) }
 }
 
-/// The logs in a folder, by name. A folder that holds none stands for the folders in it, as
-/// Edge Impulse's `training` and `testing`.
-fn logs_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = visible_entries(folder)?;
-    let mut logs: Vec<PathBuf> = entries.iter().filter(|path| is_log(path)).cloned().collect();
-    if logs.is_empty() {
-        for inner in entries.iter().filter(|path| path.is_dir()) {
-            logs.extend(visible_entries(inner)?.into_iter().filter(|path| is_log(path)));
+/// The logs in a folder, by name, and the files in other formats that gave way to them. A folder
+/// that holds none stands for the folders in it, as Edge Impulse's `training` and `testing`.
+fn logs_in(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let (own, mut inner) = (visible_entries(folder)?, Vec::new());
+    if ending_in(&TABLES, &own).is_empty() {
+        for path in own.iter().filter(|path| path.is_dir()) {
+            inner.extend(visible_entries(path)?);
         }
     }
-    if logs.is_empty() {
-        return Err(Error::input(format!(
-            "{}: the folder has no file that ends in .{}; name the files themselves",
-            name_of(folder),
-            EXTENSIONS.join(", .")
-        )));
+    let is_description = |path: &PathBuf| {
+        extension(path).is_some_and(|it| it == "json")
+            && decode::is_other_json(&SourceFile::at(path.clone()))
+    };
+    for (extensions, paths) in
+        [(&TABLES[..], &own), (&TABLES, &inner), (&OTHERS, &own), (&OTHERS, &inner)]
+    {
+        let mut logs = ending_in(extensions, paths);
+        logs.retain(|path| !is_description(path));
+        if !logs.is_empty() {
+            let mut others = ending_in(&OTHERS, paths);
+            others.retain(|path| logs.binary_search(path).is_err());
+            return Ok((logs, others));
+        }
     }
-    Ok(logs)
+    Err(Error::input(format!(
+        "{}: the folder has no log that ends in .{}; name the files themselves",
+        name_of(folder),
+        [&TABLES[..], &OTHERS].concat().join(", .")
+    )))
 }
 
 fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -230,12 +261,16 @@ fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn is_log(path: &Path) -> bool {
+fn ending_in(extensions: &[&str], paths: &[PathBuf]) -> Vec<PathBuf> {
+    let is_wanted = |path: &&PathBuf| extension(path).is_some_and(|it| extensions.contains(&&*it));
+    paths.iter().filter(is_wanted).filter(|path| path.is_file()).cloned().collect()
+}
+
+/// What the name ends in before any `.gz`, unless the file is one for people to read.
+fn extension(path: &Path) -> Option<String> {
     let name = lower_case_name(path);
-    let name = name.strip_suffix(".gz").unwrap_or(&name);
-    name.rsplit_once('.').is_some_and(|(stem, extension)| {
-        EXTENSIONS.contains(&extension) && !["readme", "license"].contains(&stem) && path.is_file()
-    })
+    let (stem, extension) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
+    (!["readme", "license"].contains(&stem)).then(|| extension.to_owned())
 }
 
 fn lower_case_name(path: &Path) -> String {

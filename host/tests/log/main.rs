@@ -4,6 +4,7 @@ mod amid_text;
 mod columns;
 mod flaws;
 mod folders;
+mod formats;
 mod forms;
 mod fuzz;
 mod lines;
