@@ -8,6 +8,7 @@
 
 pub mod counters;
 mod exercise;
+pub mod formats;
 pub mod journal;
 pub mod log;
 pub mod profile;

@@ -47,4 +47,4 @@ macro_rules! quick {
     )*};
 }
 
-quick!(log: 3000, profile: 3000, snapshot: 2000, counters: 1000, journal: 500, wire: 5000);
+quick!(log: 3000, formats: 3000, profile: 3000, snapshot: 2000, counters: 1000, journal: 500, wire: 5000);
