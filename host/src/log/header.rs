@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 
 use super::{
-    ReadOptions, Separator,
+    Note, ReadOptions, Separator,
     kind::{ColumnStats, is_date_or_time},
     names::column_key,
+    note::list,
     pieces::unstamped,
     record::{Record, usual_width},
     shape::{RowShape, is_like_a_row},
     vocabulary::Words,
 };
-use crate::text::{number::is_number, unguarded};
+use crate::text::{number::is_number, several, unguarded};
 
 /// The head of a file, told apart into preamble, header and rows.
 pub(super) struct HeadTable {
@@ -24,11 +25,11 @@ pub(super) struct HeadTable {
     /// How many of them are neither the header, nor comments, nor empty.
     pub(super) passed_over: usize,
     /// How many of those look like rows.
-    pub(super) rows_above: usize,
+    rows_above: usize,
     /// The rows with just their cells, and no text in place of a number.
     pub(super) whole_rows: usize,
     /// The line of a first row whose start was cut off.
-    pub(super) cut_first_line: Option<u64>,
+    cut_first_line: Option<u64>,
 }
 
 impl HeadTable {
@@ -151,8 +152,35 @@ impl HeadTable {
         Ok(names.into_iter().map(String::from).collect())
     }
 
+    /// What there is to tell of the lines above the rows. Of a later file, only warnings.
+    pub(super) fn notes(&self, is_first: bool) -> Vec<Note> {
+        /// Fewer may be a calibration.
+        const MANY_ROWS: usize = 5;
+        let mut notes = Vec::new();
+        let has_lost_rows = self.rows_above >= MANY_ROWS;
+        if self.passed_over > 0 && is_first || has_lost_rows {
+            let note = if has_lost_rows { Note::warning } else { Note::info };
+            notes.push(note(format!(
+                "passed over {} above the data, which starts on line {}; --header-line says otherwise",
+                several(self.passed_over as u64, "line"),
+                self.rows[0].line
+            )));
+        }
+        if let Some(line) = self.cut_first_line {
+            notes.push(Note::warning(format!("line {line} lacks its start, and is left out")));
+        }
+        let unfilled = list(self.unfilled());
+        if !unfilled.is_empty() {
+            notes.push(Note::warning(format!(
+                "the header ends in {unfilled}, for which no row has a cell. If the rows lack another \
+                 column instead, their names are shifted; mend the header, or give --header-line"
+            )));
+        }
+        notes
+    }
+
     /// The names at the end of the header for which no row has a cell, if rows should have them.
-    pub(super) fn unfilled(&self) -> impl Iterator<Item = &str> {
+    fn unfilled(&self) -> impl Iterator<Item = &str> {
         let widest = self.rows.iter().map(Record::len).max().unwrap_or(0);
         let is_optional =
             |name: Words| name.as_slice().is_empty() || name.is_class() || name.is_remark();

@@ -12,7 +12,7 @@ use super::{
     kind::is_date_or_time,
     lines::Lines,
     names::{column_key, is_unnamed},
-    note::{Incidents, list},
+    note::Incidents,
     pieces::unstamped,
     record::{Record, usual_width},
     shape::shares_names,
@@ -24,7 +24,6 @@ use crate::{
     text::{
         excerpt,
         number::{decimals, is_number},
-        several,
     },
 };
 
@@ -113,11 +112,14 @@ impl Part {
             let joint = if problem.starts_with("line ") { "," } else { ":" };
             Error::input(format!("{}{joint} {problem}", file.name))
         };
-        let (written_width, unfilled) = (usual_width(&table.rows), list(table.unfilled()));
+        let (written_width, mut notes) = (usual_width(&table.rows), table.notes(first.is_none()));
         let fields = Fields::plan(&mut table, options).map_err(refusal)?;
         let mut columns = Columns::resolve(&table, &fields, &context).map_err(refusal)?;
-        let has_names = table.header.is_some() || !fields.names.iter().all(|name| is_unnamed(name));
-        columns.notes.splice(0..0, preamble_notes(&table, &unfilled, has_names, first.is_none()));
+        if first.is_none() && table.header.is_none() && fields.names.iter().all(|it| is_unnamed(it))
+        {
+            notes.push(Note::info("no header, so columns go by number".into()));
+        }
+        columns.notes.splice(0..0, notes);
         if first.is_some() {
             incidents.titles.add_many(table.passed_over as u64, || file.name.clone());
         }
@@ -332,34 +334,6 @@ impl EmptyLines {
             _ => Self::Rows,
         }
     }
-}
-
-fn preamble_notes(table: &HeadTable, unfilled: &str, has_names: bool, is_first: bool) -> Vec<Note> {
-    /// Fewer may be a calibration.
-    const MANY_ROWS: usize = 5;
-    let mut notes = Vec::new();
-    let has_lost_rows = table.rows_above >= MANY_ROWS;
-    if table.passed_over > 0 && is_first || has_lost_rows {
-        let note = if has_lost_rows { Note::warning } else { Note::info };
-        notes.push(note(format!(
-            "passed over {} above the data, which starts on line {}; --header-line says otherwise",
-            several(table.passed_over as u64, "line"),
-            table.rows[0].line
-        )));
-    }
-    if let Some(line) = table.cut_first_line {
-        notes.push(Note::warning(format!("line {line} lacks its start, and is left out")));
-    }
-    if !unfilled.is_empty() {
-        notes.push(Note::warning(format!(
-            "the header ends in {unfilled}, for which no row has a cell. If the rows lack another \
-             column instead, their names are shifted; mend the header, or give --header-line"
-        )));
-    }
-    if !has_names && is_first {
-        notes.push(Note::info("no header, so columns go by number".into()));
-    }
-    notes
 }
 
 fn order(own: &Columns, first: &Columns) -> Vec<Option<usize>> {
