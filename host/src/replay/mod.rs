@@ -35,7 +35,7 @@ use self::{
 pub use crate::outcome::{Lesson, ProtectedScore, Tested};
 use crate::{
     Result,
-    outcome::{Output, Recorder, RowLabels, RowScorer},
+    outcome::{Engine, Output, Recorder, RowLabels, RowScorer},
     profile::Profile,
     samples::{Log, Table},
 };
@@ -50,6 +50,9 @@ impl Plan {
         self.check()?;
         let recorder = Recorder::new(self.profile.settings.epsilon).without_detail();
         let mut player = Player::new(self, Some(table), || Ok(table.task_sizes()), recorder)?;
+        if let Engine::Streaming(labelers) = &mut player.engine {
+            labelers.foresee_tasks((0..table.len()).map(|index| table.task(index)))?;
+        }
         (0..table.len()).try_for_each(|index| player.play(table.view(index)))?;
         player.finish()?;
         Ok(player.outcomes.recorder)
@@ -106,6 +109,9 @@ impl Plan {
         let recorder = Recorder::new(self.profile.settings.epsilon);
         let mut player =
             Player::new(self, table.as_ref(), || Ok(log.census()?.to_label), recorder)?;
+        if let Engine::Streaming(labelers) = &mut player.engine {
+            labelers.foresee(log)?;
+        }
         player.outcomes.assigned = lesson.is_some().then(Vec::new);
         player.outcomes.rows = log.window().map(|_| RowScorer::new(log));
         // The samples alone will do, unless rows are to be written or scored.

@@ -19,10 +19,12 @@
 //! # Ok::<(), askless::Error>(())
 //! ```
 
+mod account;
 mod labelers;
 mod losses;
 mod order;
 mod owned;
+mod tasks;
 
 use askless_core::{Action, Decision, Label, Ticket, WrongLabels, pipeline::Pipeline};
 
@@ -101,6 +103,7 @@ pub struct Run {
 
 impl Run {
     /// One labeler for the stream, or with `per_task` a fresh one, with coins of its own, for each task.
+    /// Since a task may always go on, all are kept, and one for which memory is lacking is an error.
     /// The profile's horizon cannot be [`All`](crate::profile::Horizon::All), since there is no log.
     pub fn new(profile: &Profile, seed: u64, per_task: bool) -> Result<Self> {
         let classes = profile.class_names()?;

@@ -67,3 +67,28 @@ fn a_failed_run_names_line_and_column_and_leaves_its_outputs_alone() {
     }
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 3);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn tasks_need_memory_only_while_they_overlap() {
+    let scratch = Scratch::new();
+    let log = |task: fn(usize) -> usize| {
+        let rows = (0..200).map(|n| format!("{}.5,{},a\n", n % 7, task(n)));
+        format!("x,task,label\n{}", rows.collect::<String>())
+    };
+    scratch.write("apart.csv", log(|n| n / 2)).write("mixed.csv", log(|n| n % 100));
+    let replay = |file: &str| {
+        // A hundred labelers of 16 MiB, in 1 GiB of addresses.
+        let script = "ulimit -v 1048576; exec \"$0\" replay \"$1\" --per-task --memory 16MiB";
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", script, crate::support::BINARY])
+            .arg(scratch.path(file))
+            .env("RAYON_NUM_THREADS", "1");
+        let output = shell.output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(replay("apart.csv").0, Some(0));
+    let (status, message) = replay("mixed.csv");
+    assert!(status == Some(2) && message.contains("100 labelers of 16 MiB"), "{message}");
+}
