@@ -33,6 +33,7 @@ pub(super) fn pass(
 ) -> Result<(Engine, Vec<Note>), Stop> {
     let to_label = || Ok(survey.map_or(Vec::new(), |survey| survey.to_label.clone()));
     let mut labelers = Labelers::counting(&plan.profile, seed, plan.per_task, to_label)?;
+    labelers.foresee(log)?;
     // A task's own labeler does not exist until the task begins.
     if survey.is_some_and(|survey| survey.given > 0) && !plan.per_task {
         let mut samples = log.samples()?;
