@@ -3,6 +3,7 @@
 use askless::{
     batch::{Batch, Procedure},
     learn::{Examples, Learner, Model, StatisticalOracle},
+    profile::{Candidate, Candidates},
     samples::Points,
 };
 use askless_core::{Delta, Epsilon, Label};
@@ -45,6 +46,52 @@ fn neighbours_vote_and_a_tie_goes_to_the_nearer() {
     let predict =
         |k| fit(Learner::Nearest(k), &line(&[10, 20, 30, 40]), &[0, 1, 1, 0]).predict(&[0]);
     assert_eq!([1, 2, 3, 4, 99].map(|k| predict(k).unwrap().get()), [0, 0, 1, 0, 0]);
+}
+
+#[test]
+fn neighbours_are_those_of_a_full_scan_under_every_kernel() {
+    let kernels = [
+        "linear",
+        "linear:1,0,0.001",
+        "gaussian:900,30,1",
+        "laplacian:3,1,0.1",
+        "projection:1,-1,0;0.01,0.3,-0.02",
+        "projection:1,1,1",
+        "0.3*projection:1,-2,0+0.5*gaussian:400+0.2*laplacian:0,9,1",
+        "0.5*linear:0.0000001+0.5*gaussian:0.0000001",
+        "0.5*projection:9000,9000,9000;9000,-9000,9000+0.5*linear",
+    ];
+    let kernels = Candidates::new(kernels.map(|it| it.parse::<Candidate>().unwrap()), 3).unwrap();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    // Few values make many ties, and many examples in one place.
+    for mask in [0xff, 0xe0, 0x81] {
+        let mut draw = |count| Vec::from_iter((0..count).map(|_| rng.random::<u8>() & mask));
+        let (points, queries) = (Points::new(draw(3 * 1500), 3).unwrap(), draw(3 * 60));
+        let classes = Vec::from_iter((0..1500).map(|_| rng.random_range(0..5)));
+        for kernel in kernels.core().iter().map(Some).chain([None]) {
+            let models = [1, 4, 100].map(|k| {
+                let examples =
+                    Examples::new(&points, classes.iter().map(|&it| Some(Label::new(it))));
+                (k, Learner::Nearest(k).fit(examples.unwrap(), kernel).unwrap())
+            });
+            for query in queries.chunks(3) {
+                let mut rows = Vec::from_iter(0..points.len());
+                rows.sort_by_cached_key(|&row| {
+                    let gaps = points.get(row).iter().zip(query).map(|(a, &b)| a.abs_diff(b));
+                    let plain = || gaps.map(|gap| u32::from(gap).pow(2)).sum();
+                    kernel.map_or_else(plain, |kernel| kernel.distance(points.get(row), query))
+                });
+                for (k, model) in &models {
+                    let near = || rows[..*k].iter().map(|&row| classes[row]);
+                    let votes = |class: &u8| near().filter(|it| it == class).count();
+                    assert_eq!(
+                        Some(model.predict(query).unwrap().get()),
+                        near().rev().max_by_key(votes)
+                    );
+                }
+            }
+        }
+    }
 }
 
 #[test]

@@ -15,7 +15,9 @@
 
 mod minimiser;
 mod neighbours;
+mod space;
 mod statistical;
+mod tree;
 
 use std::{fmt, str::FromStr};
 
@@ -23,8 +25,8 @@ use askless_core::{InputError, Label, kernel::Kernel};
 use rayon::prelude::*;
 
 use minimiser::DyadicClassifier;
+use neighbours::Neighbours;
 pub(crate) use neighbours::vote;
-use neighbours::{CellNeighbours, Neighbours};
 pub use statistical::StatisticalOracle;
 
 use crate::{
@@ -58,10 +60,13 @@ impl Learner {
     /// Learns from `examples`. The neighbours are found under `kernel`, if there is one.
     pub fn fit<'a>(self, examples: Examples<'a>, kernel: Option<Kernel<'a>>) -> Result<Model<'a>> {
         let (count, features) = (examples.labelled.len(), examples.points.width());
-        let metric = Metric::new(kernel, features)?;
+        Metric::new(kernel, features)?;
         let classifier = match self.checked()? {
-            Self::Nearest(k) => Classifier::Neighbours(Neighbours { examples, metric, k }),
-            Self::NearestInCell => Classifier::InCell(CellNeighbours::new(examples, metric)?),
+            Self::Nearest(k) => Classifier::Neighbours(Neighbours::new(examples, None, kernel, k)?),
+            Self::NearestInCell => {
+                let cells = examples.cells.ok_or_else(Self::needs_cells)?;
+                Classifier::Neighbours(Neighbours::new(examples, Some(cells), kernel, 1)?)
+            }
             Self::Erm(depth) => {
                 let depth = depth.unwrap_or(count.ilog2().saturating_sub(2) as usize);
                 Classifier::Dyadic(DyadicClassifier::fit(examples, depth, 0.0))
@@ -169,7 +174,6 @@ pub struct Model<'a> {
 #[derive(Clone, Debug)]
 enum Classifier<'a> {
     Neighbours(Neighbours<'a>),
-    InCell(CellNeighbours<'a>),
     Dyadic(DyadicClassifier),
 }
 
@@ -181,7 +185,6 @@ impl Model<'_> {
         }
         Ok(match &self.classifier {
             Classifier::Neighbours(classifier) => classifier.predict(point),
-            Classifier::InCell(classifier) => classifier.predict(point),
             Classifier::Dyadic(classifier) => classifier.predict(point),
         })
     }

@@ -1,72 +1,62 @@
 //! Nearest-neighbour classifiers.
 
-use std::collections::BinaryHeap;
+use askless_core::{Label, kernel::Kernel};
 
-use askless_core::Label;
-
-use super::{Examples, Learner};
+use super::{
+    Examples,
+    space::Space,
+    tree::{Example, Tree, nearest},
+};
 use crate::{
     Result,
     batch::{Cells, Metric},
 };
 
-/// k-NN.
+/// k-NN, or with cells NN∘PLAL.
 #[derive(Clone, Debug)]
 pub(super) struct Neighbours<'a> {
-    pub(super) examples: Examples<'a>,
-    pub(super) metric: Metric<'a>,
-    pub(super) k: usize,
-}
-
-impl Neighbours<'_> {
-    pub(super) fn predict(&self, point: &[u8]) -> Label {
-        nearest(&self.examples.labelled, self.metric, self.k, point)
-    }
-}
-
-/// NN∘PLAL.
-#[derive(Clone, Debug)]
-pub(super) struct CellNeighbours<'a> {
-    cells: &'a Cells,
+    cells: Option<&'a Cells>,
     metric: Metric<'a>,
-    /// Sorted by leaf, so that those within any cell stand together.
-    examples: Vec<(&'a [u8], Label)>,
+    space: Space,
+    k: usize,
+    /// The leaves that hold examples, in order, so that those within any cell stand together.
     leaves: Vec<usize>,
+    /// The examples of each.
+    trees: Vec<Tree>,
 }
 
-impl<'a> CellNeighbours<'a> {
-    pub(super) fn new(examples: Examples<'a>, metric: Metric<'a>) -> Result<Self> {
-        let cells = examples.cells.ok_or_else(Learner::needs_cells)?;
-        let leaf = |point| cells.around(point).last().map_or(0, |within| within.start);
+impl<'a> Neighbours<'a> {
+    pub(super) fn new(
+        examples: Examples<'a>,
+        cells: Option<&'a Cells>,
+        kernel: Option<Kernel<'a>>,
+        k: usize,
+    ) -> Result<Self> {
+        let features = examples.points.width();
+        let (metric, space) = (Metric::new(kernel, features)?, Space::new(kernel, features));
+        let leaf = |point| cells.and_then(|it| it.around(point).last()).map_or(0, |it| it.start);
         let mut placed: Vec<_> = examples.labelled.into_iter().map(|e| (leaf(e.0), e)).collect();
         placed.sort_by_key(|&(leaf, _)| leaf);
-        let (leaves, examples) = placed.into_iter().unzip();
-        Ok(Self { cells, metric, examples, leaves })
+        let (mut leaves, mut numbered): (Vec<usize>, Vec<Example>) = (placed.into_iter().zip(0..))
+            .map(|((leaf, (point, label)), number)| (leaf, (number, label, point)))
+            .unzip();
+        let (mut trees, mut start) = (Vec::new(), 0);
+        for same in leaves.chunk_by(|a, b| a == b) {
+            trees.push(Tree::new(&mut numbered[start..start + same.len()], &space, k));
+            start += same.len();
+        }
+        leaves.dedup();
+        Ok(Self { cells, metric, space, k, leaves, trees })
     }
 
     pub(super) fn predict(&self, point: &[u8]) -> Label {
         let before = |cell: usize| self.leaves.partition_point(|&leaf| leaf < cell);
-        let held = self.cells.around(point).map(|c| &self.examples[before(c.start)..before(c.end)]);
-        let smallest = held.take_while(|examples| !examples.is_empty()).last();
-        nearest(smallest.unwrap_or(&self.examples), self.metric, 1, point)
+        let around = self.cells.into_iter().flat_map(|cells| cells.around(point));
+        let held = around.map(|cell| &self.trees[before(cell.start)..before(cell.end)]);
+        let smallest = held.take_while(|trees| !trees.is_empty()).last().unwrap_or(&self.trees);
+        vote(&nearest(smallest, (self.metric, &self.space), self.k, point))
+            .expect("there is at least one example")
     }
-}
-
-/// The vote of the `k` nearest of `examples`, of which there is at least one.
-fn nearest(examples: &[(&[u8], Label)], metric: Metric<'_>, k: usize, point: &[u8]) -> Label {
-    let mut best = BinaryHeap::new();
-    for (index, (example, _)) in examples.iter().enumerate() {
-        let candidate = (metric.rank(example, point), index);
-        if best.len() < k {
-            best.push(candidate);
-        } else if let Some(mut worst) = best.peek_mut()
-            && candidate < *worst
-        {
-            *worst = candidate;
-        }
-    }
-    let labels: Vec<Label> = best.into_sorted_vec().iter().map(|&(_, i)| examples[i].1).collect();
-    vote(&labels).unwrap_or(examples[0].1)
 }
 
 /// The commonest of `labels`. A tie goes to the one that comes first.
