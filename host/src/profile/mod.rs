@@ -12,6 +12,7 @@
 mod c;
 mod edit;
 mod horizon;
+mod items;
 mod kernels;
 pub(crate) mod names;
 mod protect;
@@ -39,7 +40,7 @@ use crate::{
 
 /// The version of the format that is written. Every earlier one can be read.
 const VERSION: i64 = 1;
-/// No profile comes near this size, and a log given by mistake should not be read whole.
+/// Thousands of warm points can fill this, and a log given by mistake should not be read whole.
 const LARGEST_FILE: u64 = 16 << 20;
 /// Up to this much labeler memory, a pipeline is built to see that the core takes a profile.
 const TRIED_MEMORY: u32 = 1 << 20;

@@ -4,15 +4,16 @@ use std::{collections::HashSet, fmt::Display, ops};
 
 use askless_core::{
     AnswerRate, ConfigError, Delta, Epsilon, Label, Protection, Settings,
-    kernel::Family,
+    kernel::{Family, Term},
     pairs::CounterSettings,
     pipeline::{Axis, Feature, Range, WindowFeatures, WindowShape},
 };
 use serde::{Deserialize, de::DeserializeOwned};
-use toml::{Spanned, Value};
+use toml::{Spanned, Value, de::ValueDeserializer};
 
 use super::{
     Candidate, Candidates, Profile, VERSION,
+    items::Items,
     kernels::{TermSpec, family_named},
     names::{METHODS, PROMISES, SAMPLINGS},
 };
@@ -20,6 +21,9 @@ use crate::{
     Error, Result, log,
     samples::{FeatureSet, LabelAt, feature_key},
 };
+
+/// What is left of an array that [`Items`] has shortened. [`Text::items`] gives all of it.
+type Long<T> = Spanned<Vec<Spanned<T>>>;
 
 /// Read first and alone, since a later version may have keys that this one does not know.
 #[derive(Deserialize)]
@@ -103,8 +107,8 @@ struct KernelTable {
     name: Option<String>,
     family: Option<Spanned<String>>,
     share: Option<f64>,
-    weights: Option<Vec<f64>>,
-    rows: Option<Vec<Spanned<Vec<f64>>>>,
+    weights: Option<Long<f64>>,
+    rows: Option<Long<Vec<f64>>>,
     #[serde(default)]
     term: Vec<Spanned<KernelTable>>,
 }
@@ -127,10 +131,10 @@ struct CountersTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WarmTable {
-    points: Vec<Spanned<WarmPoint>>,
+    points: Long<WarmPoint>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WarmPoint {
     class: String,
@@ -138,7 +142,7 @@ struct WarmPoint {
 }
 
 pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
-    let text = Text { text, origin };
+    let text = Text::new(text, origin)?;
     if text.version()?.is_none() {
         return Err(
             text.error(0..0, "not a profile: it has no `version`; `askless tune` writes one")
@@ -173,14 +177,14 @@ pub(super) fn profile(text: &str, origin: &str) -> Result<Profile> {
         profile.counters = Some(text.counters(counters, &profile.settings)?);
     }
     profile.check().map_err(|error| text.error(file.labeler.map_or(0..0, |l| l.span()), error))?;
-    for point in file.warm.iter().flat_map(|warm| &warm.points) {
-        text.warm_point(point, &mut profile)?;
+    for point in file.warm.iter().flat_map(|warm| text.items(&warm.points)) {
+        text.warm_point(&point?, &mut profile)?;
     }
     Ok(profile)
 }
 
 pub(super) fn kernels_only(text: &str, origin: &str, features: usize) -> Result<Candidates> {
-    let text = Text { text, origin };
+    let text = Text::new(text, origin)?;
     text.version()?;
     match text.parse::<KernelsFile>()?.kernel.as_slice() {
         [] => Err(text.error(0..0, "no kernel here; add a `[[kernel]]` table")),
@@ -191,9 +195,18 @@ pub(super) fn kernels_only(text: &str, origin: &str, features: usize) -> Result<
 struct Text<'a> {
     text: &'a str,
     origin: &'a str,
+    items: Items,
 }
 
-impl Text<'_> {
+impl<'a> Text<'a> {
+    fn new(text: &'a str, origin: &'a str) -> Result<Self> {
+        let mut new = Self { text, origin, items: Items::default() };
+        new.items = Items::take_from(text).map_err(|at| {
+            new.error(at..at, "no profile is this long, apart from its points and kernels")
+        })?;
+        Ok(new)
+    }
+
     fn error(&self, span: ops::Range<usize>, message: impl Display) -> Error {
         let before = &self.text[..self.text.floor_char_boundary(span.start)];
         let line = before.matches('\n').count() + 1;
@@ -204,7 +217,25 @@ impl Text<'_> {
     }
 
     fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(self.text).map_err(|e| self.error(e.span().unwrap_or(0..0), e.message()))
+        toml::from_str(&self.items.rest).map_err(|error| self.syntax_error(0, &error))
+    }
+
+    fn syntax_error(&self, offset: usize, error: &toml::de::Error) -> Error {
+        let at = offset + error.span().map_or(0, |span| span.start);
+        self.error(at..at, error.message())
+    }
+
+    fn items<T: DeserializeOwned + Clone>(
+        &self,
+        array: &Long<T>,
+    ) -> impl Iterator<Item = Result<Spanned<T>>> {
+        let parse = |span: &ops::Range<usize>| {
+            let item = ValueDeserializer::parse(&self.text[span.clone()]).and_then(T::deserialize);
+            let item = item.map_err(|error| self.syntax_error(span.start, &error))?;
+            Ok(Spanned::new(span.clone(), item))
+        };
+        let taken = self.items.taken.get(&array.span().start).into_iter().flatten();
+        taken.map(parse).chain(array.get_ref().iter().cloned().map(Ok))
     }
 
     fn version(&self) -> Result<Option<i64>> {
@@ -377,12 +408,17 @@ impl Text<'_> {
         let family = family_named(family.get_ref()).map_err(|e| self.error(family.span(), e))?;
         let coefficients = match (family == Family::Projection, &table.weights, &table.rows) {
             (true, None, Some(rows)) => {
+                // One too many is enough for the kernel to be refused.
+                let rows = self.items(rows).take(Term::MAX_RANK + 1).collect::<Result<Vec<_>>>()?;
                 if let Some(row) = rows.iter().find(|row| row.get_ref().len() != features) {
                     return Err(self.error(row.span(), format!("a row needs {features} entries")));
                 }
                 rows.iter().flat_map(|row| row.get_ref()).copied().collect()
             }
-            (false, weights, None) => weights.clone().unwrap_or_else(|| vec![1.0]),
+            (false, None, None) => vec![1.0],
+            (false, Some(weights), None) => {
+                self.items(weights).map(|it| it.map(Spanned::into_inner)).collect::<Result<_>>()?
+            }
             _ => {
                 let message = "a projection has `rows`, and the other families have `weights`";
                 return Err(self.error(spanned.span(), message));

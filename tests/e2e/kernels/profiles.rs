@@ -1,5 +1,8 @@
 //! Profiles as people edit and use them.
 
+use askless::profile::{Candidate, Candidates, Profile};
+use askless_core::pipeline::Range;
+
 use super::logs::{candidates, log, stripes};
 use crate::support::Scratch;
 
@@ -67,9 +70,38 @@ fn a_mistake_is_named_with_its_line() {
         (with(&format!("{kernel}[counters]\nrule = \"19\"")), 7, "equal-share"),
         (with(&format!("{kernel}[counters]\nscales = 1")), 6, "from 2 to 96"),
         (with("[warm]\npoints = [{ class = \"x\", at = [1, 2] }]"), 5, "to `classes`"),
+        (
+            with("classes = [\"x\"]\n[warm]\npoints = [\n{ class = \"x\", at = [1,\n300] },\n]"),
+            8,
+            "300",
+        ),
+        (with(&format!("{kernel}weights = [\n1 2,\n3]")), 7, ""),
+        (with(&format!("{kernel}weights = [1,, 3]")), 6, "comma"),
+        (with(&format!("{kernel}weights = [1, # one\n2,\n]\nshares = 1")), 9, "shares"),
+        (with(&format!("x = [{}]", "1,".repeat(100_000))), 4, "this long"),
     ] {
         let message = scratch.write("p.toml", &text).refusal("replay a.csv --profile p.toml");
         let place = format!("p.toml, line {line}, column");
         assert!(message.contains(&place) && message.contains(cause), "{text}\n{message}");
     }
+}
+
+#[test]
+fn a_profile_at_every_limit_opens() {
+    let names = |stem: &str| Vec::from_iter((0..256).map(|n| format!("{stem} = [{n}, \"")));
+    let mut profile = Profile::new(names("rows"), vec![Range::new(-0.1, 0.1); 256]);
+    profile.classes = names("points");
+    profile.settings.memory = 1 << 19;
+    let numbers = |count| vec!["0.25"; count].join(",");
+    let weighted = vec![format!("gaussian:{}", numbers(256)); 7].join("+");
+    let mixture = format!("projection:{}+{weighted}", numbers(32 * 256));
+    let kernel: Candidate = mixture.parse().unwrap();
+    profile.kernels = Candidates::new(vec![kernel; 64], 256).unwrap();
+    let (limit, point) = (16 << 20, [255; 257]);
+    let bare = profile.to_toml().len();
+    profile.warm = point.repeat((limit - bare) / 1330);
+    let text = profile.to_toml();
+    assert!((limit * 99 / 100..=limit).contains(&text.len()), "{bare}, {}", text.len());
+    let scratch = Scratch::new();
+    assert!(Profile::load(scratch.write("p.toml", text).path("p.toml")).unwrap() == profile);
 }
