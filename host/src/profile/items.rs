@@ -15,7 +15,7 @@ const LONG_ARRAYS: [&str; 3] = ["points", "rows", "weights"];
 const MOST_ITEMS: usize = 1 << 20;
 /// A row of 256 numbers, or a point with its class, takes under 8 KiB.
 const MOST_ITEM_BYTES: usize = 64 << 10;
-/// The rest of a profile with the most features, classes and kernels has under a third as many.
+/// The rest of a profile with the most features, classes and kernels has about half as many.
 const MOST_TOKENS: usize = 100_000;
 
 #[derive(Default)]
