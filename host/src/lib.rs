@@ -40,6 +40,8 @@ pub mod cancel;
 pub mod cli;
 pub mod curve;
 mod error;
+#[cfg(feature = "cli")]
+mod export;
 mod file;
 pub mod label;
 pub mod learn;

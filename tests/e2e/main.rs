@@ -2,6 +2,7 @@
 
 mod boards;
 mod command;
+mod export;
 mod fuzz;
 mod input;
 mod kernels;

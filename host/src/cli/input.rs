@@ -1,6 +1,7 @@
 //! The flags that say how to read a log.
 
 mod bands;
+mod labelled;
 
 use std::{
     collections::HashSet,

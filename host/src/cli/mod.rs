@@ -5,6 +5,7 @@ mod completions;
 mod curve;
 mod demo;
 mod device;
+mod export;
 mod input;
 mod label;
 mod labeler;
@@ -45,6 +46,7 @@ enum Command {
     Demo(demo::Args),
     Replay(replay::Args),
     Label(label::Args),
+    Export(export::Args),
     Curve(curve::Args),
     Tune(tune::Args),
     Verify(verify::Args),
@@ -64,6 +66,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Demo(args) => demo::run(args).map(|()| 0),
         Command::Replay(args) => replay::run(args).map(|()| 0),
         Command::Label(args) => label::run(args),
+        Command::Export(args) => export::run(args),
         Command::Curve(args) => curve::run(args).map(|()| 0),
         Command::Tune(args) => tune::run(args).map(|()| 0),
         Command::Verify(args) => verify::run(args),
