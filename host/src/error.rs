@@ -29,6 +29,15 @@ pub enum Error {
     /// A board or an oracle did not do its part.
     #[error("{0}")]
     Peer(String),
+    /// An oracle's lines do not match its questions, so answers may have gone to the wrong rows.
+    #[error("{what}")]
+    #[non_exhaustive]
+    OutOfStep {
+        /// What it did, and what became of its answers.
+        what: String,
+        /// The row of the first answer that may be wrong, as may all that were given after it.
+        first_suspect: Option<u64>,
+    },
 }
 
 impl Error {

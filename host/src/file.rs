@@ -2,16 +2,18 @@
 
 use std::{
     fs::{File, OpenOptions},
-    io::{self, BufWriter, Write},
-    path::Path,
+    io::{self, BufWriter, Read, Write},
+    path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::{Error, Result, text::path_name};
+use crate::{Error, Result, cleanup::Cleanup, text::path_name};
 
 /// A draft's name is 8 bytes longer, and one of more than 255 would fail only at the commit.
 const MAX_FILE_NAME_BYTES: usize = 247;
+/// How a journal starts, whatever its version.
+pub(crate) const JOURNAL_MAGIC: &[u8] = b"{\"askless_journal\":";
 /// What an error calls standard output.
 pub const STDOUT: &str = "standard output";
 
@@ -22,7 +24,7 @@ pub fn is_stdout(path: &Path) -> bool {
 
 /// A file that takes its name only at [`commit`](Self::commit). Until then, and if that never
 /// comes, whatever has the name stays as it is. On Linux the draft has no name, where the file
-/// system allows that, so not even a kill leaves it behind.
+/// system allows that, so not even a kill leaves it behind. A journal of answers is never replaced.
 ///
 /// A device or a pipe cannot be replaced, so it is written to directly. So is standard output,
 /// under the name `-`.
@@ -32,7 +34,7 @@ pub struct AtomicFile {
 }
 
 enum Sink {
-    Draft(BufWriter<AtomicWriteFile>),
+    Draft { writer: BufWriter<File>, draft: Cleanup<AtomicWriteFile>, target: PathBuf },
     Direct(BufWriter<Box<dyn Write + Send>>),
     Growing(BufWriter<File>),
 }
@@ -85,7 +87,7 @@ impl AtomicFile {
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
-            Sink::Draft(draft) => draft,
+            Sink::Draft { writer, .. } => writer,
             Sink::Direct(direct) => direct,
             Sink::Growing(file) => file,
         }
@@ -104,6 +106,7 @@ impl Write for AtomicFile {
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
+        spare_journal(path)?;
         if path.exists() {
             // This also refuses a folder, and a file that is protected.
             let existing = OpenOptions::new().append(true).open(path)?;
@@ -123,17 +126,48 @@ impl Sink {
         // Some mounts refuse a change of owner even to root, which would fail the whole write.
         #[cfg(unix)]
         atomic_write_file::unix::OpenOptionsExt::preserve_owner(&mut options, false);
-        Ok(Self::Draft(BufWriter::with_capacity(1 << 16, options.open(target)?)))
+        let draft = Cleanup::new(|| options.open(&target))?;
+        let file = draft.with(|draft| draft.as_file().try_clone())?;
+        Ok(Self::Draft { writer: BufWriter::with_capacity(1 << 16, file), draft, target })
     }
 
     fn commit(self) -> io::Result<()> {
         match self {
-            // This syncs the draft, renames it, and syncs its folder.
-            Self::Draft(draft) => draft.into_inner()?.commit(),
+            Self::Draft { writer, draft, target } => {
+                // A signal waits for the commit, so the slow part comes before it.
+                writer.into_inner()?.sync_all()?;
+                spare_journal(&target)?;
+                // This renames the draft, and syncs its folder.
+                draft.finish(AtomicWriteFile::commit)
+            }
             Self::Direct(mut direct) => direct.flush(),
             Self::Growing(file) => file.into_inner()?.sync_all(),
         }
     }
+}
+
+/// An error if `path` leads to a journal. Its content tells that under any name, in any command.
+fn spare_journal(path: &Path) -> io::Result<()> {
+    // Opening a named pipe would wait for a writer.
+    let Some(Ok(file)) = path.is_file().then(|| File::open(path)) else { return Ok(()) };
+    let mut start = Vec::new();
+    file.take(JOURNAL_MAGIC.len() as u64).read_to_end(&mut start)?;
+    if start == JOURNAL_MAGIC {
+        let refusal = "this is a journal of answers; name another output, or delete it";
+        return Err(io::Error::new(io::ErrorKind::AlreadyExists, refusal));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_journal_that_appears_under_a_draft_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    let draft = AtomicFile::create(&path).unwrap();
+    std::fs::write(&path, JOURNAL_MAGIC).unwrap();
+    assert!(draft.commit().unwrap_err().to_string().contains("journal"));
+    assert_eq!(std::fs::read(&path).unwrap(), JOURNAL_MAGIC);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
 #[test]

@@ -35,6 +35,7 @@ pub mod batch;
 pub mod board;
 #[doc(hidden)]
 pub mod cancel;
+mod cleanup;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

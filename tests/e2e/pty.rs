@@ -6,13 +6,14 @@ use std::{
     ffi::OsStr,
     fs::File,
     io::{Read, Write},
-    os::unix::ffi::OsStrExt,
+    os::unix::{ffi::OsStrExt, process::ExitStatusExt},
     process::{Child, Command},
 };
 
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     fs::{Mode, OFlags},
+    process::{Pid, Signal, kill_process},
     pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt},
     termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize},
 };
@@ -72,6 +73,13 @@ impl Terminal {
         }
     }
 
+    /// All that is left to read, once the command has ended.
+    pub(crate) fn rest(&mut self) -> String {
+        // The end of a terminal is an error.
+        let _ = self.master.read_to_end(&mut self.unread);
+        String::from_utf8_lossy(&self.unread).into()
+    }
+
     /// Presses keys, once the prompt is reading them one by one.
     pub(crate) fn press(&mut self, keys: &str) {
         while tcgetattr(&self.master).unwrap().local_modes.contains(LocalModes::ICANON) {
@@ -84,6 +92,15 @@ impl Terminal {
     /// Whether typing shows, as it does at a shell's prompt.
     pub(crate) fn echoes(&self) -> bool {
         tcgetattr(&self.master).unwrap().local_modes.contains(LocalModes::ECHO)
+    }
+
+    pub(crate) fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// The signal of which the command dies.
+    pub(crate) fn fatal_signal(&mut self) -> Option<i32> {
+        self.child.wait().unwrap().signal()
     }
 
     pub(crate) fn status(&mut self) -> Option<i32> {

@@ -10,7 +10,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 use super::{Board, checkout::Checkout};
-use crate::{Error, Result};
+use crate::{Error, Result, cleanup::Cleanup};
 
 /// With `-icount shift=10` an instruction takes 2¹⁰ emulated nanoseconds, so a timer counts them.
 const QEMU_COUNTING: [&str; 2] = ["-icount", "shift=10"];
@@ -84,7 +84,10 @@ impl Board {
     }
 
     /// The command that emulates it running an ELF file, and a file that must outlast the command.
-    pub(super) fn emulating(self, firmware: &Path) -> Result<(Command, Option<NamedTempFile>)> {
+    pub(super) fn emulating(
+        self,
+        firmware: &Path,
+    ) -> Result<(Command, Option<Cleanup<NamedTempFile>>)> {
         // This also checks the file. QEMU would take any for raw code, and run it.
         let image = self.image(firmware)?;
         let mut command = self.emulator()?;
@@ -92,10 +95,10 @@ impl Board {
             command.arg("-kernel").arg(firmware);
             return Ok((command, None));
         }
-        let uf2 = NamedTempFile::with_suffix(".uf2")
-            .and_then(|mut file| file.write_all(&image).map(|()| file))
+        let uf2 = Cleanup::new(|| NamedTempFile::with_suffix(".uf2"))
+            .and_then(|uf2| uf2.with(|file| file.write_all(&image)).map(|()| uf2))
             .map_err(Error::io("a temporary file"))?;
-        command.arg(uf2.path());
+        command.arg(uf2.with(|file| file.path().to_owned()));
         Ok((command, Some(uf2)))
     }
 }

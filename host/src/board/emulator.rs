@@ -14,7 +14,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 use super::{Board, Port, port::Transport};
-use crate::{Error, Result};
+use crate::{Error, Result, cleanup::Cleanup};
 
 /// A board to emulate: the Pico under rp2040js, and the others under QEMU.
 #[derive(Clone, Debug)]
@@ -133,7 +133,7 @@ struct Running {
     name: &'static str,
     process: Child,
     _watchdog: Watchdog,
-    _image: Option<NamedTempFile>,
+    _image: Option<Cleanup<NamedTempFile>>,
     output: Receiver<Vec<u8>>,
     complaints: File,
 }

@@ -1,6 +1,7 @@
 //! The flags that say how to read a log.
 
 mod bands;
+mod labeling;
 mod labelled;
 
 use std::{
@@ -46,9 +47,11 @@ pub(crate) struct InputArgs {
     /// Use the integer window, and add the energy in N bands of frequencies for each column; 0 is its cheapest [default: none, the floating-point window; tune chooses]
     #[arg(long, value_name = "N|auto|none", allow_negative_numbers = true)]
     bands: Option<Bands>,
-    /// The rows in a second, so that bands are named in Hz
+    /// The rows in a second, so that bands are named in Hz, and questions have a time without a clock
     #[arg(long, value_name = "HZ", allow_negative_numbers = true, value_parser = parse_rate)]
     rate: Option<f64>,
+    #[arg(skip)]
+    rate_tells_time: bool,
     /// Which row of a window has its label [default: centre, or as the profile or the journal has it]
     #[arg(long, value_enum, hide_possible_values = true, value_name = "centre|end")]
     pub(crate) label_at: Option<LabelAt>,
@@ -105,16 +108,7 @@ impl InputArgs {
         labels: Labels,
         profile: Option<&Profile>,
     ) -> Result<Log> {
-        let mut options = ReadOptions::new(labels);
-        options.label.clone_from(&self.label);
-        options.label_from_name = self.label_from_name;
-        options.task.clone_from(&self.task);
-        options.ignore.clone_from(&self.ignore);
-        options.features.clone_from(&self.features);
-        options.missing = self.missing;
-        options.separator = self.separator;
-        options.decimal = self.decimal;
-        options.header_line = self.header_line;
+        let mut options = self.options(labels);
         let mut window = self.shape();
         if let Some(&Profile { ref features, window: own, .. }) = profile {
             if window.is_some_and(|window| Some(window) != own) || !self.features.is_empty() {
@@ -135,6 +129,20 @@ impl InputArgs {
             tell(log.peek()?.notes());
         }
         self.with_bands(log, profile)
+    }
+
+    fn options(&self, labels: Labels) -> ReadOptions {
+        let mut options = ReadOptions::new(labels);
+        options.label.clone_from(&self.label);
+        options.label_from_name = self.label_from_name;
+        options.task.clone_from(&self.task);
+        options.ignore.clone_from(&self.ignore);
+        options.features.clone_from(&self.features);
+        options.missing = self.missing;
+        options.separator = self.separator;
+        options.decimal = self.decimal;
+        options.header_line = self.header_line;
+        options
     }
 
     fn shape(&self) -> Option<WindowShape> {

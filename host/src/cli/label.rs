@@ -4,14 +4,17 @@ pub(crate) mod answers;
 mod horizon;
 mod keyboard;
 mod keys;
+mod plot;
 mod program;
 mod prompt;
+mod show;
+mod time;
 mod view;
 
 use std::path::{Path, PathBuf};
 
 use self::answers::{JournalArgs, OracleArgs};
-pub(crate) use self::{program::ProgramWithBar, prompt::Prompt};
+pub(crate) use self::{program::ProgramWithBar, prompt::Prompt, time::Timing};
 use super::{
     input::{self, InputArgs},
     labeler::LabelerArgs,
@@ -32,11 +35,9 @@ Examples:
   askless label walk.csv --out labelled.csv
   askless label walk.csv --out labelled.csv --oracle 'python3 ask.py' --report run.html
   askless label raw.csv --window 100 --hop 10 --classes rest,walk --out labelled.csv
+  askless label walk.csv --rate 50 --show ./seek --out labelled.csv
   askless label wrist.csv --protect fall:20% --horizon none --out labelled.csv
   zcat big.csv.gz | askless label - --range -2:2 --oracle ./ask --out labelled.csv";
-
-/// The status that a shell reports after Ctrl-C, so that `label && tune` stops at a quit.
-const QUIT: u8 = 130;
 
 /// Label a log, asking a person or a program about few of its rows
 #[derive(clap::Args)]
@@ -93,7 +94,8 @@ pub(crate) fn run(args: Args) -> Result<u8> {
     let result = result.map_err(|error| answers::reassure(error, &journal, session.answers()));
     let Some(summary) = result? else {
         terminal::note(format!("stopped; {}", answers::saved(&journal)));
-        return Ok(QUIT);
+        // So `label && tune` stops at a quit.
+        return Ok(terminal::INTERRUPTED);
     };
     input::tell(summary.notes.iter().cloned());
     report.map(|file| summary.page()?.save_to(file)).transpose()?;
@@ -117,8 +119,11 @@ impl Args {
         // The command that made a journal resumes it, whatever the default was then. A profile
         // leaves nothing to the default.
         let has_default = self.labeler.profile.is_none();
-        let input =
-            self.input.or_label_at(|| has_default.then(|| Session::label_at_of(journal))?);
+        let input = self
+            .input
+            .timing_rows()
+            .or_label_at(|| has_default.then(|| Session::label_at_of(journal))?)
+            .or_features(has_default.then(|| Session::features_of(journal)).flatten(), &source);
         let (mut log, profile) = self.labeler.open(&input, source, Labels::Given)?;
         input::tell(log.samples()?.notes());
         let test = self.run.test(&self.input, &profile)?;
@@ -134,15 +139,22 @@ impl Args {
     }
 
     fn oracle(&self, log: &Log, plan: &Plan) -> Result<Box<dyn Oracle>> {
-        Ok(match (&self.oracle.command, Prompt::terminal()) {
+        let timing = || Timing::new(Some(log), self.input.rate(&plan.profile));
+        match (&self.oracle.command, Prompt::terminal()) {
             (Some(command), _) => {
+                let program = ProgramWithBar::new(command, !is_stdout(&self.out), Halt::default());
+                let oracle = self.oracle.showing(Box::new(program), timing);
                 // Only a person looks at earlier rows, or takes an answer back.
                 log.source().stop_recording();
-                Box::new(ProgramWithBar::new(command, !is_stdout(&self.out), Halt::default()))
+                oracle
             }
-            (None, Some(term)) => Box::new(Prompt::new(term, Some(log), &plan.profile, None)?),
-            (None, None) => Box::new(Nobody),
-        })
+            (None, Some(term)) => {
+                let prompt =
+                    Prompt::new(term, Some(log), &plan.profile, timing()?, Halt::default());
+                self.oracle.showing(Box::new(prompt?), timing)
+            }
+            (None, None) => Ok(Box::new(Nobody)),
+        }
     }
 }
 

@@ -10,6 +10,9 @@ use serde::Serialize;
 use super::terminal;
 use crate::{Error, Result, log::Source, output::is_stdout};
 
+/// Linux gives up on a chain of so many links.
+const MOST_LINKS: usize = 40;
+
 /// Where a command's summary goes.
 #[derive(Clone, Copy)]
 pub(crate) enum Printer {
@@ -30,13 +33,15 @@ impl Printer {
     }
 }
 
-/// Refuses `outputs` that would overwrite each other, the `log` or one of the `other` inputs.
+/// Refuses `outputs` that would overwrite each other, the `log` or one of the `other` inputs. From
+/// now on, an interrupt deletes their drafts.
 pub(crate) fn check<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
     log: Option<&Source>,
     other: impl IntoIterator<Item = &'a PathBuf>,
     json: bool,
 ) -> Result<Printer> {
+    terminal::interrupt::watch();
     let inputs: Vec<PathBuf> = other.into_iter().map(|path| resolved(path)).collect();
     let (mut taken, mut is_piped) = (Vec::new(), false);
     for path in outputs {
@@ -63,6 +68,20 @@ pub(crate) fn check<'a>(
     }
 }
 
+/// Whether standard output or standard error is redirected to this file.
+pub(crate) fn is_redirected_to(path: &Path) -> bool {
+    let streams = ["/dev/stdout", "/dev/stderr"];
+    path.is_file() && streams.iter().any(|stream| resolved(Path::new(stream)) == resolved(path))
+}
+
+/// Where a file is, or would be once it is made, with every link followed.
 fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    let mut path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path.pop();
+        path.push(target);
+    }
+    let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).unwrap_or(path)
 }

@@ -1,5 +1,7 @@
 //! Results go to standard output; notes, warnings, errors and progress to standard error.
 
+pub(crate) mod interrupt;
+
 use std::{
     cell::RefCell,
     fmt::Display,
@@ -12,6 +14,9 @@ use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 
 use crate::{Error, Result, log::Note, output::STDOUT};
+
+/// The status that a shell reports after Ctrl-C.
+pub(crate) const INTERRUPTED: u8 = 130;
 
 /// The latest bar, which steps aside for a message.
 static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
@@ -64,8 +69,12 @@ pub(crate) fn error(message: impl Display) {
 fn tell(kind: StyledObject<&str>, message: impl Display) {
     // With standard error closed there is nobody left to tell.
     let write = || _ = writeln!(io::stderr().lock(), "{}: {message}", kind.bold().for_stderr());
+    latest_bar().suspend(write);
+}
+
+fn latest_bar() -> ProgressBar {
     let bar = BAR.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    bar.and_then(|bar| bar.upgrade()).unwrap_or_else(ProgressBar::hidden).suspend(write);
+    bar.and_then(|bar| bar.upgrade()).unwrap_or_else(ProgressBar::hidden)
 }
 
 /// A bar of `steps` steps that shows only on a terminal, and clears itself when dropped.
@@ -100,6 +109,7 @@ pub(crate) fn while_showing<T>(what: impl Display, work: impl FnOnce() -> T) -> 
     }
     let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     spinner.set_message(what.to_string());
+    *BAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(spinner.downgrade());
     spinner.enable_steady_tick(Duration::from_millis(120));
     work()
 }

@@ -7,11 +7,11 @@ use std::{
         mpsc::{Receiver, RecvTimeoutError},
     },
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 /// How soon a wait notices a halt.
-const LATENCY: Duration = Duration::from_millis(20);
+pub(super) const LATENCY: Duration = Duration::from_millis(20);
 
 /// A flag that all its clones share. An oracle that has one replies
 /// [`Quit`](super::Reply::Quit) once it is set.
@@ -37,21 +37,10 @@ impl Halt {
 
     /// The next message, unless its sender goes or the flag is set.
     pub fn receive<T>(&self, from: &Receiver<T>) -> Option<T> {
-        self.receive_within(from, Duration::MAX).ok()
-    }
-
-    /// The same for at most `limit`. A halt counts as a sender that has gone.
-    pub(super) fn receive_within<T>(
-        &self,
-        from: &Receiver<T>,
-        limit: Duration,
-    ) -> Result<T, RecvTimeoutError> {
-        let start = Instant::now();
         loop {
             match from.recv_timeout(LATENCY) {
-                Err(_) if self.is_set() => return Err(RecvTimeoutError::Disconnected),
-                Err(RecvTimeoutError::Timeout) if start.elapsed() < limit => (),
-                received => return received,
+                Err(RecvTimeoutError::Timeout) if !self.is_set() => (),
+                received => return received.ok(),
             }
         }
     }

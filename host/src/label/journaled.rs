@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    log::ClassId,
     outcome::{Classes, Outcome},
 };
 
@@ -41,6 +42,7 @@ pub(crate) struct JournaledOracle<'a> {
     oracle: Option<&'a mut dyn Oracle>,
     pub(crate) forecast: Forecast,
     withdrawn: Option<Entry>,
+    last_answer: Option<ClassId>,
     is_final: bool,
     /// Whether the journal's last answer is to a question of this pass, and so can be taken back.
     reached_last: bool,
@@ -56,7 +58,16 @@ impl<'a> JournaledOracle<'a> {
         withdrawn: Option<Entry>,
     ) -> Self {
         let (is_final, reached_last, is_partial) = (false, false, false);
-        Self { journal, oracle, forecast, withdrawn, is_final, reached_last, is_partial }
+        Self {
+            journal,
+            oracle,
+            forecast,
+            withdrawn,
+            last_answer: None,
+            is_final,
+            reached_last,
+            is_partial,
+        }
     }
 
     /// Whether a question has found nobody to answer it.
@@ -100,20 +111,19 @@ impl<'a> JournaledOracle<'a> {
                 let withdrawn =
                     self.withdrawn.take_if(|entry| entry.row == row).map(|entry| entry.label);
                 let question = Question {
-                    row: &fields,
-                    classes: classes.names(),
-                    progress: self.forecast.progress(settled),
                     can_go_back: !self.is_final && self.reached_last,
                     withdrawn: withdrawn.map(|label| label.map_or(Reply::Skip, Reply::Label)),
-                    live: None,
+                    last_answer: self.last_answer.map(|class| &*classes.names()[class.index()]),
+                    ..Question::new(&fields, classes.names(), self.forecast.progress(settled))
                 };
-                let label = put(*oracle, &question)?;
+                let label = put(*oracle, self.journal, &question)?;
                 // An answer that cannot be used must not reach the journal, or no run would get past it.
                 let reply = outcome(label.as_deref(), row, classes)?;
-                self.journal.append(&Entry { row, label, log, fields: Map::new() })?;
+                record(*oracle, self.journal, Entry { row, label, log, fields: Map::new() })?;
                 reply
             }
         };
+        self.last_answer = reply.class().or(self.last_answer);
         self.is_partial |= reply == Outcome::Unlabeled;
         self.reached_last |= self.journal.last_row() == Some(row);
         self.forecast.count_question(settled);
@@ -127,6 +137,11 @@ impl<'a> JournaledOracle<'a> {
         }
     }
 
+    /// Ends the oracle's part. An error means that the pass must not be used.
+    pub(crate) fn dismiss(&mut self) -> Result<()> {
+        self.oracle.as_mut().map_or(Ok(()), |oracle| dismiss(*oracle, self.journal))
+    }
+
     /// An error if the journal holds questions that the pass has not come to.
     pub(super) fn end(&self) -> Result<()> {
         self.journal.expect_end()
@@ -138,13 +153,47 @@ fn outcome(label: Option<&str>, row: u64, classes: &mut Classes) -> Result<Outco
     Ok(Outcome::Answered { class: classes.class_of_row(label, row)?, guess: None })
 }
 
-/// The oracle's label, or `None` if it skips.
-pub(crate) fn put(oracle: &mut dyn Oracle, question: &Question) -> Result<Option<String>, Stop> {
-    match oracle.ask(question)? {
+/// The oracle's label, or `None` if it skips. The answer before is on the disk by the time it is asked.
+pub(crate) fn put(
+    oracle: &mut dyn Oracle,
+    journal: &mut Journal,
+    question: &Question,
+) -> Result<Option<String>, Stop> {
+    if !oracle.confirm().map_err(|error| disown(journal, error))? {
+        return Err(Stop::Quit);
+    }
+    journal.release(true)?;
+    match oracle.ask(question).map_err(|error| disown(journal, error))? {
         Reply::Label(label) => Ok(Some(label).filter(|label| !label.trim().is_empty())),
         Reply::Skip => Ok(None),
         Reply::Back if question.can_go_back => Err(Stop::Back),
         Reply::Back => Err(Error::Peer("there is no answer that can be taken back".into()).into()),
         Reply::Quit => Err(Stop::Quit),
     }
+}
+
+/// Journals the answer that the oracle has just given, now or once it stands.
+pub(crate) fn record(oracle: &dyn Oracle, journal: &mut Journal, entry: Entry) -> Result<()> {
+    let is_provisional = oracle.is_provisional();
+    journal.hold(entry);
+    if is_provisional { Ok(()) } else { journal.release(true) }
+}
+
+/// Ends the oracle's part in a run, and journals its last answer if that stands.
+pub(crate) fn dismiss(oracle: &mut dyn Oracle, journal: &mut Journal) -> Result<()> {
+    let stands = oracle.dismiss().map_err(|error| disown(journal, error))?;
+    journal.release(stands)
+}
+
+/// Takes out of the journal what an oracle's failure has made suspect, and adds that to the error.
+fn disown(journal: &mut Journal, mut error: Error) -> Error {
+    let disowned = journal.release(false).and_then(|()| {
+        if let Error::OutOfStep { what, first_suspect: Some(row) } = &mut error
+            && let Some(done) = journal.retract(*row)?
+        {
+            *what += &format!(". {done}");
+        }
+        Ok(())
+    });
+    disowned.err().unwrap_or(error)
 }

@@ -41,6 +41,7 @@ mod program;
 mod progress;
 mod readings;
 mod session;
+mod shell;
 mod streaming;
 mod summary;
 mod surroundings;
@@ -53,12 +54,13 @@ pub use halt::Halt;
 #[doc(hidden)]
 pub use journal::MemoryJournal;
 #[doc(hidden)]
-pub use oracle::Live;
+pub use oracle::{Live, Moment};
 pub use oracle::{Oracle, Question, Reply, RowFields};
 pub use plan::Plan;
 pub use program::Program;
 pub use progress::Progress;
 pub use session::Session;
+pub(crate) use shell::shell;
 pub use summary::{ClassCounts, Counts, Summary};
 #[doc(hidden)]
 pub use surroundings::{Neighbour, Surroundings};
@@ -68,7 +70,7 @@ pub use wrong::{Protected, Wrong};
 pub(crate) use {
     digest::Digest,
     journal::{Entry, Journal, Subject},
-    journaled::{JournaledOracle, Stop, put, unasked},
+    journaled::{JournaledOracle, Stop, dismiss, put, record, unasked},
     oracle::{Legend, number},
     progress::Forecast,
     readings::Readings,

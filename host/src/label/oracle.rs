@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Neighbour, Progress};
+use super::{Neighbour, Progress, readings::Readings};
 use crate::{
     Result,
     samples::{Sample, Samples},
@@ -16,6 +16,24 @@ pub trait Oracle {
 
     /// Hears how far the run is, now and then between questions.
     fn hear(&mut self, _progress: &Progress) {}
+
+    /// Whether the last reply may yet turn out to be no answer, and so must not be journalled.
+    #[doc(hidden)]
+    fn is_provisional(&self) -> bool {
+        false
+    }
+
+    /// Before another question: waits until the last reply stands. `false` means to quit instead.
+    #[doc(hidden)]
+    fn confirm(&mut self) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// After the last question, however the run ends: whether the last reply stands.
+    #[doc(hidden)]
+    fn dismiss(&mut self) -> Result<bool> {
+        Ok(true)
+    }
 }
 
 /// What the oracle is asked. The labeler's guess is not part of it, since that would bias the audit.
@@ -34,6 +52,17 @@ pub struct Question<'a> {
     /// What there is to add if the row is a reading that a board has just taken.
     #[doc(hidden)]
     pub live: Option<Live<'a>>,
+    /// The class of the latest answer that gave one.
+    #[doc(hidden)]
+    pub last_answer: Option<&'a str>,
+}
+
+impl<'a> Question<'a> {
+    /// One that comes after no other.
+    pub(crate) fn new(row: &'a RowFields, classes: &'a [String], progress: Progress) -> Self {
+        let (withdrawn, live, last_answer) = (None, None, None);
+        Self { row, classes, progress, can_go_back: false, withdrawn, live, last_answer }
+    }
 }
 
 /// The circumstances of a question about a sensor.
@@ -76,6 +105,22 @@ pub struct RowFields {
     /// [plan](super::Plan::sends_readings) says to send them.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub readings: Map<String, Value>,
+    /// When the row was recorded.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub moment: Moment,
+}
+
+/// What a log tells of a row's time.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The seconds since the first row of its file, if there is a clock.
+    pub seconds: Option<f64>,
+    /// The clock's cell.
+    pub text: Option<String>,
+    /// The rows since its file or its task began.
+    pub rows_before: u64,
 }
 
 /// What it takes to name the parts of a sample.
@@ -95,7 +140,7 @@ impl Legend {
         }
     }
 
-    pub(crate) fn describe(&self, sample: &Sample) -> RowFields {
+    pub(crate) fn describe(&self, sample: &Sample, seen: &Readings) -> RowFields {
         let values = sample.row.values().unwrap_or_default();
         let fields = self.columns.iter().zip(sample.row.cells()).map(|((name, place), cell)| {
             // The cell has all of the digits; the value is there even if the cell is missing.
@@ -109,6 +154,11 @@ impl Legend {
             fields: fields.collect(),
             window: window.collect(),
             readings: Map::new(),
+            moment: Moment {
+                seconds: sample.row.seconds(),
+                text: sample.row.time_text().map(String::from),
+                rows_before: sample.row.number().saturating_sub(seen.stretch_start()),
+            },
         }
     }
 }

@@ -6,7 +6,7 @@ use askless_core::{Settings, pipeline::WindowShape};
 
 use super::{
     digest,
-    journal::{BANDS, HORIZON, LABEL_AT, PROTECT},
+    journal::{BANDS, FEATURES, HORIZON, LABEL_AT, PROTECT},
 };
 use crate::{
     Error, Result,
@@ -114,7 +114,7 @@ impl Plan {
             .protected()
             .map(|(name, it)| format!("{name}:{}@{}", it.epsilon.get(), it.horizon));
         let named = [
-            ("features", Some(profile.features.join(","))),
+            (FEATURES, Some(profile.features.join(","))),
             (
                 "window",
                 profile.window.map(|window| format!("{} every {}", window.length, window.hop)),

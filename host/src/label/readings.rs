@@ -17,6 +17,7 @@ pub(crate) struct Readings {
     keeps_all: bool,
     /// Whole readings, one after the other.
     values: VecDeque<f32>,
+    stretch_start: u64,
 }
 
 impl Readings {
@@ -24,16 +25,25 @@ impl Readings {
         let shape = samples.window().filter(|_| plan.sends_readings);
         let columns = shape.map_or(Vec::new(), |_| samples.reader().features().to_vec());
         let window = shape.map_or(0, |shape| usize::from(shape.length) * columns.len());
-        Self { columns, window, keeps_all: plan.procedure.is_some(), values: VecDeque::new() }
+        let keeps_all = plan.procedure.is_some();
+        Self { columns, window, keeps_all, values: VecDeque::new(), stretch_start: 1 }
     }
 
     pub(super) fn add(&mut self, row: &Row) {
+        if row.starts_stretch() {
+            self.stretch_start = row.number();
+        }
         if let Some(reading) = row.values().filter(|_| self.window > 0) {
             self.values.extend(reading);
             if !self.keeps_all {
                 self.values.drain(..self.values.len().saturating_sub(self.window));
             }
         }
+    }
+
+    /// The row with which the latest file or task began.
+    pub(super) fn stretch_start(&self) -> u64 {
+        self.stretch_start
     }
 
     /// Where the window that has just been completed ends.

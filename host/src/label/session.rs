@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Oracle, Plan, Summary,
-    journal::{self, Entry, HORIZON, Journal, LABEL_AT, MemoryJournal, Subject},
+    journal::{self, Entry, FEATURES, HORIZON, Journal, LABEL_AT, MemoryJournal, Subject},
     journaled::{JournaledOracle, Stop},
     progress::Forecast,
     streaming,
@@ -82,6 +82,11 @@ impl Session {
         journal::settings(journal)?.get(HORIZON).map_or(Some(Horizon::None), |it| it.parse().ok())
     }
 
+    /// A journal's features with commas between them, if it can be read and has answers.
+    pub(crate) fn features_of(journal: &Path) -> Option<String> {
+        journal::settings(journal)?.remove(FEATURES)
+    }
+
     /// The seed in use.
     pub fn seed(&self) -> u64 {
         self.journal.seed()
@@ -136,6 +141,9 @@ impl Session {
                 }
                 None => streaming::pass(log, plan, survey, seed, oracle, &mut outcomes, out),
             };
+            if !matches!(result, Err(Stop::Back)) {
+                oracle.dismiss()?;
+            }
             let partial = oracle.is_partial();
             match result {
                 Ok((engine, notes)) => {

@@ -112,8 +112,8 @@ impl Pass<'_, '_> {
         }
         let outcome = if let Decision::Ask(ticket) = decision {
             let describe = || {
-                let readings = readings.by_column(readings.end());
-                Ok((RowFields { readings, ..legend.describe(sample) }, digest.value()))
+                let (row, end) = (legend.describe(sample, readings), readings.end());
+                Ok((RowFields { readings: readings.by_column(end), ..row }, digest.value()))
             };
             match oracle.ask(row, recalled, *settled, &mut outcomes.classes, describe)? {
                 Outcome::Unlabeled => Outcome::Unlabeled,

@@ -30,6 +30,11 @@ impl Surroundings {
         Ok(Self { log: log.clone(), reader: log.reader()?, reach, rows: VecDeque::new() })
     }
 
+    /// Changes the number of rows on each side.
+    pub(crate) fn set_reach(&mut self, reach: u64) {
+        self.reach = reach;
+    }
+
     /// The reader, which knows the columns.
     pub fn reader(&self) -> &Reader {
         &self.reader

@@ -4,7 +4,7 @@ use super::{
     Plan,
     digest::Digest,
     journaled::{JournaledOracle, Stop, unasked},
-    oracle::{Legend, RowFields},
+    oracle::{Legend, Moment, RowFields},
     readings::Readings,
 };
 use crate::{
@@ -22,6 +22,7 @@ struct HeldSample {
     reply: Option<Outcome>,
     /// Its fields as JSON, which takes a tenth of their memory.
     fields: String,
+    moment: Moment,
     /// Where its window ends among the readings.
     end: usize,
     digest: String,
@@ -50,18 +51,27 @@ pub(super) fn pass(
         let (row, digest, classes) = (sample.row.number(), digest.value(), &mut outcomes.classes);
         given.push(sample.row.class_name().map(|it| classes.class_of_row(it, row)).transpose()?);
         let reply = oracle.recall(row, classes, || digest.clone())?;
-        let fields = serde_json::to_string(&legend.describe(&sample)).map_err(Error::input)?;
-        rows.push(HeldSample { row, reply, fields, end: readings.end(), digest });
+        let described = legend.describe(&sample, &readings);
+        let fields = serde_json::to_string(&described).map_err(Error::input)?;
+        rows.push(HeldSample {
+            row,
+            reply,
+            fields,
+            moment: described.moment,
+            end: readings.end(),
+            digest,
+        });
     }
     oracle.end()?;
 
     let (givens, mut stop) = (given.iter().flatten().count(), None);
     let ask = |question: Question, classes: &mut Classes| {
-        let HeldSample { row, reply, fields, end, digest } = &mut rows[question.row];
+        let HeldSample { row, reply, fields, moment, end, digest } = &mut rows[question.row];
         let settled = question.settled.saturating_sub(givens) as u64;
         let describe = || {
             let fields = serde_json::from_str(fields).map_err(Error::input)?;
-            Ok((RowFields { readings: readings.by_column(*end), ..fields }, digest.clone()))
+            let (readings, moment) = (readings.by_column(*end), moment.clone());
+            Ok((RowFields { readings, moment, ..fields }, digest.clone()))
         };
         let asked = oracle.ask(*row, *reply, settled, classes, describe);
         asked.map(|asked| reply.insert(asked).class()).map_err(|reason| {

@@ -80,6 +80,20 @@ fn a_log_that_is_stopped_in_any_way_ends_as_an_unbroken_one_and_no_row_is_sent_t
 }
 
 #[test]
+fn an_oracle_that_is_out_of_step_leaves_no_answer_no_trail_and_no_output() {
+    let (scratch, run) = (Scratch::new(), format!("{LOG} --board sifive"));
+    furnish(&scratch);
+    let failed = with_oracle(&scratch, &run, "5 'echo cold; echo warm'").code(2);
+    let message = String::from_utf8_lossy(&failed.get_output().stderr);
+    assert!(message.contains("out of step") && message.contains("device configure"), "{message}");
+    for name in ["out.csv", "out.csv.journal", "out.csv.journal.board"] {
+        assert!(!scratch.path(name).exists(), "{name}");
+    }
+    with_oracle(scratch.write("asked", ""), &run, "").success();
+    assert_eq!(["out.csv", "asked"].map(|name| scratch.read(name)), unbroken());
+}
+
+#[test]
 fn a_board_that_starts_afresh_is_sent_the_log_again_and_the_journal_answers() {
     let (scratch, run) = (Scratch::new(), format!("{LOG} --board sifive"));
     furnish(&scratch);

@@ -5,11 +5,19 @@
 mod centre;
 mod forecast;
 mod frozen;
+mod interrupt;
+mod outputs;
 mod program;
 mod prompt;
 mod readings;
 mod resume;
 mod settings;
+mod show;
+mod step;
+
+use std::fs;
+
+use serde_json::Value;
 
 use crate::support::{Scratch, watch};
 
@@ -49,6 +57,22 @@ fn label(scratch: &Scratch, arguments: &str) -> assert_cmd::Command {
 /// The rows that the script was asked about, in order.
 fn asked(scratch: &Scratch) -> Vec<usize> {
     scratch.read("asked").lines().map(|row| row.parse().unwrap()).collect()
+}
+
+/// The rows of the journal's whole lines.
+fn journalled(scratch: &Scratch) -> Vec<usize> {
+    let text = fs::read_to_string(scratch.path("out.csv.journal")).unwrap_or_default();
+    let whole = text.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
+    whole.map(|line| line.parse::<Value>().unwrap()["row"].as_u64().unwrap() as usize).collect()
+}
+
+/// The names in the folder, in order.
+fn files(scratch: &Scratch) -> Vec<String> {
+    let entries = fs::read_dir(scratch.path("")).unwrap();
+    let mut names: Vec<_> =
+        entries.map(|it| it.unwrap().file_name().display().to_string()).collect();
+    names.sort();
+    names
 }
 
 /// The `assigned` and `source` of each row.

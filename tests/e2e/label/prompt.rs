@@ -131,6 +131,59 @@ fn a_person_sees_the_middle_row_and_its_whole_window_even_of_a_pipe() {
 }
 
 #[test]
+fn enter_gives_the_last_answer_again_also_after_a_skip_a_correction_and_a_stop() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", DOOR);
+    let mut terminal = Terminal::run(&scratch, LABEL);
+    assert!(!terminal.answer(1, "\rshut\r").contains("[Enter]"));
+    terminal.answer(2, "1");
+    assert!(terminal.answer(4, "<").contains("[Enter] open"));
+    assert!(terminal.answer(2, "\r").contains("[Enter] shut"));
+    terminal.answer(4, ">");
+    terminal.answer(5, "\x1b");
+    assert_eq!(terminal.status(), Some(130));
+    let mut terminal = Terminal::run(&scratch, LABEL);
+    terminal.answer(5, "\r");
+    terminal.answer(6, "\r");
+    terminal.expect("wrote out.csv");
+    let labels = verdicts(&scratch.read("out.csv")).into_iter().map(|(label, _)| label);
+    assert!(labels.eq(["shut", "shut", "open", "", "shut", "shut"]));
+}
+
+#[test]
+fn the_plot_is_several_lines_high_and_zooms_and_pages_within_the_screen() {
+    let scratch = Scratch::new();
+    let row = |n: usize| {
+        (3..9).map(|period| format!("{}.5", n % period)).collect::<Vec<_>>().join(",") + "\n"
+    };
+    scratch.write(
+        "log.csv",
+        "ax,ay,az,wx,wy,wz\n".to_owned() + &String::from_iter((0..1000).map(row)),
+    );
+    let mut terminal = Terminal::run(&scratch, &format!("{LABEL} --window 400 --rate 50"));
+    let mut screen = terminal.question();
+    assert!(screen.starts_with("201 at 0:04.00 · question 1"), "{screen}");
+    let (up, down) = ("\x1b[A", "\x1b[B");
+    for (key, rows, feature) in [
+        (up, "1 to 801", "ax"),
+        (up, "1 to 501", "ax"),
+        ("\t", "51 to 351", "ax"),
+        (down, "51 to 351", "wx"),
+        ("\t", "1 to 501", "wx"),
+        ("\x1b", "1 to 501", "ax"),
+    ] {
+        let is_curve = |line: &&str| line.contains(|c| ('\u{2801}'..='\u{28ff}').contains(&c));
+        assert!(screen.lines().filter(is_curve).count() >= 4, "{screen}");
+        assert!(screen.contains(&format!("rows {rows}")), "{rows} in {screen}");
+        assert!(screen.contains(&format!("{feature} │")), "{feature} in {screen}");
+        assert!(screen.lines().count() < 24, "{screen}");
+        assert!(!screen.contains('…'), "{screen}");
+        terminal.press(key);
+        screen = if key == "\x1b" { terminal.expect("stopped") } else { terminal.question() };
+    }
+}
+
+#[test]
 fn text_from_the_log_cannot_steer_the_terminal() {
     let scratch = Scratch::new();
     scratch.write("log.csv", "x,\x1b]0;a,label\n1,\x1b]0;b,\n5,c,\x1b]0;c\n");

@@ -15,13 +15,6 @@ use serde_json::Value;
 use super::*;
 use crate::support::{BINARY, in_repository};
 
-/// The rows of the journal's whole lines.
-fn journalled(scratch: &Scratch) -> Vec<usize> {
-    let text = fs::read_to_string(scratch.path("out.csv.journal")).unwrap_or_default();
-    let whole = text.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
-    whole.map(|line| line.parse::<Value>().unwrap()["row"].as_u64().unwrap() as usize).collect()
-}
-
 fn unbroken(truth: &str, arguments: &str) -> (String, Vec<usize>) {
     let scratch = recording(truth);
     label(&scratch, arguments).assert().success();
@@ -160,6 +153,31 @@ fn partial_writes_what_is_known_and_undo_asks_again() {
     scratch.write("hook", "[ $row = 8 ] && echo changed && continue");
     label(&scratch, "log.csv --out out.csv --undo").assert().success();
     assert_eq!(verdicts(&scratch.read("out.csv"))[7].0, "changed");
+}
+
+#[test]
+fn a_journal_keeps_its_features_where_the_reader_would_choose_others() {
+    let rows: String =
+        (0..30).map(|n| format!("{}.5,{}.25,{}.5,c{}\n", n % 7, n % 5, n % 3, n % 2)).collect();
+    for window in ["", "--window 2"] {
+        let scratch = recording(&format!("x,\"y, raw\",z,label\n{rows}"));
+        let run =
+            |flags| label(&scratch, &format!("log.csv --out out.csv {window} {flags}")).assert();
+        scratch.write("hook", "[ $((n += 1)) = 5 ] && exit 1");
+        run("--features 2,x").code(2);
+        let earlier = journalled(&scratch);
+        for flags in ["--ignore x", "--features x,z"] {
+            assert!(stderr(run(flags).code(2)).contains("this journal holds 4 answers"), "{flags}");
+        }
+        scratch.write("hook", "").write("asked", "");
+        assert!(stderr(run("").success()).contains("using the features y, raw,x, as the journal"));
+        run("--undo").success();
+        run("--keep-answers --epsilon 0.2").success();
+        assert!(earlier.len() == 4 && asked(&scratch).iter().all(|row| !earlier.contains(row)));
+
+        scratch.write("log.csv", "a,b\n1.5,2.5\n3.5,1.5\n");
+        assert!(stderr(run("").code(2)).contains("for other data"));
+    }
 }
 
 /// The journal as a version would have left it whose labeler, under `seed`, asked other questions.

@@ -73,6 +73,11 @@ impl LogJob {
         Ok(job)
     }
 
+    /// Where the board's decisions are kept, beside a `journal`.
+    pub fn trail_path(journal: &Path) -> PathBuf {
+        Trail::beside(journal)
+    }
+
     /// The number of replies in the journal.
     pub fn answers(&self) -> u64 {
         self.journal.entries()
@@ -95,7 +100,8 @@ impl LogJob {
         let _ = fs::remove_file(self.trail_path);
     }
 
-    /// Sends what the board has yet to see. However that ends, the output has every row.
+    /// Sends what the board has yet to see. However that ends, the output has every row, unless
+    /// answers are suspect. Then it is left as it was.
     pub fn run(
         &mut self,
         mut run: BoardRun,
@@ -151,6 +157,13 @@ impl LogJob {
             pass.run.outcomes.record(outcome, None)?;
             pass.run.notes.drain(..).for_each(&mut *tell);
             readings = samples.reader().rows();
+        }
+        let result = pass.oracle.dismiss().and(result);
+        if let Err(error @ Error::OutOfStep { first_suspect: Some(_), .. }) = result {
+            // The board's decisions may rest on those answers.
+            drop(pass);
+            let _ = fs::remove_file(&self.trail_path);
+            return Err(error);
         }
         Ok(Recorded { readings, is_partial: pass.is_partial, ..pass.run.finish(result, &terms)? })
     }
@@ -242,8 +255,8 @@ impl Pass<'_, '_> {
             // The ledger may have earned from a lost sample, so the file needs a label for it.
             Decided::Ask(_) | Decided::Lost => {
                 let describe = || {
-                    let readings = readings.by_column(readings.end());
-                    Ok((RowFields { readings, ..legend.describe(sample) }, digest.value()))
+                    let (row, end) = (legend.describe(sample, readings), readings.end());
+                    Ok((RowFields { readings: readings.by_column(end), ..row }, digest.value()))
                 };
                 *outcome = oracle.ask(sample.row.number(), recalled, settled, classes, describe)?;
                 if let Some(ticket) = open.take_if(|ticket| decided == Decided::Ask(*ticket)) {

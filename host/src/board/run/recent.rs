@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Result,
-    label::{Neighbour, Plan, RowFields, number},
+    label::{Moment, Neighbour, Plan, RowFields, number},
     profile::Profile,
     samples::FeatureSet,
 };
@@ -66,6 +66,7 @@ impl Recent {
                 .filter(|_| self.sends_readings)
                 .map(column)
                 .collect(),
+            moment: Moment { rows_before: u64::from(*index), ..Moment::default() },
         };
         let near = self.readings.iter().map(|(index, values)| Neighbour {
             number: u64::from(*index),

@@ -16,7 +16,7 @@ use crate::{
     Error, Result,
     board::{backlog::HeardQuestion, record::Recording},
     file::AtomicFile,
-    label::{Entry, Journal, Live, Oracle, Plan, Progress, Question, Stop, put},
+    label::{Entry, Journal, Live, Oracle, Plan, Progress, Question, Stop, dismiss, put, record},
     log::Note,
     outcome::{LabelledWriter, Outcome},
     text::path_name,
@@ -91,7 +91,7 @@ impl SensorJob {
             let served = oracle.map_or(Ok(()), |oracle| {
                 let served = self.serve(oracle, messages, &to_board, joins, tell);
                 halt.set();
-                served
+                dismiss(oracle, &mut self.journal).and(served)
             });
             board.join().unwrap_or_else(|reason| panic::resume_unwind(reason)).and(served)
         });
@@ -113,6 +113,7 @@ impl SensorJob {
         joins: bool,
         tell: &mut dyn FnMut(Note),
     ) -> Result<()> {
+        let (mut asked, mut last_answer) = (0, None);
         for message in messages {
             let (heard, classes) = match message {
                 Message::Ask { question, classes } => (question, classes),
@@ -122,23 +123,21 @@ impl SensorJob {
                 }
             };
             let question = Question {
-                row: &heard.row,
-                classes: &classes,
-                progress: Progress { asked: self.answers(), ..Progress::default() },
-                can_go_back: false,
-                withdrawn: None,
                 live: Some(Live { near: &heard.near, joins }),
+                last_answer: last_answer.as_deref(),
+                ..Question::new(&heard.row, &classes, Progress { asked, ..Progress::default() })
             };
-            let label = match put(oracle, &question) {
+            let label = match put(oracle, &mut self.journal, &question) {
                 Ok(label) => label,
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Back | Stop::Quit) => break,
             };
             let (row, fields) = (heard.row.number, heard.row.fields);
-            let entry = Entry { row, label, log: String::new(), fields };
-            let journalled = self.journal.append(&entry);
+            let entry = Entry { row, label: label.clone(), log: String::new(), fields };
+            let journalled = record(oracle, &mut self.journal, entry);
+            (asked, last_answer) = (asked + 1, label.clone().or(last_answer));
             // The receiver outlives both threads.
-            let _ = to_board.send((heard.ticket, entry.label));
+            let _ = to_board.send((heard.ticket, label));
             journalled?;
         }
         Ok(())

@@ -6,7 +6,7 @@
 use std::{
     collections::VecDeque,
     fs::{self, File},
-    io::{self, Write},
+    io::{self, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -111,10 +111,10 @@ impl Trail {
     }
 
     /// Whether a journal with so many `answers` can be the one that was written with this trail.
-    /// The last question may still be open.
+    /// The last question may still be open, and a program's answer before it may not have stood yet.
     pub(super) fn suits(&self, answers: u64) -> bool {
         let closed = self.decided.iter().rev().skip(1).filter(|it| matches!(it, Decided::Ask(_)));
-        closed.count() as u64 <= answers
+        closed.count() as u64 <= answers + 1
     }
 
     /// The names that the class numbers had, unless `classes` keeps them all.
@@ -143,8 +143,11 @@ impl Trail {
 
     /// Makes the file hold this trail, and opens it for more.
     pub(super) fn writer(&self, path: &Path) -> Result<TrailWriter> {
-        let file = File::options().append(true).create(true).open(path);
-        let file = file.and_then(|file| file.set_len(self.end).map(|()| file));
+        // Windows would refuse to truncate a file that is opened for appending.
+        let file = File::options().write(true).create(true).truncate(false).open(path);
+        let file = file.and_then(|mut file| {
+            file.set_len(self.end).and_then(|()| file.seek(SeekFrom::End(0))).map(|_| file)
+        });
         let (file, classes) = (file.map_err(Error::file(path))?, self.classes.len());
         let mut writer = TrailWriter { file, path: path.into(), classes };
         if self.end == 0 {

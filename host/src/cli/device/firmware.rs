@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::BoardArgs;
-use crate::{Result, output::AtomicFile};
+use crate::{Result, cli::outputs, output::AtomicFile};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  askless device firmware --board pico --out askless.uf2")]
@@ -14,5 +14,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { out }: Args, board: &BoardArgs) -> Result<()> {
+    outputs::check([&out], None, [], false)?;
     AtomicFile::save(&out, board.image()?)
 }

@@ -17,10 +17,11 @@ use crate::{
     cli::{
         input::{self, InputArgs},
         label::{
-            ProgramWithBar, Prompt,
+            ProgramWithBar, Prompt, Timing,
             answers::{self, JournalArgs, OracleArgs},
         },
-        outputs, terminal,
+        outputs,
+        terminal::{self, interrupt},
     },
     label::{self, Halt, Plan},
     log::Labels,
@@ -74,7 +75,8 @@ pub(super) fn run(args: Args, connect: impl FnOnce() -> Result<Device>) -> Resul
         .then(|| args.input.open(&args.files, Labels::Optional, Some(&plan.profile)));
     let log = log.transpose()?;
     let (source, journal) = (log.as_ref().map(Log::source), args.journal.path(&args.out)?);
-    let summary = outputs::check([&args.out, &journal], source, [&args.profile], args.json)?;
+    let written = [&args.out, &journal, &LogJob::trail_path(&journal)];
+    let summary = outputs::check(written, source, [&args.profile], args.json)?;
     if log.is_none() && is_stdout(&args.out) {
         return Err(Error::input("a sensor's recording needs a file; name one in place of -"));
     }
@@ -116,12 +118,13 @@ impl Args {
         let mut device = connect()?;
         let setup = prepare(&mut device, &mut plan.profile, self, job.is_resumed())?;
         answers::tell_start(journal, job.answers());
-        let halt = halt_at_signal()?;
+        let halt = interrupt::halt()?;
         let mut oracle = self.oracle(Some(job.log()), &plan.profile, &halt)?;
         let result = job.run(self.start(&mut device, plan, halt)?, &mut *oracle, &mut |note| {
             input::tell([note])
         });
-        let counts = result.map_err(|error| answers::reassure(error, journal, job.answers()))?;
+        let result = result.map_err(|error| answers::reassure(error, journal, job.answers()));
+        let counts = result.map_err(|error| advise(error, None))?;
         save(&mut device, setup)?;
         // Such a journal would stand in the way of the next log that is run in this folder.
         if self.journal.is_nameless(&self.out) {
@@ -141,7 +144,7 @@ impl Args {
         let mut job = SensorJob::open(&plan, &self.out, journal)?;
         let mut device = connect()?;
         let setup = prepare(&mut device, &mut plan.profile, self, false)?;
-        let halt = halt_at_signal()?;
+        let halt = interrupt::halt()?;
         let mut oracle = match setup.oracle {
             Oracle::Link => Some(self.oracle(None, &plan.profile, &halt)?),
             _ if self.oracle.command.is_none() => None,
@@ -150,7 +153,7 @@ impl Args {
         let oracle = oracle.as_mut().map(|oracle| &mut **oracle as &mut dyn label::Oracle);
         let result =
             job.run(self.start(&mut device, plan, halt)?, oracle, &mut |note| input::tell([note]));
-        let counts = result.inspect_err(|_| {
+        let counts = result.map_err(|error| advise(error, Some(&self.out))).inspect_err(|_| {
             if job.answers() > 0 {
                 terminal::note(format!("the recording so far is in {}", path_name(&self.out)));
             }
@@ -170,25 +173,31 @@ impl Args {
         halt: &Halt,
     ) -> Result<Box<dyn label::Oracle>> {
         let (term, halt) = (Prompt::terminal().filter(|_| io::stdin().is_terminal()), halt.clone());
-        Ok(match (&self.oracle.command, term) {
+        let timing = || Timing::new(log, self.input.rate(profile));
+        let oracle: Box<dyn label::Oracle> = match (&self.oracle.command, term) {
             (Some(command), _) => {
                 Box::new(ProgramWithBar::new(command, log.is_some() && !is_stdout(&self.out), halt))
             }
             (None, Some(term)) => {
                 terminal::note("the board learns each answer at once, so none can be taken back");
-                Box::new(Prompt::new(term, log, profile, Some(halt))?)
+                Box::new(Prompt::new(term, log, profile, timing()?, halt)?)
             }
             (None, None) => Box::new(Lines::new(profile, halt)),
-        })
+        };
+        self.oracle.showing(oracle, timing)
     }
 }
 
-/// From now on Ctrl-C, a hang-up or a request to terminate ends the run in good order.
-fn halt_at_signal() -> Result<Halt> {
-    let halt = Halt::default();
-    let shared = halt.clone();
-    ctrlc::set_handler(move || shared.set()).map_err(Error::input)?;
-    Ok(halt)
+/// Adds what is left to do where suspect answers have reached the board, and a `recording` of it.
+fn advise(mut error: Error, recording: Option<&Path>) -> Error {
+    if let Error::OutOfStep { what, first_suspect: Some(row) } = &mut error {
+        if let Some(out) = recording {
+            *what += &format!(". In {}, trust no label from reading {row} on", path_name(out));
+        }
+        *what += ". The board may have learnt wrong answers: check the profile's classes, and \
+                  start it afresh with `askless device configure`";
+    }
+    error
 }
 
 fn save(device: &mut Device, setup: Setup) -> Result<()> {

@@ -37,7 +37,7 @@ impl InputArgs {
             None => log,
         };
         let mut features = log.window_features().cloned();
-        if self.rate.is_some() {
+        if self.rate.is_some() && (features.is_some() || !self.rate_tells_time) {
             features.as_mut().ok_or_else(|| Error::input(RATE_NEEDS_BANDS))?.rate = self.rate;
         }
         Ok(log.with_window_features(features))
@@ -55,7 +55,9 @@ impl InputArgs {
                 features.rate = self.rate.or(features.rate);
                 features.axes.iter_mut().for_each(|it| it.range = self.range.unwrap_or(it.range));
             }
-            None if self.rate.is_some() => return Err(Error::input(RATE_NEEDS_BANDS)),
+            None if self.rate.is_some() && !self.rate_tells_time => {
+                return Err(Error::input(RATE_NEEDS_BANDS));
+            }
             None => profile.ranges.iter_mut().for_each(|it| *it = self.range.unwrap_or(*it)),
         }
         profile.check().map(|()| profile)

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::{show::Showing, time::Timing};
 use crate::{
     Error, Result,
-    cli::terminal,
-    label::Plan,
+    cli::{outputs, terminal},
+    label::{Oracle, Plan},
     output::{is_stdout, path_name},
 };
 
@@ -20,12 +21,27 @@ pub(crate) struct OracleArgs {
     /// Classes to put on keys from the start, with commas between them
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     classes: Vec<String>,
+    /// A shell command to run at each question, as to seek a video; it gets ASKLESS_ROW and ASKLESS_SECONDS in its environment
+    #[arg(long, value_name = "CMD")]
+    show: Option<String>,
 }
 
 impl OracleArgs {
     pub(crate) fn apply(&self, plan: &mut Plan) {
         plan.classes.clone_from(&self.classes);
         plan.sends_readings = self.readings;
+    }
+
+    /// The oracle, with any command of `--show` beside it.
+    pub(crate) fn showing(
+        &self,
+        oracle: Box<dyn Oracle>,
+        timing: impl FnOnce() -> Result<Timing>,
+    ) -> Result<Box<dyn Oracle>> {
+        Ok(match &self.show {
+            Some(command) => Box::new(Showing::new(oracle, command, timing()?)),
+            None => oracle,
+        })
     }
 }
 
@@ -42,12 +58,19 @@ pub(crate) struct JournalArgs {
 
 impl JournalArgs {
     pub(crate) fn path(&self, out: &Path) -> Result<PathBuf> {
-        match &self.journal {
-            Some(path) if is_stdout(path) => Err(Error::input("--journal must name a file")),
-            Some(path) => Ok(path.clone()),
-            None if self.is_nameless(out) => Ok("askless.journal".into()),
-            None => Ok(out.with_added_extension("journal")),
+        let path = match &self.journal {
+            Some(path) if is_stdout(path) => {
+                return Err(Error::input("--journal must name a file"));
+            }
+            Some(path) => path.clone(),
+            None if self.is_nameless(out) => "askless.journal".into(),
+            None => out.with_added_extension("journal"),
+        };
+        if outputs::is_redirected_to(&path) {
+            let name = path_name(&path);
+            return Err(Error::input(format!("{name} is the journal; redirect to another file")));
         }
+        Ok(path)
     }
 
     /// Whether neither the flag nor the output gives the journal a name of its own.
@@ -77,6 +100,9 @@ pub(crate) fn saved(journal: &Path) -> String {
 pub(crate) fn reassure(error: Error, journal: &Path, answers: u64) -> Error {
     match error {
         Error::Peer(what) if answers > 0 => Error::Peer(format!("{what}; {}", saved(journal))),
+        Error::OutOfStep { what, first_suspect } if answers > 0 => {
+            Error::OutOfStep { what: format!("{what}; {}", saved(journal)), first_suspect }
+        }
         error => error,
     }
 }

@@ -32,9 +32,18 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    /// The reply that the key completes, if it does.
-    pub(super) fn press(&mut self, key: &Key, classes: &[String]) -> Option<Reply> {
-        let is_blank = self.text.is_empty() && !self.is_literal;
+    pub(super) fn is_blank(&self) -> bool {
+        self.text.is_empty() && !self.is_literal
+    }
+
+    /// The reply that the key completes, if it does. Enter alone repeats the `last` answer.
+    pub(super) fn press(
+        &mut self,
+        key: &Key,
+        classes: &[String],
+        last: Option<&str>,
+    ) -> Option<Reply> {
+        let is_blank = self.is_blank();
         let keyed = |pressed| class_keys(classes).iter().position(|&key| key == Some(pressed));
         match *key {
             Key::CtrlC | Key::Char('\x04') => return Some(Reply::Quit),
@@ -50,6 +59,7 @@ impl Draft {
             Key::Escape | Key::Char('\x15') => *self = Self::default(),
             Key::Backspace => self.is_literal &= self.text.pop().is_some(),
             Key::Tab => self.complete(classes),
+            Key::Enter if is_blank => return last.map(|class| Reply::Label(class.into())),
             Key::Enter => return self.reply(classes),
             Key::Char(c) if !c.is_control() && self.text.len() + c.len_utf8() <= MAX_NAME_BYTES => {
                 self.text.push(c);
@@ -112,7 +122,7 @@ mod tests {
             '\x08' => Key::Backspace,
             c => Key::Char(c),
         };
-        keys.chars().find_map(|c| draft.press(&key(c), &classes))
+        keys.chars().find_map(|c| draft.press(&key(c), &classes, None))
     }
 
     fn label(name: &str) -> Option<Reply> {

@@ -28,6 +28,18 @@ impl Oracle for ProgramWithBar {
         self.program.ask(question)
     }
 
+    fn is_provisional(&self) -> bool {
+        self.program.is_provisional()
+    }
+
+    fn confirm(&mut self) -> Result<bool> {
+        self.program.confirm()
+    }
+
+    fn dismiss(&mut self) -> Result<bool> {
+        self.program.dismiss()
+    }
+
     fn hear(&mut self, progress: &Progress) {
         if let Some(total) = progress.total {
             self.bar.set_length(total);

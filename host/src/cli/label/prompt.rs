@@ -2,11 +2,12 @@
 
 use std::io;
 
-use console::{Term, measure_text_width, style, truncate_str};
+use console::{Key, Term, measure_text_width, style, truncate_str};
 
 use super::{
     keyboard::Keyboard,
     keys::{Draft, class_keys},
+    time::{Timing, clock_face},
     view::{View, flow},
 };
 use crate::{
@@ -17,12 +18,15 @@ use crate::{
     samples::Log,
 };
 
-const HELP: [&str; 7] = [
+const HELP: [&str; 10] = [
     "1 2 3 …      answer with the class on that key",
     "name, Enter  answer with any class, known or new; Tab completes a known one",
+    "Enter        give the last answer again",
     "+            start a name whose first character is a key",
     "> or →       skip: the row stays unlabeled, at the cost of more questions",
     "< or ←       take back the last answer, and answer that row again",
+    "↑ ↓          zoom the plot in and out",
+    "Tab          plot the next features",
     "Esc, Ctrl-C  quit; every answer is saved",
     "?            back to the row",
 ];
@@ -32,7 +36,8 @@ const JOINS: &str = "The answer is for all the time until you give it. If the cl
 /// Draws each question below the earlier answers, and wipes it once it is answered.
 pub(crate) struct Prompt {
     term: Term,
-    keyboard: Keyboard,
+    halt: Halt,
+    timing: Timing,
     /// Those of a log. A question about a sensor brings its own.
     surroundings: Option<Surroundings>,
     view: View,
@@ -51,16 +56,15 @@ impl Prompt {
         term: Term,
         log: Option<&Log>,
         profile: &Profile,
-        halt: Option<Halt>,
+        timing: Timing,
+        halt: Halt,
     ) -> Result<Self> {
-        let surroundings =
-            log.map(|log| Surroundings::new(log, View::reach(log.window()))).transpose()?;
+        let surroundings = log.map(|log| Surroundings::new(log, 0)).transpose()?;
         let view = match surroundings.as_ref().map(Surroundings::reader) {
             Some(reader) => View::new(reader.columns(), reader.features(), profile),
             None => View::new(&profile.features, &profile.features, profile),
         };
-        let keyboard = Keyboard::new(term.clone(), halt);
-        Ok(Self { term, keyboard, surroundings, view, drawn: 0 })
+        Ok(Self { term, halt, timing, surroundings, view, drawn: 0 })
     }
 
     /// All that stands above the line on which the answer is typed.
@@ -71,20 +75,27 @@ impl Prompt {
                 let key = key.map_or(String::new(), |key| format!("[{key}] "));
                 format!("{}{}", style(key).cyan().bold().for_stderr(), excerpt(class))
             });
-        let mut foot = flow(keyed, width, height / 5);
+        let again = question.last_answer.map(|class| {
+            format!("{}{}", style("[Enter] ").cyan().bold().for_stderr(), excerpt(class))
+        });
+        let mut foot = flow(again.into_iter().chain(keyed), width, height / 5);
         let back = if question.can_go_back { "< back   " } else { "" };
-        let keys = format!("type a new class and Enter   > skip   {back}Esc quit   ? help");
+        let keys =
+            format!("type a new class and Enter   > skip   {back}↑↓ zoom   Esc quit   ? help");
         foot.push(style(keys).dim().for_stderr().to_string());
 
-        let mut lines =
-            vec![String::new(), style(heading(question)).bold().for_stderr().to_string()];
+        let heading = heading(question, self.timing.seconds(&question.row.moment));
+        let mut lines = vec![String::new(), style(heading).bold().for_stderr().to_string()];
         lines.extend(question.live.filter(|live| live.joins).map(|_| JOINS.into()));
         if draft.wants_help {
             let applies = |line: &&str| question.can_go_back || !line.starts_with('<');
             lines.extend(HELP.into_iter().filter(applies).map(String::from));
         } else {
             let near = match &mut self.surroundings {
-                Some(log) => log.around(question.row.number)?,
+                Some(log) => {
+                    log.set_reach(self.view.reach());
+                    log.around(question.row.number)?
+                }
                 None => question.live.map_or(&[][..], |live| live.near),
             };
             let room = height.saturating_sub(lines.len() + foot.len() + 2);
@@ -149,19 +160,26 @@ impl Oracle for Prompt {
     fn ask(&mut self, question: &Question) -> Result<Reply> {
         let failed = || Error::io("the terminal");
         let (mut draft, mut shown) = (Draft::default(), None);
-        if question.live.is_some() {
-            // It came at a time of the board's choosing, so no earlier key was meant for it.
-            self.keyboard.drop_typed();
-        }
+        // A sensor's question comes at a time of the board's choosing, so no earlier key was meant for it.
+        let mut keyboard = Keyboard::open(&self.term, question.live.is_none()).map_err(failed())?;
         loop {
             let state = Some((draft.wants_help, self.size()));
-            if std::mem::replace(&mut shown, state) != state {
+            if shown.take() != state {
                 let lines = self.lines(question, &draft)?;
                 self.replace(&lines).map_err(failed())?;
             }
             self.show(&draft, question.classes).map_err(failed())?;
-            let key = self.keyboard.read().map_err(failed())?;
-            match draft.press(&key, question.classes) {
+            let key = keyboard.read(&self.halt).map_err(failed())?;
+            match key {
+                Key::ArrowUp => self.view.zoom_in(),
+                Key::ArrowDown => self.view.zoom_out(),
+                Key::Tab if draft.is_blank() => self.view.next_features(),
+                _ => shown = state,
+            }
+            if shown.is_none() {
+                continue;
+            }
+            match draft.press(&key, question.classes, question.last_answer) {
                 Some(Reply::Back) if !question.can_go_back => {
                     draft = Draft { was_refused: true, ..Draft::default() }
                 }
@@ -175,13 +193,15 @@ impl Oracle for Prompt {
     }
 }
 
-fn heading(question: &Question) -> String {
+fn heading(question: &Question, seconds: Option<f64>) -> String {
     let row = match &question.withdrawn {
         Some(reply) => format!("Row {} again (was: {})", question.row.number, describe(reply)),
         None if question.live.is_some() => format!("Reading {}", question.row.number),
         None => format!("Row {}", question.row.number),
     };
-    format!("{row} · question {}{}", question.progress.asked + 1, progress_text(&question.progress))
+    let time = seconds.map_or(String::new(), |seconds| format!(" at {}", clock_face(seconds)));
+    let (number, progress) = (question.progress.asked + 1, progress_text(&question.progress));
+    format!("{row}{time} · question {number}{progress}")
 }
 
 /// " · 12% done · about 340 left", as far as that is known.

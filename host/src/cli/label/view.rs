@@ -3,14 +3,16 @@
 use askless_core::pipeline::{
     Axis,
     Feature::{Max, Min},
-    Range, WindowFeatures, WindowShape,
+    Range, WindowFeatures,
 };
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
 
+use super::plot::Plot;
 use crate::{
     label::Neighbour,
     output::{excerpt, printable},
     profile::Profile,
+    text::rounded,
 };
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -18,6 +20,15 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 const FLANK: u64 = 12;
 const NUMBER_WIDTH: usize = 10;
 const NAME_WIDTH: usize = 16;
+/// The lines of one feature's plot.
+const LEAST_LANE: usize = 3;
+const MOST_LANE: usize = 8;
+/// The rows on each side of the question that a plot has: at first, unless the window needs more,
+/// and at the closest zoom.
+const USUAL_ZOOM: u64 = 64;
+const CLOSEST_ZOOM: u64 = 4;
+/// Zooming out ends before so many cells of the log are in memory.
+const MOST_CELLS: u64 = 1 << 20;
 
 /// How the rows of one log are drawn.
 pub(super) struct View {
@@ -29,6 +40,11 @@ pub(super) struct View {
     step: u64,
     /// The rows of a sample that come after the one in question.
     lag: u64,
+    /// The rows on each side of the question that are plotted.
+    zoom: u64,
+    /// The first feature that is plotted, and how many were last time.
+    first_plotted: usize,
+    plotted: usize,
 }
 
 struct Feature {
@@ -64,16 +80,115 @@ impl View {
             length,
             step: length.div_ceil(FLANK),
             lag: label_at.lag(window).into(),
+            zoom: USUAL_ZOOM.max(length * 3 / 2),
+            first_plotted: 0,
+            plotted: 0,
         }
     }
 
     /// The rows on each side that a drawing takes in.
-    pub(super) fn reach(window: Option<WindowShape>) -> u64 {
-        2 * FLANK * window.map_or(1, |window| u64::from(window.length).div_ceil(FLANK))
+    pub(super) fn reach(&self) -> u64 {
+        self.zoom.max(2 * FLANK * self.step)
+    }
+
+    pub(super) fn zoom_in(&mut self) {
+        self.zoom = CLOSEST_ZOOM.max(self.zoom / 2);
+    }
+
+    pub(super) fn zoom_out(&mut self) {
+        if 4 * self.zoom * (self.others.len() + self.features.len()) as u64 <= MOST_CELLS {
+            self.zoom *= 2;
+        }
+    }
+
+    /// Goes on to the features that had no room in the plot, and then back to the first.
+    pub(super) fn next_features(&mut self) {
+        let next = self.first_plotted + self.plotted;
+        self.first_plotted = if next < self.features.len() { next } else { 0 };
     }
 
     /// At most `height` lines about row `number`, which is among the `near` ones.
     pub(super) fn draw(
+        &mut self,
+        number: u64,
+        near: &[Neighbour],
+        (height, width): (usize, usize),
+    ) -> Vec<String> {
+        // The table leaves room for two features' plots, where that is at most half of the height.
+        let kept = (LEAST_LANE * self.features.len().min(2) + 1).min(height / 2);
+        let mut lines = self.table(number, near, (height - kept, width));
+        lines.extend(self.plot(number, near, (height.saturating_sub(lines.len()), width)));
+        lines
+    }
+
+    /// As many features as have room, one below the other, above a line that marks the sample.
+    fn plot(
+        &mut self,
+        number: u64,
+        near: &[Neighbour],
+        (height, width): (usize, usize),
+    ) -> Vec<String> {
+        let room = height.saturating_sub(1);
+        self.plotted = (room / LEAST_LANE).min(self.features.len() - self.first_plotted);
+        let near: Vec<_> =
+            near.iter().filter(|row| row.number.abs_diff(number) <= self.zoom).collect();
+        let (Some(first), Some(last), 1..) = (near.first(), near.last(), self.plotted) else {
+            return Vec::new();
+        };
+        let (first, last, lane) = (first.number, last.number, MOST_LANE.min(room / self.plotted));
+        let margin = self.name_width().max(NUMBER_WIDTH - 2).min(width / 2);
+        let plot = Plot { rows: first..=last, width: width - margin - 3 };
+        let end = number + self.lag;
+        let sample = plot.column((end + 1).saturating_sub(self.length))..plot.column(end) + 1;
+        let line = |name: &str, edge: char, cells: &[char]| {
+            let [before, own, after] = [0..sample.start, sample.clone(), sample.end..plot.width]
+                .map(|part| String::from_iter(&cells[part]));
+            let name = pad_str(name, margin, Alignment::Right, Some("…"));
+            format!("{name} {edge}{before}{}{after}", style(own).cyan().for_stderr())
+        };
+
+        let mut lines = Vec::new();
+        for axis in self.first_plotted..self.first_plotted + self.plotted {
+            let point = |row: &&Neighbour| Some((row.number, *row.values.as_ref()?.get(axis)?));
+            let (points, feature): (Vec<_>, _) =
+                (near.iter().filter_map(point).collect(), &self.features[axis]);
+            // The whole log's scale, so that stillness looks still, but no peak is cut off.
+            let ends = feature.range.into_iter().flat_map(|range| [range.lo, range.hi]);
+            let values = points.iter().map(|point| point.1).chain(ends);
+            let end = |pick: fn(f32, f32) -> f32| values.clone().reduce(pick).unwrap_or(0.0);
+            let range = Range::new(end(f32::min), end(f32::max));
+            let tick = |value: f32| style(rounded(value.into(), 3)).dim().for_stderr().to_string();
+            for (at, cells) in plot.draw(&points, range, lane).iter().enumerate() {
+                lines.push(match at {
+                    0 => line(&tick(range.hi), '┐', cells),
+                    _ if at + 1 == lane => line(&tick(range.lo), '┘', cells),
+                    _ if at == lane / 2 => line(&feature.name, '│', cells),
+                    _ => line("", '│', cells),
+                });
+            }
+        }
+        let mut axis = vec!['─'; plot.width];
+        axis[sample.clone()].fill('━');
+        axis[plot.column(number)] = '▲';
+        let more = if self.plotted < self.features.len() { ", Tab for more " } else { " " };
+        let legend: Vec<char> = format!(" rows {first} to {last}{more}").chars().collect();
+        // It goes at whichever end leaves the sample's mark in view.
+        let mark = plot.column(number);
+        let right = plot.width.checked_sub(legend.len()).filter(|&start| start > mark);
+        if let Some(start) = right.or((legend.len() <= mark).then_some(0)) {
+            axis[start..start + legend.len()].copy_from_slice(&legend);
+        }
+        lines.push(line("", ' ', &axis));
+        lines
+    }
+
+    fn name_width(&self) -> usize {
+        let widths = self.features.iter().map(|feature| measure_text_width(&feature.name));
+        widths.max().unwrap_or(0).clamp(3, NAME_WIDTH)
+    }
+
+    /// The row's cells, with each feature's neighbours and trend if there is room.
+    fn table(
         &self,
         number: u64,
         near: &[Neighbour],
@@ -98,9 +213,7 @@ impl View {
             return lines;
         }
 
-        let name_width =
-            self.features.iter().map(|feature| measure_text_width(&feature.name)).max();
-        let name_width = name_width.unwrap_or(0).clamp(3, NAME_WIDTH);
+        let name_width = self.name_width();
         let line = |name: &str, cells: [&str; 3], trend: &str| {
             let [before, own, after] =
                 cells.map(|cell| pad_str(cell, NUMBER_WIDTH, Alignment::Right, Some("…")));

@@ -9,9 +9,9 @@ use crc::{CRC_32_ISO_HDLC, Crc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::file::JOURNAL_MAGIC as MAGIC;
+
 pub(super) const VERSION: u32 = 1;
-/// How a header starts, whatever its version.
-const MAGIC: &[u8] = b"{\"askless_journal\":";
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 const MAX_LINE_BYTES: u64 = 1 << 20;
 

@@ -31,7 +31,8 @@ use crate::{
 };
 
 /// The settings that say what a sample is. Under others, an answer would be about something else.
-const DEFINING: [&str; 3] = ["features", "window", LABEL_AT];
+const DEFINING: [&str; 3] = [FEATURES, "window", LABEL_AT];
+pub(super) const FEATURES: &str = "features";
 /// The setting that a journal leaves out if a window's label is at its end.
 pub(super) const LABEL_AT: &str = "label-at";
 pub(super) const HORIZON: &str = "horizon";
@@ -57,6 +58,8 @@ pub(crate) struct Journal {
     store: Store,
     header: Header,
     entries: u64,
+    /// An answer that is not written until its oracle is known to have meant it.
+    held: Option<Entry>,
     /// The row of the entry that [`withdraw`](Self::withdraw) would remove.
     last_row: Option<u64>,
     /// The entries that this pass has still to come to.
@@ -70,7 +73,8 @@ impl Journal {
     pub(crate) fn open(path: &Path, subject: Subject) -> Result<Self> {
         let failed = || Error::io(path_name(path));
         let file =
-            OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed())?;
+            OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path);
+        let file = file.map_err(failed())?;
         if !file.metadata().map_err(failed())?.is_file() {
             return Err(explain(path, Fault::NotAJournal));
         }
@@ -108,7 +112,8 @@ impl Journal {
             _ => begin(&store, path, subject).map_err(failed())?,
         };
         let (path, ahead) = (path.to_owned(), ByRow::default());
-        let mut journal = Self { path, store, header, entries, last_row: None, ahead, trusts_log };
+        let mut journal =
+            Self { path, store, header, entries, held: None, last_row: None, ahead, trusts_log };
         journal.rewind()?;
         Ok(journal)
     }
@@ -189,6 +194,45 @@ impl Journal {
         self.entries += 1;
         self.last_row = Some(entry.row);
         Ok(())
+    }
+
+    /// Keeps an answer in memory, until [`release`](Self::release).
+    pub(super) fn hold(&mut self, entry: Entry) {
+        self.last_row = Some(entry.row);
+        self.held = Some(entry);
+    }
+
+    /// Adds the answer that is held if it `stands`, and otherwise forgets it.
+    pub(super) fn release(&mut self, stands: bool) -> Result<()> {
+        self.held.take().filter(|_| stands).map_or(Ok(()), |entry| self.append(&entry))
+    }
+
+    /// Removes the answer about `row` and all later lines. Some may be right, so a file is first
+    /// copied. Says what was done, if anything had been written.
+    pub(super) fn retract(&mut self, row: u64) -> Result<Option<String>> {
+        let start = reading::start_of(&self.store, row).map_err(|it| explain(&self.path, it))?;
+        let Some(start) = start else { return Ok(None) };
+        // Even on a full disk, the answers must go.
+        let copy = matches!(self.store, Store::File(_)).then(|| self.copy().ok()).flatten();
+        self.store.truncate(start).map_err(Error::io(path_name(&self.path)))?;
+        let left = self.contents()?.entries;
+        let removed = std::mem::replace(&mut self.entries, left) - left;
+        let copy = copy.map(|copy| format!(" ({} is a copy from before)", path_name(&copy)));
+        Ok(Some(format!(
+            "The journal has dropped {} that may have shifted, from row {row} on{}",
+            several(removed, "answer"),
+            copy.unwrap_or_default()
+        )))
+    }
+
+    /// Copies the journal to the first free one of `.suspect`, `.suspect2` and so on.
+    fn copy(&self) -> io::Result<PathBuf> {
+        let numbers = std::iter::once(String::new()).chain((2..).map(|n: u64| n.to_string()));
+        let mut paths = numbers.map(|n| self.path.with_added_extension(format!("suspect{n}")));
+        let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        let mut file = File::create_new(&path)?;
+        io::copy(&mut reading::bytes(&self.store), &mut file)?;
+        file.sync_all().map(|()| path)
     }
 
     /// Removes the last line, if it is an entry. The pass must then be done again.

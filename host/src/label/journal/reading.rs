@@ -45,6 +45,23 @@ impl Contents {
     }
 }
 
+/// Where the entry about `row` starts, if there is one.
+pub(super) fn start_of(store: &Store, row: u64) -> Result<Option<u64>, Fault> {
+    let (mut decoder, mut start) = (decoder(store, u64::MAX), 0);
+    while let Some(line) = decoder.line()? {
+        if matches!(line, JournalLine::Entry(entry) if entry.row == row) {
+            return Ok(Some(start));
+        }
+        start = decoder.offset;
+    }
+    Ok(None)
+}
+
+/// All of a journal's bytes.
+pub(super) fn bytes(store: &Store) -> impl Read {
+    Span { store: store.clone(), at: 0, end: u64::MAX }
+}
+
 /// A journal's entries in the order of their rows.
 #[derive(Default)]
 pub(super) struct ByRow {

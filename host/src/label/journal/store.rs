@@ -24,7 +24,7 @@ impl MemoryJournal {
 
 #[derive(Clone)]
 pub(super) enum Store {
-    /// Opened for appending, so that writes never depend on where reading has got to.
+    /// Not opened for appending, since Windows would then refuse to truncate it.
     File(Arc<File>),
     Memory(MemoryJournal),
 }
@@ -45,7 +45,10 @@ impl Store {
     /// When this returns, a file has the bytes on the disk.
     pub(super) fn append(&self, bytes: &[u8]) -> io::Result<()> {
         match self {
-            Self::File(file) => (&**file).write_all(bytes).and_then(|()| file.sync_data()),
+            Self::File(file) => {
+                (&**file).seek(SeekFrom::End(0))?;
+                (&**file).write_all(bytes).and_then(|()| file.sync_data())
+            }
             Self::Memory(memory) => memory.bytes().write_all(bytes),
         }
     }
