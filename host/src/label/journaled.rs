@@ -119,7 +119,7 @@ impl<'a> JournaledOracle<'a> {
                 let label = put(*oracle, self.journal, &question)?;
                 // An answer that cannot be used must not reach the journal, or no run would get past it.
                 let reply = outcome(label.as_deref(), row, classes)?;
-                record(*oracle, self.journal, Entry { row, label, log, fields: Map::new() })?;
+                self.journal.append(&Entry { row, label, log, fields: Map::new() })?;
                 reply
             }
         };
@@ -153,16 +153,12 @@ fn outcome(label: Option<&str>, row: u64, classes: &mut Classes) -> Result<Outco
     Ok(Outcome::Answered { class: classes.class_of_row(label, row)?, guess: None })
 }
 
-/// The oracle's label, or `None` if it skips. The answer before is on the disk by the time it is asked.
+/// The oracle's label, or `None` if it skips.
 pub(crate) fn put(
     oracle: &mut dyn Oracle,
     journal: &mut Journal,
     question: &Question,
 ) -> Result<Option<String>, Stop> {
-    if !oracle.confirm().map_err(|error| disown(journal, error))? {
-        return Err(Stop::Quit);
-    }
-    journal.release(true)?;
     match oracle.ask(question).map_err(|error| disown(journal, error))? {
         Reply::Label(label) => Ok(Some(label).filter(|label| !label.trim().is_empty())),
         Reply::Skip => Ok(None),
@@ -172,28 +168,18 @@ pub(crate) fn put(
     }
 }
 
-/// Journals the answer that the oracle has just given, now or once it stands.
-pub(crate) fn record(oracle: &dyn Oracle, journal: &mut Journal, entry: Entry) -> Result<()> {
-    let is_provisional = oracle.is_provisional();
-    journal.hold(entry);
-    if is_provisional { Ok(()) } else { journal.release(true) }
-}
-
-/// Ends the oracle's part in a run, and journals its last answer if that stands.
+/// Ends the oracle's part in a run.
 pub(crate) fn dismiss(oracle: &mut dyn Oracle, journal: &mut Journal) -> Result<()> {
-    let stands = oracle.dismiss().map_err(|error| disown(journal, error))?;
-    journal.release(stands)
+    oracle.dismiss().map_err(|error| disown(journal, error))
 }
 
 /// Takes out of the journal what an oracle's failure has made suspect, and adds that to the error.
 fn disown(journal: &mut Journal, mut error: Error) -> Error {
-    let disowned = journal.release(false).and_then(|()| {
-        if let Error::OutOfStep { what, first_suspect: Some(row) } = &mut error
-            && let Some(done) = journal.retract(*row)?
-        {
-            *what += &format!(". {done}");
+    if let Error::OutOfStep { what, first_suspect: Some(row) } = &mut error {
+        match journal.retract(*row) {
+            Ok(done) => what.extend(done.map(|done| format!(". {done}"))),
+            Err(failure) => return failure,
         }
-        Ok(())
-    });
-    disowned.err().unwrap_or(error)
+    }
+    error
 }

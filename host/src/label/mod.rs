@@ -70,7 +70,7 @@ pub use wrong::{Protected, Wrong};
 pub(crate) use {
     digest::Digest,
     journal::{Entry, Journal, Subject},
-    journaled::{JournaledOracle, Stop, dismiss, put, record, unasked},
+    journaled::{JournaledOracle, Stop, dismiss, put, unasked},
     oracle::{Legend, number},
     progress::Forecast,
     readings::Readings,

@@ -17,22 +17,10 @@ pub trait Oracle {
     /// Hears how far the run is, now and then between questions.
     fn hear(&mut self, _progress: &Progress) {}
 
-    /// Whether the last reply may yet turn out to be no answer, and so must not be journalled.
+    /// After the last question, however the run ends. An error may make earlier replies suspect.
     #[doc(hidden)]
-    fn is_provisional(&self) -> bool {
-        false
-    }
-
-    /// Before another question: waits until the last reply stands. `false` means to quit instead.
-    #[doc(hidden)]
-    fn confirm(&mut self) -> Result<bool> {
-        Ok(true)
-    }
-
-    /// After the last question, however the run ends: whether the last reply stands.
-    #[doc(hidden)]
-    fn dismiss(&mut self) -> Result<bool> {
-        Ok(true)
+    fn dismiss(&mut self) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -246,6 +246,15 @@ fn a_failing_oracle_is_named_and_leaves_the_output_alone() {
 }
 
 #[test]
+fn an_oracle_that_does_not_read_blocks_nothing() {
+    let scratch = recording(&short_watch(700));
+    scratch.write("oracle", "exec yes still");
+    let notes = stderr(label(&scratch, "log.csv --out out.csv --epsilon 0.001").assert().success());
+    assert!(notes.contains("before it was asked"), "{notes}");
+    assert_eq!(rows_from(&scratch.read("out.csv"), "asked").len(), 700);
+}
+
+#[test]
 fn mistakes_are_refused_before_the_first_question() {
     let scratch = recording(&short_watch(50));
     scratch.write("bad.csv", scratch.read("log.csv") + "1,2,oops\n");

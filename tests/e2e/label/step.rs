@@ -26,24 +26,30 @@ fn mended(scratch: &Scratch) -> usize {
 }
 
 #[test]
-fn an_extra_line_stops_the_run_before_another_question_however_late_it_comes() {
-    for (hook, last) in [
-        ("[ $row = 1 ] && echo Loading...", 1),
-        ("[ $row = 5 ] && echo c0", 5),
-        ("[ $row = 5 ] && echo && sleep 0.2", 5),
-        ("[ $row = 12 ] && echo c1 && sleep 0.2", 12),
+fn an_extra_line_stops_the_run_however_late_it_comes() {
+    for hook in [
+        "[ $row = 1 ] && echo Loading...",
+        "[ $row = 5 ] && echo c0",
+        "[ $row = 5 ] && echo && sleep 0.2",
+        "[ $row = 12 ] && echo c1 && sleep 0.2",
     ] {
         let scratch = alternating();
-        let message = out_of_step(scratch.write("hook", hook), "exec sh oracle");
-        assert!(message.contains(&format!("too many by row {last},")), "{message}");
-        assert_eq!((asked(&scratch).len(), mended(&scratch)), (last, 1), "{hook}");
+        out_of_step(scratch.write("hook", hook), "exec sh oracle");
+        assert_eq!(mended(&scratch), 1, "{hook}");
     }
 }
 
 #[test]
-fn a_greeting_a_farewell_and_a_flood_are_out_of_step() {
-    for oracle in ["echo Loading...; sleep 0.1; sh oracle", "sh oracle; printf bye", "exec yes c1"]
-    {
+fn two_lines_at_once_stop_the_run_before_another_question() {
+    let scratch = alternating();
+    scratch.write("hook", r"[ $row = 5 ] && printf 'c2\nc2\n' && continue");
+    assert!(out_of_step(&scratch, "exec sh oracle").contains("too many by row 5,"));
+    assert_eq!((asked(&scratch).len(), mended(&scratch)), (5, 1));
+}
+
+#[test]
+fn a_greeting_a_farewell_and_a_list_are_out_of_step() {
+    for oracle in ["echo Loading...; sleep 0.1; sh oracle", "sh oracle; printf bye", "seq 20"] {
         let scratch = alternating();
         out_of_step(&scratch, oracle);
         assert_eq!(mended(&scratch), 1, "{oracle}");
@@ -64,7 +70,10 @@ fn earlier_runs_keep_their_answers_and_the_suspect_ones_are_set_aside() {
     let scratch = alternating();
     label(scratch.write("hook", "[ $row = 4 ] && exit 1"), RUN).assert().code(2);
     for copy in ["out.csv.journal.suspect ", "out.csv.journal.suspect2 "] {
-        let message = out_of_step(scratch.write("hook", "[ $row = 8 ] && echo oops"), "sh oracle");
+        let message = out_of_step(
+            scratch.write("hook", r"[ $row = 8 ] && printf 'oops\nc2\n' && continue"),
+            "sh oracle",
+        );
         assert!(message.contains("4 answers that may have shifted, from row 4"), "{message}");
         assert!(message.contains(copy) && journalled(&scratch) == [1, 2, 3], "{message}");
     }
@@ -72,16 +81,6 @@ fn earlier_runs_keep_their_answers_and_the_suspect_ones_are_set_aside() {
     let vouched = "log.csv --out other.csv --journal out.csv.journal.suspect";
     label(scratch.write("asked", ""), vouched).assert().success();
     assert_eq!(asked(&scratch)[0], 8);
-}
-
-#[test]
-fn a_line_just_before_a_kill_or_a_crash_is_not_journalled() {
-    for end in ["kill -9 $PPID; exit", "exit 1"] {
-        let scratch = alternating();
-        scratch.write("hook", format!("[ $row = 5 ] && {{ echo oops; sleep 0.2; {end}; }}"));
-        label(&scratch, RUN).assert().failure();
-        assert_eq!(mended(&scratch), 5, "{end}");
-    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::{
     Error, Result,
     board::{backlog::HeardQuestion, record::Recording},
     file::AtomicFile,
-    label::{Entry, Journal, Live, Oracle, Plan, Progress, Question, Stop, dismiss, put, record},
+    label::{Entry, Journal, Live, Oracle, Plan, Progress, Question, Stop, dismiss, put},
     log::Note,
     outcome::{LabelledWriter, Outcome},
     text::path_name,
@@ -134,7 +134,7 @@ impl SensorJob {
             };
             let (row, fields) = (heard.row.number, heard.row.fields);
             let entry = Entry { row, label: label.clone(), log: String::new(), fields };
-            let journalled = record(oracle, &mut self.journal, entry);
+            let journalled = self.journal.append(&entry);
             (asked, last_answer) = (asked + 1, label.clone().or(last_answer));
             // The receiver outlives both threads.
             let _ = to_board.send((heard.ticket, label));

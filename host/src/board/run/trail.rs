@@ -111,10 +111,10 @@ impl Trail {
     }
 
     /// Whether a journal with so many `answers` can be the one that was written with this trail.
-    /// The last question may still be open, and a program's answer before it may not have stood yet.
+    /// The last question may still be open.
     pub(super) fn suits(&self, answers: u64) -> bool {
         let closed = self.decided.iter().rev().skip(1).filter(|it| matches!(it, Decided::Ask(_)));
-        closed.count() as u64 <= answers + 1
+        closed.count() as u64 <= answers
     }
 
     /// The names that the class numbers had, unless `classes` keeps them all.

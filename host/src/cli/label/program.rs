@@ -28,15 +28,7 @@ impl Oracle for ProgramWithBar {
         self.program.ask(question)
     }
 
-    fn is_provisional(&self) -> bool {
-        self.program.is_provisional()
-    }
-
-    fn confirm(&mut self) -> Result<bool> {
-        self.program.confirm()
-    }
-
-    fn dismiss(&mut self) -> Result<bool> {
+    fn dismiss(&mut self) -> Result<()> {
         self.program.dismiss()
     }
 

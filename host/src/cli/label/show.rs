@@ -89,15 +89,7 @@ impl Oracle for Showing {
         self.oracle.hear(progress);
     }
 
-    fn is_provisional(&self) -> bool {
-        self.oracle.is_provisional()
-    }
-
-    fn confirm(&mut self) -> Result<bool> {
-        self.oracle.confirm()
-    }
-
-    fn dismiss(&mut self) -> Result<bool> {
+    fn dismiss(&mut self) -> Result<()> {
         self.end();
         self.oracle.dismiss()
     }

@@ -58,8 +58,6 @@ pub(crate) struct Journal {
     store: Store,
     header: Header,
     entries: u64,
-    /// An answer that is not written until its oracle is known to have meant it.
-    held: Option<Entry>,
     /// The row of the entry that [`withdraw`](Self::withdraw) would remove.
     last_row: Option<u64>,
     /// The entries that this pass has still to come to.
@@ -112,8 +110,7 @@ impl Journal {
             _ => begin(&store, path, subject).map_err(failed())?,
         };
         let (path, ahead) = (path.to_owned(), ByRow::default());
-        let mut journal =
-            Self { path, store, header, entries, held: None, last_row: None, ahead, trusts_log };
+        let mut journal = Self { path, store, header, entries, last_row: None, ahead, trusts_log };
         journal.rewind()?;
         Ok(journal)
     }
@@ -194,17 +191,6 @@ impl Journal {
         self.entries += 1;
         self.last_row = Some(entry.row);
         Ok(())
-    }
-
-    /// Keeps an answer in memory, until [`release`](Self::release).
-    pub(super) fn hold(&mut self, entry: Entry) {
-        self.last_row = Some(entry.row);
-        self.held = Some(entry);
-    }
-
-    /// Adds the answer that is held if it `stands`, and otherwise forgets it.
-    pub(super) fn release(&mut self, stands: bool) -> Result<()> {
-        self.held.take().filter(|_| stands).map_or(Ok(()), |entry| self.append(&entry))
     }
 
     /// Removes the answer about `row` and all later lines. Some may be right, so a file is first

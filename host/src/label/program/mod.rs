@@ -1,13 +1,9 @@
 //! An oracle that is another program.
 //!
-//! A bare answer is known only by its place, so one line too many shifts all that follow. A program
-//! that reads a line and then answers it has written all it had to say once it reads on. So the
-//! next question's first byte goes ahead, and if the program takes that without having written
-//! more, its last line was its answer. Until then that answer is provisional.
-//!
-//! A program behind a pipe seems to read on at once, and may be found out only much later. Nothing
-//! tells the two kinds apart, so a stray line makes all bare answers suspect, back to the program's
-//! start or to the last answer that named its row.
+//! A bare answer is known only by its place, so one line too many shifts all that follow. It shows
+//! in a line that comes before its question was read, in a second line soon after an answer, or at
+//! the latest in a line that is left at the end. It may have been written much earlier, so it makes
+//! all bare answers suspect, back to the program's start or to the last answer that named its row.
 
 mod answer;
 mod process;
@@ -34,8 +30,12 @@ const GRACE: Duration = Duration::from_secs(5);
 const LAST_WORDS: Duration = Duration::from_millis(500);
 /// The first of the growing pauses between two looks at the program.
 const LEAST_PAUSE: Duration = Duration::from_micros(20);
-/// How every question starts.
-const OPENING: &[u8] = b"{";
+/// How long a program must be silent after a bare answer.
+const LEAST_SILENCE: Duration = Duration::from_micros(300);
+/// The same at most, for one that left its question unread for a while.
+const MOST_SILENCE: Duration = Duration::from_secs(3);
+/// So many equal lines, and no question read, are a program such as `yes`.
+const FLOOD: usize = 1000;
 
 /// A shell command that reads one JSON line for each question, and writes one line back: the label,
 /// nothing, or `{"row":17,"label":"walk"}`. It is started at a run's first question.
@@ -57,10 +57,13 @@ struct Exchange {
     row: u64,
     /// Whether the program still owes a line about it.
     is_open: bool,
-    /// Whether its answer was bare, and the program has not been seen to read on.
-    is_provisional: bool,
-    /// Whether the next question's [`OPENING`] has gone ahead.
-    is_next_begun: bool,
+    /// How long that question was seen to lie unread.
+    unread: Duration,
+    /// The one line of a program that repeats it without reading.
+    constant: Option<Vec<u8>>,
+    /// The time that answers took in all, and that spent on longer silences after them.
+    answering: Duration,
+    listening: Duration,
     /// The row of the first bare answer since the last that named its row.
     first_bare: Option<u64>,
     /// The longest that an answer has taken.
@@ -70,8 +73,6 @@ struct Exchange {
 /// What ends a wait.
 enum Event {
     Line(Vec<u8>),
-    /// What was waited for.
-    Ready,
     /// The program's output has ended, and so has the program if there is a status.
     Ended(Option<ExitStatus>),
     Halted,
@@ -97,13 +98,17 @@ impl Program {
         self
     }
 
-    /// Waits for a line, or until the process `is_ready` and has written none before that.
-    fn wait(&mut self, is_ready: impl Fn(&Process) -> bool) -> Event {
-        let Some(process) = &mut self.process else { return Event::Ready };
+    /// Waits for the line about the open question.
+    fn wait(&mut self, process: &mut Process) -> Event {
         let (start, mut pause, mut has_warned) = (Instant::now(), LEAST_PAUSE, false);
+        let exchange = &mut self.exchange;
         loop {
-            let was_ready = is_ready(process);
-            if let Some(line) = process.line(if was_ready { Duration::ZERO } else { pause }) {
+            if !process.has_read_all() {
+                exchange.unread = start.elapsed();
+            }
+            if let Some(line) = process.line(pause) {
+                exchange.slowest = exchange.slowest.max(start.elapsed());
+                exchange.answering += start.elapsed();
                 return Event::Line(line);
             } else if process.is_output_closed() {
                 let status = status_within(process, GRACE);
@@ -115,42 +120,52 @@ impl Program {
                     None if self.halt.is_set_soon() => Event::Halted,
                     None => Event::Ended(status),
                 };
-            } else if was_ready {
-                return Event::Ready;
             } else if self.halt.is_set() {
                 return Event::Halted;
             }
             if !has_warned && start.elapsed() >= self.patience {
                 has_warned = true;
-                (self.tell)(Note::warning(self.exchange.delay()));
+                (self.tell)(Note::warning(format!(
+                    "still waiting for the oracle's answer about row {}; it must flush its output \
+                     after each line",
+                    exchange.row
+                )));
             }
             pause = LATENCY.min(2 * pause);
         }
     }
 
-    fn send(&self, bytes: &[u8]) {
-        self.process.iter().for_each(|process| process.send(bytes));
-    }
-
-    /// Takes the line that came while a question was open.
-    fn accept(&mut self, line: &[u8]) -> Result<Reply> {
+    /// Takes the line that came while a question of so many bytes was open.
+    fn accept(&mut self, line: Vec<u8>, question_bytes: usize) -> Result<Reply> {
         let Answer { row, reply } =
-            Answer::parse(line).map_err(|what| self.failure(&format!("wrote {what}")))?;
-        let asked = self.exchange.row;
-        if let Some(row) = row.filter(|&row| row != asked) {
-            return Err(
-                self.out_of_step(&format!("answered row {row} when asked about row {asked}"))
-            );
-        }
+            Answer::parse(&line).map_err(|what| self.failure(&format!("wrote {what}")))?;
+        let (Self { exchange, process, .. }, asked) = (&mut *self, self.exchange.row);
+        exchange.is_open = false;
+        let stray = match (row, process) {
+            (Some(row), _) if row != asked => {
+                let what = format!("answered row {row} when asked about row {asked}");
+                return Err(self.out_of_step(&what));
+            }
+            (Some(_), _) | (_, None) => None,
+            _ if exchange.constant.is_some() => {
+                Some(line).filter(|it| exchange.constant.as_ref() != Some(it))
+            }
+            (None, Some(process)) if process.has_left_unread(question_bytes) => {
+                let is_repeated = |_| process.line(LAST_WORDS).as_ref() == Some(&line);
+                if exchange.first_bare.is_some() || !(0..FLOOD).all(is_repeated) {
+                    return Err(self.stray(&line));
+                }
+                exchange.constant = Some(line);
+                let text =
+                    "the oracle answered before it was asked, and gives every row one answer";
+                (self.tell)(Note::warning(text.into()));
+                None
+            }
+            (None, Some(process)) => process.line(exchange.silence()),
+        };
         let exchange = &mut self.exchange;
-        (exchange.is_open, exchange.is_provisional) = (false, row.is_none());
         exchange.first_bare = row.is_none().then(|| exchange.first_bare.unwrap_or(asked));
-        // A board cannot unlearn a bare answer, so what is known by now counts before it is used.
-        match self.process.as_mut().filter(|_| row.is_none()).and_then(|it| it.line(Duration::ZERO))
-        {
-            Some(line) => Err(self.stray(&line)),
-            None => Ok(reply),
-        }
+        stray.map_or(Ok(reply), |line| Err(self.stray(&line)))
     }
 
     /// Ends the process, and gives how it stood.
@@ -192,81 +207,53 @@ impl Program {
 
 impl Oracle for Program {
     fn ask(&mut self, question: &Question) -> Result<Reply> {
-        if !self.confirm()? {
-            return Ok(Reply::Quit);
-        }
-        if self.process.is_none() {
-            let process = Process::start(&self.command).map_err(Error::io("starting the oracle"));
-            self.process = Some(process?);
-        }
         let mut line = serde_json::to_vec(question.row).map_err(Error::input)?;
         line.push(b'\n');
-        let is_begun = std::mem::take(&mut self.exchange.is_next_begun);
-        self.send(&line[if is_begun { OPENING.len() } else { 0 }..]);
-        (self.exchange.row, self.exchange.is_open) = (question.row.number, true);
-        let start = Instant::now();
-        match self.wait(|_| false) {
-            Event::Line(line) => {
-                self.exchange.slowest = self.exchange.slowest.max(start.elapsed());
-                self.accept(&line)
-            }
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => Process::start(&self.command).map_err(Error::io("starting the oracle"))?,
+        };
+        // One that is there already cannot be about this question.
+        let is_reading = self.exchange.constant.is_none() && self.exchange.row > 0;
+        if let Some(early) = is_reading.then(|| process.line(Duration::ZERO)).flatten() {
+            self.process = Some(process);
+            return Err(self.stray(&early));
+        }
+        process.send(&line);
+        let exchange = &mut self.exchange;
+        (exchange.row, exchange.is_open) = (question.row.number, true);
+        exchange.unread = Duration::ZERO;
+        let event = self.wait(&mut process);
+        self.process = Some(process);
+        match event {
+            Event::Line(answer) => self.accept(answer, line.len()),
             Event::Ended(status) => Err(self.ended(status)),
-            Event::Ready | Event::Halted => Ok(Reply::Quit),
+            Event::Halted => Ok(Reply::Quit),
         }
     }
 
-    fn is_provisional(&self) -> bool {
-        self.exchange.is_provisional
-    }
-
-    fn confirm(&mut self) -> Result<bool> {
-        loop {
-            // With the last question still unread, one read might take the opening too.
-            let is_provisional = self.exchange.is_provisional;
-            match self.wait(|process| !is_provisional || process.has_read_all()) {
-                Event::Line(line) => return Err(self.stray(&line)),
-                Event::Halted => return Ok(false),
-                // What a program wrote just before it failed may be no answer.
-                Event::Ended(status)
-                    if is_provisional && !status.is_some_and(|it| it.success()) =>
-                {
-                    return Err(self.ended(status));
-                }
-                Event::Ready if is_provisional && !self.exchange.is_next_begun => {
-                    self.exchange.is_next_begun = true;
-                    self.send(OPENING);
-                }
-                Event::Ready | Event::Ended(_) => {
-                    self.exchange.is_provisional = false;
-                    return Ok(true);
-                }
-            }
-        }
-    }
-
-    fn dismiss(&mut self) -> Result<bool> {
-        let Some(mut process) = self.process.take() else { return Ok(false) };
-        // Otherwise a failure may only mean that the program takes the end of its input badly.
-        let is_cut_short = self.halt.is_set() || process.status().is_some();
+    fn dismiss(&mut self) -> Result<()> {
+        let process = self.process.take().filter(|_| self.exchange.constant.is_none());
+        let Some(mut process) = process else {
+            self.stop();
+            return Ok(());
+        };
         process.close_input();
         // One that lags has a whole answer still to give.
         let (start, limit) = (Instant::now(), GRACE + 2 * self.exchange.slowest);
-        let status = loop {
-            let status = process.status();
-            let is_over = status.is_some() || start.elapsed() >= limit;
+        loop {
+            let is_over = process.status().is_some() || start.elapsed() >= limit;
             let line = process.line(if is_over { Duration::ZERO } else { LATENCY });
             match line.or_else(|| is_over.then(|| process.rest())?) {
                 Some(_) if std::mem::take(&mut self.exchange.is_open) => {}
-                // It may be about the question that was begun.
-                Some(_) if self.exchange.is_next_begun => break None,
                 Some(line) => return Err(self.stray(&line)),
-                None if is_over => break status,
+                None if is_over => break,
                 None if process.is_output_closed() => _ = status_within(&mut process, LATENCY),
                 None => {}
             }
-        };
+        }
         self.stop();
-        Ok(!is_cut_short || status.is_some_and(|status| status.success()))
+        Ok(())
     }
 }
 
@@ -278,16 +265,22 @@ impl Drop for Program {
 }
 
 impl Exchange {
-    /// What to tell a user who has waited long.
-    fn delay(&self) -> String {
-        let row = self.row;
-        match self.is_open {
-            true => format!(
-                "still waiting for the oracle's answer about row {row}; it must flush its output \
-                 after each line"
-            ),
-            false => format!("still waiting for the oracle to read the question after row {row}"),
+    /// How long to listen for a second line after a bare answer.
+    ///
+    /// A question that lay unread may mean that the program was still at the one before, and that
+    /// this one's answer is yet to come. It may also be slow by habit, so such waits take at most a
+    /// second and a tenth of the time of its answers.
+    fn silence(&mut self) -> Duration {
+        if self.unread < 4 * LEAST_SILENCE {
+            return LEAST_SILENCE;
         }
+        let left = (Duration::from_secs(1) + self.answering / 10).saturating_sub(self.listening);
+        let wanted = MOST_SILENCE.min(2 * self.unread);
+        if wanted > left {
+            return LEAST_SILENCE;
+        }
+        self.listening += wanted;
+        wanted
     }
 }
 

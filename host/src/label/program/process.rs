@@ -60,6 +60,20 @@ impl Process {
         self.unwritten.load(Ordering::SeqCst) == 0 && unread(&self.their_input) == 0
     }
 
+    /// Whether the program has not begun to read the last so many bytes, as far as the system tells.
+    pub(super) fn has_left_unread(&self, bytes: usize) -> bool {
+        /// Every pipe holds so many.
+        const ROOM: u64 = 512;
+        loop {
+            let is_written = self.unwritten.load(Ordering::SeqCst) == 0;
+            let waiting = unread(&self.their_input);
+            if is_written || waiting >= ROOM || cfg!(not(unix)) {
+                return waiting >= ROOM.min(bytes as u64);
+            }
+            thread::yield_now();
+        }
+    }
+
     /// The next line, unless the program is silent for `wait`. One that is too long is cut.
     pub(super) fn line(&mut self, wait: Duration) -> Option<Vec<u8>> {
         let mut searched = 0;
