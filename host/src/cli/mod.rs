@@ -62,11 +62,12 @@ const FAILED: u8 = 2;
 ///
 /// It takes the process for its own: it may end it, and may set handlers for signals.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    terminal::interrupt::watch();
     let result = match Cli::parse_from(arguments).command {
         Command::Demo(args) => demo::run(args).map(|()| 0),
         Command::Replay(args) => replay::run(args).map(|()| 0),
         Command::Label(args) => label::run(args),
-        Command::Export(args) => export::run(args),
+        Command::Export(args) => export::run(args).map(|()| 0),
         Command::Curve(args) => curve::run(args).map(|()| 0),
         Command::Tune(args) => tune::run(args).map(|()| 0),
         Command::Verify(args) => verify::run(args),

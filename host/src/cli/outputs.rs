@@ -41,7 +41,6 @@ pub(crate) fn check<'a>(
     other: impl IntoIterator<Item = &'a PathBuf>,
     json: bool,
 ) -> Result<Printer> {
-    terminal::interrupt::watch();
     let inputs: Vec<PathBuf> = other.into_iter().map(|path| resolved(path)).collect();
     let (mut taken, mut is_piped) = (Vec::new(), false);
     for path in outputs {

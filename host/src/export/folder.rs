@@ -8,14 +8,14 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::{Error, Result, file::is_stdout, text::path_name};
+use crate::{Error, Result, cleanup::Cleanup, file::is_stdout, text::path_name};
 
 pub(super) struct AtomicFolder {
     /// For messages.
     pub(super) name: String,
     target: PathBuf,
     /// Removes what is left in it. Only its owner may read it, so the draft is a folder within.
-    holder: TempDir,
+    holder: Cleanup<TempDir>,
 }
 
 impl AtomicFolder {
@@ -36,25 +36,27 @@ impl AtomicFolder {
             return refusal("is the current folder, which cannot be replaced");
         }
         let parent = target.parent().unwrap_or(&target);
-        let holder =
-            fs::metadata(parent).and_then(|_| TempDir::with_prefix_in(".askless-", parent));
+        let holder = fs::metadata(parent)
+            .and_then(|_| Cleanup::new(|| TempDir::with_prefix_in(".askless-", parent)));
         let folder = Self { holder: holder.map_err(Error::io(&name))?, name, target };
-        fs::create_dir(folder.draft()).map_err(Error::io(&folder.name))?;
+        folder.with_draft(fs::create_dir).map_err(Error::io(&folder.name))?;
         Ok(folder)
     }
 
     pub(super) fn file(&self, name: &str) -> io::Result<BufWriter<fs::File>> {
-        fs::File::create_new(self.draft().join(name)).map(BufWriter::new)
+        self.with_draft(|draft| fs::File::create_new(draft.join(name))).map(BufWriter::new)
     }
 
     /// Every file must be closed by now.
     pub(super) fn commit(self) -> Result<()> {
         // Windows renames nothing onto a folder. This fails on one that has been filled meanwhile.
         let cleared = if self.target.exists() { fs::remove_dir(&self.target) } else { Ok(()) };
-        cleared.and_then(|()| fs::rename(self.draft(), &self.target)).map_err(Error::io(&self.name))
+        cleared
+            .and_then(|()| self.with_draft(|draft| fs::rename(draft, &self.target)))
+            .map_err(Error::io(&self.name))
     }
 
-    fn draft(&self) -> PathBuf {
-        self.holder.path().join("draft")
+    fn with_draft<T>(&self, work: impl FnOnce(PathBuf) -> T) -> T {
+        self.holder.with(|holder| work(holder.path().join("draft")))
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Protected, Wrong, wrong};
 use crate::{
-    log::{Note, list},
+    log::{Note, list, near_twins},
     outcome::{Engine, Outcomes, Overview, RowLabel, Tested, Totals},
     profile::{Horizon, Profile},
     samples::Log,
@@ -125,6 +125,7 @@ impl Summary {
         let ((wrong_labels, protected), total) =
             (ledgers.unwrap_or_default(), overview.recorder.total);
         notes.extend(engine.notes());
+        notes.extend(near_twins(outcomes.classes.names()).filter(|note| !notes.contains(note)));
         notes.extend((total.kept > 0).then(|| {
             Note::info(format!(
                 "this run did not need {} of the journal's answers; they stand in the output all \

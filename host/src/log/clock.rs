@@ -7,13 +7,14 @@ use crate::text::{excerpt, number::value};
 
 const DAY: f64 = 86_400.0;
 /// Each unit's seconds, and the words for it, of which the first is shown.
-const UNITS: [(f64, &str); 6] = [
+const UNITS: [(f64, &str); 7] = [
     (1.0, "seconds s sec secs"),
     (1e-3, "milliseconds ms msec millis"),
     (1e-6, "microseconds us µs μs usec micros"),
     (1e-9, "nanoseconds ns nanos"),
     (60.0, "minutes min"),
     (3600.0, "hours h"),
+    (DAY, "days"),
 ];
 
 #[derive(Clone)]
@@ -34,16 +35,17 @@ impl Clock {
         times: &[usize],
         names: &[String],
         stats: &[ColumnStats],
-        first: &Record,
+        rows: &[Record],
     ) -> Option<Self> {
+        let usual = &rows[rows.len() / 2];
         let is_date = |&column: &usize| {
-            let cell = first.get(column);
+            let cell = usual.get(column);
             !cell.contains(':') && value(cell).is_none()
         };
         let date = times.iter().copied().find(is_date);
         let clocks = times.iter().filter_map(|&column| {
             let name = Words::of(&names[column]);
-            let is_number = value(first.get(column)).is_some();
+            let is_number = value(usual.get(column)).is_some();
             if is_number && name.is_part_of_date() {
                 return None;
             }
@@ -57,7 +59,7 @@ impl Clock {
                 is_guessed: is_number && known.is_none(),
                 start: Default::default(),
             };
-            clock.start = clock.read(first)?;
+            clock.start = rows.iter().find_map(|row| clock.read(row))?;
             Some(clock)
         });
         // Of equals the last is the greatest, and the first is wanted.
@@ -110,6 +112,8 @@ impl Clock {
 /// The unit under which the usual step is that of a sensor.
 fn guess(stats: &ColumnStats) -> f64 {
     match stats.usual_step() {
+        // A spreadsheet counts days from 1900.
+        ..1e-3 if stats.lies_within(36_526.0..73_051.0) => DAY,
         ..=1.0 => 1.0,
         ..=5e3 => 1e-3,
         ..=5e5 => 1e-6,

@@ -22,6 +22,8 @@ pub(super) struct Fields {
     pub(super) names: Vec<String>,
     /// For each column, the file's own that it comes from, by which flags and profiles count.
     pub(super) places: Vec<usize>,
+    /// For each column that was cut from a cell: which, and whether it is that cell's first.
+    pub(super) origins: Vec<Option<(usize, bool)>>,
     cells: Vec<Range<usize>>,
 }
 
@@ -40,6 +42,11 @@ impl Fields {
                 None => columns.push(Column { name: heading.clone(), place, piece: None }),
             }
         }
+        let origin = |(at, column): (usize, &Column)| {
+            let is_first = at == 0 || columns[at - 1].place != column.place;
+            column.piece.map(|_| (column.place, is_first))
+        };
+        let origins = columns.iter().enumerate().map(origin).collect();
         if columns.len() > MAX_COLUMNS {
             return Err(format!(
                 "the rows hold more than {MAX_COLUMNS} values, which is the limit"
@@ -49,7 +56,7 @@ impl Fields {
         }
         patterns.truncate(patterns.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         let places = columns.iter().map(|column| column.place).collect();
-        let mut fields = Self { patterns, names: Vec::new(), places, cells: Vec::new() };
+        let mut fields = Self { patterns, names: Vec::new(), places, origins, cells: Vec::new() };
         table.rows.iter_mut().for_each(|row| fields.cut(row));
         if table.header.is_none() {
             name_by_keys(&mut columns, &table.rows, table.separator);

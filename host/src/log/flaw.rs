@@ -42,6 +42,10 @@ impl Flaw {
                  or leave out such rows with --missing skip"
                     .into()
             }
+            Self::Width if part.is_made && record.len() > part.most_width => format!(
+                "{}; mend the line, or leave out such rows with --missing skip",
+                excerpt(record.get(record.len() - 1))
+            ),
             Self::Width => {
                 let (found, expected) = (record.len(), part.columns.names.len());
                 let lack = match part.columns.names.get(found) {

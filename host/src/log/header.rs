@@ -17,6 +17,8 @@ use crate::text::{number::is_number, several, unguarded};
 /// The head of a file, told apart into preamble, header and rows.
 pub(super) struct HeadTable {
     pub(super) separator: Separator,
+    /// Whether a decoder made the text from another format.
+    pub(super) is_made: bool,
     pub(super) header: Option<Record>,
     /// The rows of data, without comments.
     pub(super) rows: Vec<Record>,
@@ -76,6 +78,7 @@ impl HeadTable {
         rows.retain(|row| !row.may_be_comment() || row.len() == shape.width);
         Some(Self {
             separator,
+            is_made: false,
             header,
             rows,
             preamble,
@@ -90,12 +93,15 @@ impl HeadTable {
     pub(super) fn headed(records: Vec<Record>) -> Option<Self> {
         let mut records = records.into_iter();
         let header = records.next()?;
+        let is_row = |row: &Record| !row.is_comment() && row.len() <= header.len();
+        let rows: Vec<Record> = records.filter(is_row).collect();
         Some(Self {
             separator: Separator::Comma,
+            is_made: true,
             preamble: header.line,
             header: Some(header),
-            whole_rows: records.len(),
-            rows: records.collect(),
+            whole_rows: rows.len(),
+            rows,
             passed_over: 0,
             rows_above: 0,
             cut_first_line: None,

@@ -189,6 +189,10 @@ impl<'a> ColumnStats<'a> {
         !self.has_truths() && self.may_be_classes()
     }
 
+    pub(super) fn lies_within(&self, range: std::ops::Range<f64>) -> bool {
+        self.values.iter().all(|value| range.contains(value))
+    }
+
     pub(super) fn has_truths(&self) -> bool {
         2 * self.truths > self.values.len()
     }
@@ -273,7 +277,7 @@ impl<'a> ColumnStats<'a> {
 
     /// The unit, if these are seconds or thousandths of them and so on since 1970, and never fall.
     pub(super) fn unix_unit(&self) -> Option<f64> {
-        let fits = |unit: &f64| self.values.iter().all(|x| (1e9..4e9).contains(&(x * unit)));
+        let fits = |unit: &f64| self.lies_within(1e9 / unit..4e9 / unit);
         let grows =
             self.values.first() < self.values.last() && self.steps().all(|step| step >= 0.0);
         [1.0, 1e-3, 1e-6, 1e-9].into_iter().find(fits).filter(|_| grows)

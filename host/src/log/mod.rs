@@ -5,7 +5,7 @@
 //! yields [`Row`]s in constant memory.
 //!
 //! ```text
-//! bytes to cells:   source -> decode -> lines -> record
+//! bytes to cells:   source -> decode, formats -> lines -> record
 //! the table:        pieces -> pattern -> shape -> header -> dialect -> fields
 //! its columns:      vocabulary -> kind -> clock, long_form, doubts -> columns
 //! its rows:         totals -> part -> parser -> reader
@@ -57,7 +57,7 @@ pub(crate) use lines::decode_line;
 pub use names::ClassId;
 #[doc(hidden)]
 pub use names::key_of_exact;
-pub(crate) use names::{Names, key};
+pub(crate) use names::{Names, key, near_twins};
 pub use note::Note;
 #[doc(hidden)]
 pub(crate) use note::list;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{MAX_CLASSES, MAX_NAME_BYTES, MAX_TASKS};
+use super::{MAX_CLASSES, MAX_NAME_BYTES, MAX_TASKS, Note};
 use crate::text::{excerpt, number::narrowed, unguarded};
 
 /// A class of a log. Classes are numbered from 0 in the order in which they first appear.
@@ -131,16 +131,17 @@ impl Names {
     }
 }
 
-/// `"walk." and "walk"`, for the first few names that only trailing punctuation sets apart.
-pub(crate) fn near_twins(names: &[String]) -> Option<String> {
+/// Warns of the first few classes that only trailing punctuation sets apart.
+pub(crate) fn near_twins(names: &[String]) -> Option<Note> {
     let bare = |name: &str| key(name.trim_end_matches(['.', ',', ';', ':', '!', '?', '。', ' ']));
     let mut firsts = HashMap::new();
     let pairs = names.iter().filter_map(|name| {
         let first = *firsts.entry(bare(name)).or_insert(name);
         (first != name).then(|| format!("\"{}\" and \"{}\"", excerpt(first), excerpt(name)))
     });
-    let pairs: Vec<String> = pairs.take(5).collect();
-    (!pairs.is_empty()).then(|| pairs.join(", "))
+    let pairs = pairs.take(5).collect::<Vec<_>>().join(", ");
+    let text = format!("classes differ only by punctuation at their end: {pairs}");
+    (!pairs.is_empty()).then(|| Note::warning(text))
 }
 
 /// What is left of a name without letter case, spacing, the way its accents are composed, the

@@ -90,6 +90,7 @@ impl Parser {
             tasks: Names::tasks(),
             incidents,
         };
+        parser.notes.extend(source.note().cloned());
         parser.notes.push(parser.roles());
         Ok(parser)
     }
@@ -124,9 +125,7 @@ impl Parser {
                 "labels that differ only in case or spacing are one class: reading {pairs}"
             ))
         });
-        let twins = near_twins(self.classes()).map(|pairs| {
-            Note::warning(format!("classes differ only by punctuation at their end: {pairs}"))
-        });
+        let twins = near_twins(self.classes());
         self.notes
             .iter()
             .cloned()

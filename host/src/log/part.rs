@@ -38,6 +38,8 @@ pub(super) struct Part {
     pub(super) index: usize,
     pub(super) name: String,
     stem: String,
+    /// Whether a decoder made its text, in which a line that is too wide ends in what is wrong.
+    pub(super) is_made: bool,
     pub(super) columns: Columns,
     /// For each column of the log's first file, where this file has it.
     pub(super) order: Vec<Option<usize>>,
@@ -139,6 +141,7 @@ impl Part {
             index,
             name: file.name.clone(),
             stem: file.stem().unwrap_or(&file.name).to_owned(),
+            is_made,
             order: order(&columns, first.unwrap_or(&columns)),
             feature_at,
             least_width,
@@ -303,6 +306,12 @@ impl Part {
             }
             (None, _) => (columns.label, None),
         }
+    }
+
+    /// The cell that a column was cut from, if it was. Only the first of those columns gets it.
+    pub(super) fn uncut(&self, record: &Record, column: usize) -> Option<Option<String>> {
+        let (place, is_first) = self.fields.origins[column]?;
+        Some(is_first.then(|| record.uncommented(self.separator).get(place).to_owned()))
     }
 
     /// Whether askless wrote the row, and said that it has no label.

@@ -105,19 +105,26 @@ impl<'a> Row<'a> {
     /// notation, whatever the file's decimal mark.
     pub fn cells(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         let numbers = self.values.filter(|_| self.text.is_none()).unwrap_or_default();
-        self.written_cells().chain(numbers.iter().map(|number| number.to_string().into()))
+        let class = self.class_name().unwrap_or_default();
+        let written = self
+            .text
+            .into_iter()
+            .flat_map(move |text| text.shown.iter().map(move |&shown| text.show(shown, class)));
+        written.chain(numbers.iter().map(|number| number.to_string().into()))
     }
 
-    /// Those of the cells that were read as text, which is all or none.
+    /// The cells that were read as text, which is all or none, with numbers still amid their text.
+    /// Journals hold digests of these, so they must not depend on how such cells are cut.
     pub(crate) fn written_cells(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         let class = self.class_name().unwrap_or_default();
         self.text.into_iter().flat_map(move |text| {
-            text.shown.iter().map(move |shown| match *shown {
-                Shown::Column(column) => {
-                    text.part.order[column].map_or("".into(), |own| text.cell(own))
+            text.shown.iter().filter_map(move |&shown| {
+                let own =
+                    if let Shown::Column(column) = shown { text.part.order[column] } else { None };
+                match own.and_then(|own| text.part.uncut(text.record, own)) {
+                    Some(whole) => whole.map(Cow::from),
+                    None => Some(text.show(shown, class)),
                 }
-                Shown::FileName => text.part.name.as_str().into(),
-                Shown::Class => class.into(),
             })
         })
     }
@@ -127,6 +134,16 @@ impl<'a> RowText<'a> {
     /// Another row of the same file.
     pub(super) fn of(self, record: &'a Record) -> Self {
         Self { record, ..self }
+    }
+
+    fn show(&self, shown: Shown, class: &'a str) -> Cow<'a, str> {
+        match shown {
+            Shown::Column(column) => {
+                self.part.order[column].map_or("".into(), |own| self.cell(own))
+            }
+            Shown::FileName => self.part.name.as_str().into(),
+            Shown::Class => class.into(),
+        }
     }
 
     fn cell(&self, column: usize) -> Cow<'a, str> {

@@ -102,7 +102,8 @@ impl RowShape {
             candidates.max_by_key(|(_, record)| self.header_score(record))
         {
             let annotations = above[index + 1..].iter().take_while(|record| {
-                is_annotation(record) || record.is_message(self.numeric.iter().copied())
+                is_annotation(record) && record.cells().all(|cell| !self.words.contains(cell))
+                    || record.is_message(self.numeric.iter().copied())
             });
             return (Some(header.uncommented(separator)), index + 1 + annotations.count());
         }

@@ -52,7 +52,7 @@ impl Profile {
             let Some(name) = self.classes.get_mut(protection.class.index()) else { continue };
             match in_log.iter().find(|it| log::key(it) == log::key(name)) {
                 Some(spelling) => name.clone_from(spelling),
-                None if log.labels() == Labels::Given => {}
+                None if log.labels() == Labels::Given || in_log.is_empty() => {}
                 None => notes.push(Note::warning(format!(
                     "no sample has the protected class \"{}\"; the log's classes are {}",
                     excerpt(name),

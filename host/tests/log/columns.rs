@@ -126,7 +126,7 @@ fn a_file_that_askless_wrote_is_labelled_by_what_was_assigned() {
 
 #[test]
 fn subjects_classes_counters_and_clocks_are_left_out_wherever_they_stand() {
-    let columns: [(&str, &str, fn(usize) -> usize); 9] = [
+    let columns: [(&str, &str, Cell<usize>); 9] = [
         ("User", "--task", |n| n / 20),
         ("participant no", "--task", |n| n * 7 % 30),
         ("activity_id", "--label", |n| n % 4),
@@ -149,7 +149,7 @@ fn subjects_classes_counters_and_clocks_are_left_out_wherever_they_stand() {
 
 #[test]
 fn a_feature_that_may_be_none_gets_a_warning_that_names_the_flag() {
-    let columns: [(&str, fn(usize) -> usize); 3] =
+    let columns: [(&str, Cell<usize>); 3] =
         [("czas", |n| 20 * n), ("cnt", |n| (230 + n) % 256), ("y", |n| n % 2)];
     for (name, cell) in columns {
         let log = table(&format!("ax,ay,{name}"), 60, |n| {

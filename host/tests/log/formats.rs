@@ -211,7 +211,10 @@ fn a_recording_has_times_and_the_class_of_its_name() {
         let log = read_source(&named, &options(|_| {})).unwrap();
         assert_is_clean(&log);
         assert_eq!(log.labels, vec![Some("idle".into()); ROWS]);
-        assert_says(&written(text)[..4].join("\n"), &["timestamp,ax", "\n0,", "\n62.5,", "\n125,"]);
+        assert_says(
+            &written(text)[..4].join("\n"),
+            &["timestamp_ms,ax", "\n0,", "\n62.5,", "\n125,"],
+        );
     }
 }
 
@@ -307,15 +310,15 @@ fn wav_samples_of_every_size_are_read_exactly() {
         let first = format!("0,{least},-1,{most}");
         assert_eq!(
             written(gzip(&bytes)),
-            ["timestamp,audio1,audio2,audio3", &first, "0.0625,0,1,2"]
+            ["timestamp_ms,audio1,audio2,audio3", &first, "0.0625,0,1,2"]
         );
     }
     let floats = wav(1, 32, SampleFormat::Float, &[0.1_f32, -1e-20]);
-    assert_eq!(written(floats), ["timestamp,audio", "0,0.1", "0.0625,-1e-20"]);
+    assert_eq!(written(floats), ["timestamp_ms,audio", "0,0.1", "0.0625,-1e-20"]);
     // Format 3 is floating point, here with one channel of 8 bytes.
     let header = patched(patched(stereo()[..40].to_vec(), 20, &[3, 0, 1, 0]), 32, &[8, 0, 64, 0]);
     let doubles = [&header[..], &[8, 0, 0, 0], &0.1_f64.to_le_bytes()].concat();
-    assert_eq!(written(doubles), ["timestamp,audio", "0,0.1"]);
+    assert_eq!(written(doubles), ["timestamp_ms,audio", "0,0.1"]);
 }
 
 #[test]

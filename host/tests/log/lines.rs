@@ -106,7 +106,7 @@ fn an_empty_line_of_a_file_with_one_column_is_an_empty_cell() {
 #[test]
 fn messages_and_broken_lines_are_not_held() {
     for message in
-        ["sensor ready", "load 0x4000, len 900, room 12", "rst:4,boot:1,7", "1.5,\0\0\02.5,3.5"]
+        ["sensor ready", "load 0x4000, len 900, room 12", "rst:4,boot:1,7", "1.5,\0\0\0-2.5,3.5"]
     {
         let log = with_line(&with_line(&rows(), 20, message), 21, "1.5,1.5,");
         assert_says(&unlabelled_refusal(&log, Missing::Error), &["line 20"]);

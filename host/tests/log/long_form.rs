@@ -76,7 +76,7 @@ fn a_profile_that_names_its_feature_reads_it_with_a_warning() {
 
 #[test]
 fn other_words_beside_the_numbers_are_not_taken_for_it() {
-    let words: [(&str, fn(usize) -> &'static str); 4] = [
+    let words: [(&str, Cell<&str>); 4] = [
         ("weekday", |n| ["mo", "tu", "we", "th", "fr", "sa", "su"][n % 7]),
         ("type", |n| ["walk", "sit"][n / 30]),
         ("activity", |n| ["walk", "sit"][n % 2]),

@@ -17,6 +17,9 @@ use askless::{
     log::{Labels, ReadOptions, Reader, Source},
 };
 
+/// What a column holds in each row.
+type Cell<T> = fn(usize) -> T;
+
 /// All that a pass over a log gives.
 #[derive(Debug, Default)]
 struct Read {

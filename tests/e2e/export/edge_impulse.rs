@@ -122,7 +122,10 @@ fn nothing_that_exists_is_replaced() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_no_draft() {
-    use std::process::{Command, Stdio};
+    use std::{
+        os::unix::process::ExitStatusExt,
+        process::{Command, Stdio},
+    };
 
     use rustix::process::{Pid, Signal, kill_process};
 
@@ -136,6 +139,6 @@ fn an_interrupt_leaves_no_draft() {
         std::thread::yield_now();
     }
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
     assert_eq!(listing(&scratch, ""), ["log.csv"]);
 }

@@ -180,6 +180,23 @@ fn a_journal_keeps_its_features_where_the_reader_would_choose_others() {
     }
 }
 
+/// The first release read only `y` and `z` of these lines, and left this journal.
+#[test]
+fn a_journal_of_the_first_release_opens_on_a_log_with_numbers_amid_text() {
+    let scratch = Scratch::new();
+    let line =
+        |n: usize| format!("10:00:0{n}.000 -> {}.5,{}.25,-{}.5\n", n * 3 % 7, n % 5, n * n % 4);
+    scratch.write(
+        "log.csv",
+        "09:59:59.000 -> x,y,z\n".to_owned() + &(0..8).map(line).collect::<String>(),
+    );
+    scratch.write("out.csv.journal", include_str!("amid_text.journal"));
+    let mut command = scratch.askless("label log.csv --out out.csv");
+    let said = stderr(command.args(["--oracle", "exit 1"]).assert().success());
+    assert!(said.contains("using the features y,z"), "{said}");
+    assert_eq!(verdicts(&scratch.read("out.csv")), vec![("up".into(), "asked".into()); 8]);
+}
+
 /// The journal as a version would have left it whose labeler, under `seed`, asked other questions.
 fn under_seed(journal: &str, seed: u64) -> String {
     let (header, entries) = journal.split_once('\n').unwrap();

@@ -84,6 +84,13 @@ fn earlier_runs_keep_their_answers_and_the_suspect_ones_are_set_aside() {
 }
 
 #[test]
+fn answers_that_differ_only_by_trailing_punctuation_are_told_of() {
+    let scratch = alternating();
+    scratch.write("hook", "[ $row = 5 ] && echo c2. && continue");
+    assert!(stderr(label(&scratch, RUN).assert().success()).contains(r#""c2" and "c2.""#));
+}
+
+#[test]
 fn answers_that_name_their_row_stay_whatever_follows() {
     let named = |mishap: &str| {
         let answer = r#"echo "{\"row\":$row,\"label\":\"c$((row % 3))\"}"; continue"#;

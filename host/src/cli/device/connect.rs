@@ -48,7 +48,6 @@ impl BoardArgs {
 
     /// The board that the flags name, if any. An emulator can count instructions or keep real time.
     pub(super) fn open(&self, counts_instructions: bool) -> Result<Option<Device>> {
-        terminal::interrupt::watch();
         // Checked here, since clap does not relate flags on both sides of a subcommand.
         let port = match (self.board, &self.port) {
             (Some(_), Some(_)) => return Err(Error::input("give --board or --port, not both")),

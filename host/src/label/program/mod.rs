@@ -139,7 +139,7 @@ impl Program {
     fn accept(&mut self, line: Vec<u8>, question_bytes: usize) -> Result<Reply> {
         let Answer { row, reply } =
             Answer::parse(&line).map_err(|what| self.failure(&format!("wrote {what}")))?;
-        let (Self { exchange, process, .. }, asked) = (&mut *self, self.exchange.row);
+        let (asked, Self { exchange, process, .. }) = (self.exchange.row, &mut *self);
         exchange.is_open = false;
         let stray = match (row, process) {
             (Some(row), _) if row != asked => {

@@ -30,7 +30,10 @@ impl Resolver<'_> {
             kinds.iter().filter(|(_, kind)| *kind == Kind::Class).map(|&(column, _)| column);
         let numbers: Vec<usize> =
             like_classes(Kind::Measurement).into_iter().chain(named).collect();
-        if let ([column], None) = (&words[..], &self.table.header)
+        // ARFF has the class last, under any name.
+        let is_last = |column: usize| self.table.is_made && column + 1 == self.names.len();
+        if let [column] = &words[..]
+            && (self.table.header.is_none() || is_last(*column))
             && self.options.labels != Labels::Given
         {
             let number = self.places[*column] + 1;

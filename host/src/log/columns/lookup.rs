@@ -45,9 +45,9 @@ impl Resolver<'_> {
 
     /// What became of the file's own column at this place, unless it held several numbers.
     pub(super) fn at(&self, place: usize) -> Option<usize> {
-        let own = (0..self.places.len()).filter(|&column| self.places[column] == place);
+        let mut own = (0..self.places.len()).filter(|&column| self.places[column] == place);
         let numbers = own.clone().filter(|&column| !self.stats[column].is_text());
-        own.last().filter(|_| numbers.count() < 2)
+        own.next_back().filter(|_| numbers.count() < 2)
     }
 
     pub(super) fn choice(&self) -> String {

@@ -133,7 +133,7 @@ impl Resolver<'_> {
             .filter(|(_, kind)| *kind == Kind::Time)
             .map(|&(column, _)| column)
             .collect();
-        let clock = Clock::find(&times, &self.names, &self.stats, &self.table.rows[0]);
+        let clock = Clock::find(&times, &self.names, &self.stats, &self.table.rows);
         let features = self.features(&kinds, [label, task])?;
         kinds.retain(|(column, _)| !features.contains(column));
         let chosen = !self.options.features.is_empty() || self.context.first.is_some();

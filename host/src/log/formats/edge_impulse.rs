@@ -68,7 +68,8 @@ pub(super) fn open(
     mut head: Head,
 ) -> io::Result<Bytes> {
     head.seek_values(&mut input).map_err(|stop| input.explain(stop))?;
-    let csv = Csv::headed(["timestamp"].into_iter().chain(head.sensors.iter().map(String::as_str)));
+    let csv =
+        Csv::headed(["timestamp_ms"].into_iter().chain(head.sensors.iter().map(String::as_str)));
     let mut values = Values { input, head, rows: 0, has_ended: false };
     Ok(csv.followed_by(move |csv| match values.write_row(csv) {
         Err(Stop::End) => {

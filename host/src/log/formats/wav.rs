@@ -39,7 +39,7 @@ pub(super) fn open(bytes: Bytes) -> io::Result<Bytes> {
         format.ok_or_else(|| refusal("this WAV file does not say what its samples are"))?;
     let channels = format.spec.channels;
     let name = |number| if channels == 1 { "audio".into() } else { format!("audio{number}") };
-    let csv = Csv::headed(["timestamp".into()].into_iter().chain((1..=channels).map(name)));
+    let csv = Csv::headed(["timestamp_ms".into()].into_iter().chain((1..=channels).map(name)));
     let mut frames = Frames {
         bytes: Box::new(bytes),
         format,
