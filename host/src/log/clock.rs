@@ -3,7 +3,10 @@
 use jiff::{Timestamp, civil};
 
 use super::{Note, kind::ColumnStats, record::Record, vocabulary::Words};
-use crate::text::{excerpt, number::value};
+use crate::text::{
+    excerpt,
+    number::{is_absent, value},
+};
 
 const DAY: f64 = 86_400.0;
 /// Each unit's seconds, and the words for it, of which the first is shown.
@@ -37,15 +40,18 @@ impl Clock {
         stats: &[ColumnStats],
         rows: &[Record],
     ) -> Option<Self> {
-        let usual = &rows[rows.len() / 2];
+        let example = |column: usize| {
+            let mut cells = rows[rows.len() / 2..].iter().map(|row| row.get(column));
+            cells.find(|cell| !is_absent(cell)).unwrap_or(rows[0].get(column))
+        };
         let is_date = |&column: &usize| {
-            let cell = usual.get(column);
+            let cell = example(column);
             !cell.contains(':') && value(cell).is_none()
         };
         let date = times.iter().copied().find(is_date);
         let clocks = times.iter().filter_map(|&column| {
             let name = Words::of(&names[column]);
-            let is_number = value(usual.get(column)).is_some();
+            let is_number = value(example(column)).is_some();
             if is_number && name.is_part_of_date() {
                 return None;
             }

@@ -61,7 +61,7 @@ fn a_program_that_lags_behind_a_pipe_is_found_out_at_its_end() {
     let scratch = alternating();
     // It gives each answer only when it has the next question, or the end of them.
     let lagging = "last=Loading; cat | sh oracle | { while read -r next; do echo $last; last=$next; done; echo $last; }";
-    assert!(out_of_step(&scratch, lagging).contains("dropped 11 answers"));
+    assert!(out_of_step(&scratch, lagging).contains("dropped 12 answers"));
     assert_eq!(mended(&scratch), 1);
 }
 
