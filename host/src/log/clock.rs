@@ -106,12 +106,17 @@ impl Clock {
         if let Some(moment) = moment {
             return Some((moment.as_secs_f64(), String::new()));
         }
-        let (day, time) = written.rsplit_once(' ').unwrap_or(("", &written));
-        let parts = time.contains(':').then(|| time.split(':').map(value))?;
+        let time = written.split(' ').find(|part| part.contains(':'))?;
+        let (hours, rest) = time.split_once(':')?;
+        let hours = match (value(hours)?, written.ends_with("AM"), written.ends_with("PM")) {
+            (hours, false, false) => hours,
+            (hours, _, is_late) => hours % 12.0 + 12.0 * f64::from(is_late),
+        };
         // 1:30 is a time of day, but 1:30.5 that of a stopwatch.
-        let seconds = (time.matches(':').count() == 1 && !time.contains('.')).then_some(Some(0.0));
-        let seconds = parts.chain(seconds).try_fold(0.0, |sum, x| Some(60.0 * sum + x?));
-        Some((seconds?, day.to_owned()))
+        let padding = (!rest.contains([':', '.'])).then_some("0");
+        let mut parts = rest.split(':').chain(padding).map(|part| value(&part.replace(',', ".")));
+        let seconds = parts.try_fold(hours, |sum, part| Some(60.0 * sum + part?))?;
+        Some((seconds, written.trim_end_matches(['A', 'P', 'M']).replace(time, "").trim().into()))
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) fn about_features(
     has_labels: bool,
 ) -> Vec<Note> {
     let is_few = |column: usize| stats[column].may_be_codes();
-    let climbs = |column: usize| stats[column].climbs(&names[column]);
+    let climbs =
+        |column: usize| stats[column].climbs(&names[column]) || stats[column].counts_round();
     // What most features do is the way of this sensor.
     let is_rare = |is: &dyn Fn(usize) -> bool| {
         2 * features.iter().filter(|&&column| is(column)).count() <= features.len()
@@ -31,7 +32,7 @@ pub(super) fn about_features(
             && (is_unnamed(&name) || varies && features.first() == Some(&column));
         let word = shell_word(&name);
         let (what, flags) = if climbing_is_rare && climbs(column) {
-            ("only rises, as a clock or a counter does", String::new())
+            ("keeps rising, as a clock or a counter does", String::new())
         } else if few_are_rare && is_few(column) && (may_be_class || may_be_group) {
             let flags = format!(", --label {word} or --task {word}");
             ("holds a few whole numbers, as a class or a subject does", flags)
@@ -44,6 +45,20 @@ pub(super) fn about_features(
         )))
     };
     features.iter().filter_map(doubt).take(4).collect()
+}
+
+/// Of any features: a first row that holds when the recording began.
+pub(super) fn about_first_row(
+    stats: &[ColumnStats],
+    features: &[usize],
+    line: u64,
+) -> Option<Note> {
+    features.iter().all(|&column| stats[column].starts_with_time()).then(|| {
+        Note::warning(format!(
+            "line {line} is read as a sample, but looks like the time of the start; remove it and \
+             any settings below it, or give the last such line to --header-line"
+        ))
+    })
 }
 
 /// Of any features: those whose changes are finer than 32-bit floats.

@@ -1,6 +1,10 @@
 //! What can be wrong with a row, and how the user can mend it.
 
-use super::{long_form, part::Part, record::Record};
+use super::{
+    long_form::{self, Verdict},
+    part::Part,
+    record::Record,
+};
 use crate::{
     Error,
     text::{excerpt, several},
@@ -95,6 +99,7 @@ impl Flaw {
                 name(column)
             ),
             Self::OtherQuantity(column, ref before) => long_form::describe(
+                Verdict::Likely,
                 &part.columns.names[column],
                 [before, record.get(column)].into_iter(),
             ),

@@ -110,7 +110,7 @@ impl<'a> ColumnStats<'a> {
             && (self.rises() || self.is_whole() && self.advances() && name.len() > 1)
             || words.is_part_of_date()
                 && self.is_whole()
-                && (self.advances() || self.holds_for_long())
+                && (self.advances() || self.holds_for_long() || self.lies_within(0.0..60.0))
             || self.unix_unit().is_some()
         {
             Kind::Time
@@ -144,7 +144,9 @@ impl<'a> ColumnStats<'a> {
             || last == "id" && (words.len() > 1 || self.holds_for_long())
             || name.is_counter()
             || name.hints_at_index()
-                && (self.advances() || self.values.len() > 2 && self.rises() && self.steps_evenly())
+                && (self.advances()
+                    || self.counts_round()
+                    || self.values.len() > 2 && self.rises() && self.steps_evenly())
     }
 
     /// Whether the column counts or keeps time, though its name does not say so.
@@ -167,6 +169,22 @@ impl<'a> ColumnStats<'a> {
     /// Whether the cells go up by one.
     pub(super) fn counts(&self) -> bool {
         self.steps().next() == Some(1.0)
+    }
+
+    /// Whether most cells are one more than the last, as in a counter that wraps.
+    pub(super) fn counts_round(&self) -> bool {
+        self.values.len() >= LEAST_STEADY_ROWS
+            && 3 * self.steps().filter(|&step| step == 1.0).count() > 2 * self.values.len()
+    }
+
+    /// Whether these numbers go up and down, as no clock does.
+    pub(super) fn wanders(&self) -> bool {
+        !self.is_text() && 5 * self.steps().filter(|&step| step < 0.0).count() > self.values.len()
+    }
+
+    /// Whether the first value is a Unix time, and none of the others.
+    pub(super) fn starts_with_time(&self) -> bool {
+        matches!(&self.values[..], [1e9..4e9, rest @ ..] if rest.len() > 8 && rest.iter().all(|x| x.abs() < 1e7))
     }
 
     /// Whether the cells are whole numbers that never repeat, as the index of a shuffled frame.

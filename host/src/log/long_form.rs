@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     kind::{ColumnStats, Kind},
+    names::is_unnamed,
     note::list,
     record::Record,
     vocabulary::Words,
@@ -19,37 +20,60 @@ pub(super) struct Evidence<'a> {
     pub(super) clock: Option<usize>,
 }
 
+/// How plainly a column says what the features hold. It may yet have one value throughout the head.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    /// Its cells are keys, or the names of sensors.
+    Certain,
+    Likely,
+    /// It may as well be the class.
+    Possible,
+}
+
 impl Evidence<'_> {
-    /// Whether the column says what the features hold. It may yet have one value throughout the head.
-    pub(super) fn names_quantities(&self, column: usize, kind: Kind) -> bool {
+    pub(super) fn judge(&self, column: usize, kind: Kind) -> Option<Verdict> {
         let (name, stats) = (Words::of(&self.names[column]), &self.stats[column]);
+        if name.is_class() || name.is_group() || 2 * stats.distinct() > self.rows.len().max(8) {
+            return None;
+        }
         let cells = || self.rows.iter().map(|row| row.get(column));
-        let others = || self.features.iter().filter(|&&feature| feature != column);
-        let is_one_value = others().count() <= 2
-            && others().any(|&feature| Words::of(&self.names[feature]).is_any_value());
         let changes = cells().zip(cells().skip(1)).filter(|(one, next)| one != next).count();
         let alternates = 10 * changes > self.rows.len();
-        if name.is_class() || 2 * stats.distinct() > self.rows.len().max(8) {
-            false
-        } else if kind != Kind::Text {
-            let is_code = stats.is_whole() && matches!(kind, Kind::Measurement | Kind::Index);
-            is_code && name.hints_at_quantity() && (is_one_value || self.shares_times(column))
-        } else if 2 * cells().filter(|cell| cell.ends_with([':', '='])).count() > self.rows.len() {
-            alternates
-        } else if name.is_group() || name.is_remark() {
-            false
-        } else {
-            let sensors: HashSet<&str> =
-                cells().filter(|it| Words::of(it).names_sensor()).collect();
-            let is_in_order = self.clock.is_some() || self.cycles(column);
-            name.is_quantity()
-                || sensors.len() > 1 && 2 * sensors.len() > stats.distinct()
-                || name.hints_at_quantity() && (is_one_value || alternates && is_in_order)
-                || self.shares_times(column)
-                    && (alternates || name.hints_at_quantity() || others().count() == 1)
-                || alternates
-                    && (is_one_value || is_in_order && others().any(|&it| self.parts(column, it)))
+        let is_measured = |&it: &usize| it != column && Some(it) != self.clock;
+        let features: Vec<usize> = self.features.iter().copied().filter(is_measured).collect();
+        let words = |&feature: &usize| Words::of(&self.names[feature]);
+        let is_one_value =
+            features.len() <= 2 && features.iter().any(|it| words(it).is_any_value());
+        // Features that are named for what they measure hold just that.
+        let are_open = is_one_value
+            || matches!(&features[..], [only] if !words(only).names_sensor())
+            || features.iter().all(|it| is_unnamed(&self.names[*it]) || words(it).is_axis());
+        if kind != Kind::Text {
+            let is_code = stats.is_whole()
+                && !features.is_empty()
+                && matches!(kind, Kind::Measurement | Kind::Index);
+            let is_likely = name.hints_at_quantity() && (is_one_value || self.shares_times(column))
+                || name.is_quantity() && alternates && self.clock.is_some() && features.len() > 1;
+            return (is_code && are_open && is_likely).then_some(Verdict::Likely);
         }
+        let keys = cells().filter(|cell| cell.ends_with([':', '='])).count();
+        let sensors: HashSet<&str> = cells().filter(|it| Words::of(it).names_sensor()).collect();
+        if 2 * keys > self.rows.len() {
+            return alternates.then_some(Verdict::Certain);
+        } else if !are_open || name.is_remark() {
+            return None;
+        } else if sensors.len() > 1 && 2 * sensors.len() > stats.distinct() {
+            return Some(Verdict::Certain);
+        }
+        // A class does not change from one reading to the next.
+        let flickers = alternates && (self.clock.is_some() || self.cycles(column));
+        let is_likely = name.is_quantity()
+            || name.hints_at_quantity() && (is_one_value || flickers)
+            || self.shares_times(column)
+                && (alternates || name.hints_at_quantity() || features.len() == 1)
+            || flickers && features.iter().any(|&it| self.parts(column, it));
+        let is_possible = is_one_value || flickers && is_unnamed(&self.names[column]);
+        if is_likely { Some(Verdict::Likely) } else { is_possible.then_some(Verdict::Possible) }
     }
 
     /// Whether most times come again, but never under the same value of the column.
@@ -89,12 +113,17 @@ impl Evidence<'_> {
 }
 
 /// The problem, and the ways out of it.
-pub(super) fn describe<'a>(name: &str, values: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn describe<'a>(
+    verdict: Verdict,
+    name: &str,
+    values: impl Iterator<Item = &'a str>,
+) -> String {
     let mut seen = HashSet::new();
     let values = list(values.filter(|value| seen.insert(*value)).take(4).map(excerpt));
     let (name, word) = (excerpt(name), shell_word(&excerpt(name)).into_owned());
+    let is = if verdict == Verdict::Possible { "may be" } else { "is" };
     format!(
-        "the table is in long form: column \"{name}\" says which quantity a row holds ({values}), \
+        "the table {is} in long form: column \"{name}\" says which quantity a row holds ({values}), \
          and they must not share a feature. Pivot it to a column for each; or if they are all one \
          quantity, give --ignore {word}, --task {word} or --label {word}"
     )

@@ -56,10 +56,13 @@ impl Pattern {
         let numbers = || rows.iter().flatten().filter(|(piece, _)| *piece == Piece::Number);
         let are_whole = numbers().all(|(_, digits)| digits.parse::<u64>().is_ok());
         let has_key = example.contains([':', '=']);
-        pattern.may_be_names = are_whole
-            && !has_key
-            && example.starts_with(char::is_alphabetic)
-            && fitting.iter().collect::<HashSet<_>>().len() <= (fitting.len() / 4).clamp(4, 32);
+        let distinct = fitting.iter().collect::<HashSet<_>>().len();
+        let are_few = are_whole && distinct <= (fitting.len() / 4).clamp(4, 32);
+        let are_blocks =
+            distinct <= 8 && 10 * fitting.chunk_by(|a, b| a == b).count() < fitting.len();
+        pattern.may_be_names = are_few && example.ends_with(':')
+            || !has_key && are_few && example.starts_with(char::is_alphabetic)
+            || !has_key && are_blocks && example.contains(char::is_alphabetic);
         let is_stamped = usual.get(1) == Some(&Piece::Time) && example.contains(['>', ']']);
         let is_date = are_whole && !is_stamped && names_a_day(&rows[0]);
         let is_usual = 5 * fitting.len() >= 3 * cells.len();

@@ -14,6 +14,13 @@ pub(super) enum Piece {
 /// A cell's pieces and their bytes. Text, which may be empty, stands first, last and between any
 /// two others. `mark` is the decimal mark.
 pub(super) fn pieces(cell: &str, mark: u8) -> impl Iterator<Item = (Piece, Range<usize>)> {
+    // A checksum as in NMEA sentences is neither text nor a reading.
+    let cell = match cell.as_bytes() {
+        [.., b'*', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+            &cell[..cell.len() - 3]
+        }
+        _ => cell,
+    };
     let mut from = Some(0);
     let pairs = std::iter::from_fn(move || {
         let start = from?;
@@ -39,8 +46,13 @@ fn next_value(cell: &str, mut at: usize, mark: u8) -> Option<(Piece, Range<usize
     let bytes = cell.as_bytes();
     while at < bytes.len() {
         let rest = &bytes[at..];
-        let after_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
-        if rest[0].is_ascii_alphabetic() {
+        let after_word = at > 0 && (bytes[at - 1].is_ascii_alphanumeric() || bytes[at - 1] == b'_');
+        if rest.starts_with(b"\x1b[") {
+            // A terminal's colour.
+            at += 2 + run(&rest[2..], |byte| byte.is_ascii_digit() || *byte == b';');
+        } else if let Some(length) = (!after_word).then(|| written_date(rest)).flatten() {
+            return Some((Piece::Time, at..at + length));
+        } else if rest[0].is_ascii_alphabetic() {
             let end = at + run(rest, u8::is_ascii_alphabetic);
             let word = &cell[at..end];
             let is_odd_number =
@@ -50,7 +62,9 @@ fn next_value(cell: &str, mut at: usize, mark: u8) -> Option<(Piece, Range<usize
                 return Some((Piece::Number, at..end));
             }
             at = end;
-        } else if let Some(length) = time(rest).filter(|_| !after_word) {
+        } else if let Some(length) =
+            time(rest).filter(|&length| !after_word && !is_numbered_key(bytes, at, length))
+        {
             return Some((Piece::Time, at..at + length));
         } else if let Some(length) = number(rest, mark) {
             if !is_part_of_name(bytes, at..at + length) {
@@ -82,6 +96,23 @@ fn is_part_of_name(cell: &[u8], number: Range<usize>) -> bool {
                 || digits == b"0" && after.starts_with(b"x"))
 }
 
+/// As in `Sensor 1:52`, which is no time.
+fn is_numbered_key(cell: &[u8], at: usize, length: usize) -> bool {
+    let follows_word = cell[..at].trim_ascii_end().last().is_some_and(u8::is_ascii_alphabetic);
+    follows_word && cell[at + 1] == b':' && !cell[at + 2..at + length].contains(&b':')
+}
+
+/// The length of a date such as `Wed Apr  5 10:00:00 2023` that the bytes start with.
+fn written_date(bytes: &[u8]) -> Option<usize> {
+    let is_name = |word: &[u8]| matches!(word, [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ']);
+    let names = 4 * bytes.chunks(4).take(2).take_while(|word| is_name(word)).count();
+    let day = names + usize::from(bytes.get(names) == Some(&b' '));
+    let hours = day + digits(bytes, day) + 1;
+    let is_dated = names > 0 && matches!(hours - day, 2 | 3) && bytes.get(hours - 1) == Some(&b' ');
+    let end = hours + time(bytes.get(hours..).filter(|_| is_dated)?)?;
+    Some(if bytes.get(end) == Some(&b' ') && digits(bytes, end + 1) == 4 { end + 5 } else { end })
+}
+
 /// The length of the number that the bytes start with.
 fn number(bytes: &[u8], mark: u8) -> Option<usize> {
     let sign = |at: usize| usize::from(matches!(bytes.get(at), Some(b'-' | b'+')));
@@ -107,13 +138,18 @@ fn time(bytes: &[u8]) -> Option<usize> {
         (marks.contains(bytes.get(at)?) && lengths.contains(&length)).then_some(at + 1 + length)
     };
     let time_of_day = |hours: usize| {
-        let minutes = field(hours, b":", 2..3)?;
-        let Some(seconds) = field(minutes, b":", 2..3) else {
+        let minutes = field(hours, b":", 1..3)?;
+        // A clock's driver may print 10:0:5.
+        let is_sixtieth = |end: usize| bytes[end - 2] == b':' || bytes[end - 2] < b'6';
+        let Some(seconds) =
+            field(minutes, b":", 1..3).filter(|&end| is_sixtieth(end) && is_sixtieth(minutes))
+        else {
             let end = field(minutes, b".", 1..10).unwrap_or(minutes);
-            return field(end, b":", 1..usize::MAX).is_none().then_some(end);
+            return (minutes == hours + 3 && field(end, b":", 1..usize::MAX).is_none())
+                .then_some(end);
         };
-        let after_comma =
-            field(seconds, b",", 3..4).filter(|&end| matches!(bytes.get(end), Some(b' ' | b']')));
+        let after_comma = field(seconds, b",", 3..4)
+            .filter(|&end| matches!(bytes.get(end), None | Some(b' ' | b']')));
         let end = field(seconds, b".:", 1..10).or(after_comma).unwrap_or(seconds);
         let zone = field(end, b"+-", 2..5).map(|hours| field(hours, b":", 2..3).unwrap_or(hours));
         Some(zone.unwrap_or(end + usize::from(bytes.get(end) == Some(&b'Z'))))

@@ -169,7 +169,7 @@ impl RowShape {
     fn is_damaged_row(&self, record: &Record) -> bool {
         let is_full = record.len() == self.width && record.filled_len() == self.width;
         record.cells().all(|cell| is_absent(cell) || is_number(cell))
-            || is_full && record.cells().any(is_number)
+            || is_full && record.cells().any(is_number) && !self.is_banner(record)
     }
 
     fn names_role(&self, record: &Record) -> bool {
@@ -209,6 +209,7 @@ impl RowShape {
             || line.contains(", ")
             || 2 * phrases.count() >= record.len();
         let is_sentence = is_spaced && Words::of(line).is_message()
+            || self.separator == Separator::Space && line.contains(": ") && !line.ends_with(':')
             || cells().any(|cell| cell.ends_with('!') || cell.ends_with("..."));
         // Names that hold numbers differ in those, as "band 5 Hz" and "band 9 Hz" do.
         let settings: HashSet<&str> = cells().filter_map(setting).collect();
@@ -226,7 +227,7 @@ impl RowShape {
                 .cells()
                 .all(|cell| !unstamped(cell).starts_with(|c: char| c.is_ascii_digit())),
             has_width: record.len() == self.width,
-            names_time: self.width > 1 && record.cells().any(|cell| Words::of(cell).is_time()),
+            names_time: self.width > 1 && record.cells().any(|cell| Words::of(cell).names_time()),
             line: record.line,
         }
     }
@@ -261,11 +262,15 @@ fn is_value(cell: &str) -> bool {
 
 /// The name in `rate=50` or `range 4 g`.
 fn setting(cell: &str) -> Option<&str> {
-    let (_, number) = pieces(cell, b'.').find(|(piece, _)| *piece == Piece::Number)?;
-    let (name, value) = cell.split_at(number.start);
-    // A lone digit numbers a sensor, and brackets hold its range.
-    let is_amount = value.len() > 1 && !value.contains([')', ']']) && value.split(' ').count() < 3;
-    let is_setting = name.trim_end().ends_with([':', '=']) || name.ends_with(' ') && is_amount;
+    let (name, value) = cell.split_at(cell.find([':', '=']).or_else(|| {
+        pieces(cell, b'.')
+            .find(|(piece, _)| *piece == Piece::Number)
+            .map(|(_, number)| number.start)
+    })?);
+    // A lone digit numbers a sensor, and brackets hold its range or its serial number.
+    let is_amount = name.ends_with(' ') && value.len() > 1 && value.split(' ').count() < 3;
+    let is_assigned = value.starts_with([':', '=']) && value.len() > 1;
+    let is_setting = (is_assigned || is_amount) && !cell.contains([')', ']']);
     (is_setting && name.starts_with(char::is_alphabetic)).then_some(name)
 }
 
@@ -299,6 +304,7 @@ fn counts_columns(records: &[Record]) -> bool {
 fn is_annotation(record: &Record) -> bool {
     let is_unit = |cell: &str| {
         cell.starts_with(['(', '[', '°'])
+            || cell.contains('^') && cell.len() < 9
             || Words::of(cell).is_unit()
             || split_unit(&format!("1 {cell}")).is_some_and(|(_, unit)| unit == cell)
             || cell.len() > 1 && cell.chars().all(|c| "-=:+".contains(c))

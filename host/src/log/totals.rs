@@ -4,11 +4,16 @@ use super::{columns::Columns, record::Record};
 
 const TOTALS: [&str; 6] = ["total", "totals", "subtotal", "totale", "gesamt", "summe"];
 /// These may name a class too.
-const STATISTICS: [&str; 5] = ["sum", "average", "avg", "mean", "mittelwert"];
+const STATISTICS: [&str; 12] = [
+    "sum", "average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "std", "stdev",
+    "stddev",
+];
+/// The most rows of statistics under a table.
+const FOOT: usize = 12;
 
 /// Knows them by a word in their first cell.
 pub(super) struct TotalRows {
-    /// The cells that are such words, but frequent in the head of the file.
+    /// The cells that are such words, but name ordinary rows in the head of the file.
     ordinary: Vec<String>,
     /// The latest cell that is none, which spares most rows the search.
     latest: String,
@@ -16,14 +21,21 @@ pub(super) struct TotalRows {
 
 impl TotalRows {
     pub(super) fn new(head: &[Record]) -> Self {
-        let words = head.iter().map(|row| first_cell(row).1);
-        let words: Vec<&str> =
-            words.filter(|cell| has_word(cell, &TOTALS) || has_word(cell, &STATISTICS)).collect();
-        let least = |cell: &str| if has_word(cell, &TOTALS) { head.len() / 4 } else { 0 }.max(3);
-        let is_frequent =
-            |cell: &&&str| words.iter().filter(|it| it == cell).count() >= least(cell);
-        let mut ordinary: Vec<String> =
-            words.iter().filter(is_frequent).map(|&it| it.into()).collect();
+        let cells = || head.iter().map(|row| first_cell(row).1);
+        let totals: Vec<&str> = cells().filter(|cell| has_word(cell, &TOTALS)).collect();
+        let are_many = totals.len() >= (head.len() / 4).max(3);
+        let foot = cells()
+            .rev()
+            .take(FOOT)
+            .take_while(|it| has_word(it, &TOTALS) || has_word(it, &STATISTICS));
+        let among_rows =
+            cells().take(head.len() - foot.count()).filter(|it| has_word(it, &STATISTICS));
+        let repeated =
+            cells().zip(cells().skip(1)).filter(|(a, b)| a == b && has_word(a, &STATISTICS));
+        let ordinary = among_rows
+            .chain(repeated.map(|it| it.0))
+            .chain(totals.into_iter().filter(|_| are_many));
+        let mut ordinary: Vec<String> = ordinary.map(String::from).collect();
         ordinary.sort();
         ordinary.dedup();
         Self { ordinary, latest: String::new() }

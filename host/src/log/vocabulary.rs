@@ -6,7 +6,7 @@ const TIME_QUALIFIERS: &str =
     "t ts s ms us µs ns sec secs seconds milliseconds utc local in of day";
 const DATE_PARTS: &str = "year month day hour minute second millisecond weekday";
 const INDICES: &str = "index idx id row rownum n no nr num number i seq sequence sample frame \
-                       count counter record line packet step tick ticks unnamed";
+                       count counter record line packet step tick ticks unnamed cnt fcnt loop iter iteration";
 const COUNTERS: &str = "packet pkt seq seqno sequence counter";
 const NUMBERED: &str = "id no nr num number index idx code name type";
 const GROUPS: &str = "subject subj subjectid user userid uid participant person patient volunteer \
@@ -29,7 +29,7 @@ const MESSAGES: &str = "found ready init initializing initialising initialized i
                         demo test version failed success successful successfully done ok hello welcome \
                         waiting detected firmware please";
 const UNITS: &str = "s ms us µs ns sec secs seconds ts rn unit units unitless volt volts amps deg \
-                     degc degree degrees celsius kelvin percent pct counts lsb bpm uv smp avg tot \
+                     degc degree degrees celsius kelvin percent pct counts lsb bpm uv ohm ohms kohms smp avg tot \
                      float double int integer string real bool";
 
 /// The words of `accelTime_ms (UTC)`, in lower case.
@@ -69,7 +69,7 @@ impl Words {
     }
 
     pub(super) fn hints_at_time(&self) -> bool {
-        self.any(TIMES) || self.only(TIME_QUALIFIERS, "")
+        self.names_time() || self.only(TIME_QUALIFIERS, "")
     }
 
     pub(super) fn is_part_of_date(&self) -> bool {
@@ -122,13 +122,26 @@ impl Words {
         self.only(VALUES, "sensor raw numeric measured")
     }
 
+    /// Such as `x` or `value 2`, which could be of any sensor.
+    pub(super) fn is_axis(&self) -> bool {
+        let is_open = |word: &String| {
+            let stem = word.trim_end_matches(char::is_numeric);
+            stem.is_empty() || among("x y z w v axis values", stem) || among(VALUES, stem)
+        };
+        self.0.iter().all(is_open)
+    }
+
+    pub(super) fn names_time(&self) -> bool {
+        self.any(TIMES)
+    }
+
     pub(super) fn names_month(&self) -> bool {
         self.any(MONTHS)
     }
 
     /// Whether it reads like what a board prints as it starts.
     pub(super) fn is_message(&self) -> bool {
-        self.any(MESSAGES) && !self.any("x y z") && !self.any(TIMES)
+        self.any(MESSAGES) && !self.any("x y z") && !self.names_time()
     }
 
     /// Such as `Deg C` or `float32`, which stand under a header.

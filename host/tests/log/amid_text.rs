@@ -29,7 +29,11 @@ pub(super) fn expected(rows: usize) -> Vec<Vec<f32>> {
 }
 
 /// Each form of a line, and the names that it gives.
-pub(super) const FORMS: [(&str, &str); 20] = [
+pub(super) const FORMS: [(&str, &str); 24] = [
+    ("V_1:{x},V_2:{y},V_3:{z}", "V_1 V_2 V_3"),
+    ("\x1b[0;32mI ({ms}) adc: a={x} b={y} c={z}\x1b[0m", "a b c"),
+    ("[Wed Apr  5 {t} 2031] {x},{y},{z}", "column1 column2 column3"),
+    ("$IMU,{x},{y},{z}*4A", "column2 column3 column4"),
     ("{t} -> {x},{y},{z}", "column1 column2 column3"),
     ("[2031-03-04 {t}] {x}\t{y}\t{z}", "column3 column4 column5"),
     ("{t} -> x:{x},y:{y},z:{z}", "x y z"),
@@ -102,6 +106,12 @@ fn whole_numbers_after_a_key_are_a_list_unless_they_could_be_one_number() {
 }
 
 #[test]
+fn a_time_that_goes_up_and_down_is_a_measurement() {
+    let log = read_unlabelled(printed("time: {x} us, near: {y}, far: {z}"));
+    assert_eq!((&*log.features[0], log.values), ("time", expected(60)));
+}
+
+#[test]
 fn a_label_may_follow_the_monitors_time() {
     let log = read(printed("{t} -> walk,{x},{y},{z}") + &printed("{t} -> sit,{x},{y},{z}"));
     assert_eq!([&log.labels[0], &log.labels[119]], [&Some("walk".into()), &Some("sit".into())]);
@@ -135,7 +145,10 @@ fn lines_that_were_cut_at_either_end_are_left_out() {
 
 #[test]
 fn digits_in_names_and_dates_are_no_measurements() {
-    let cells: [fn(usize) -> String; 5] = [
+    let cells: [Cell<String>; 8] = [
+        |n| format!("10:{}:{}", n / 30, n % 30),
+        |n| format!("0.0{} inch", 7 + n / 20),
+        |n| format!("v1.{}", n / 30),
         |n| format!("Class {}", n / 20),
         |n| format!("img_{}.png", n * 37 % 61),
         |n| format!("Mon Mar {} {:02}:00:00 2031", 4 + n / 24, n % 24),

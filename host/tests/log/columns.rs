@@ -150,7 +150,7 @@ fn subjects_classes_counters_and_clocks_are_left_out_wherever_they_stand() {
 #[test]
 fn a_feature_that_may_be_none_gets_a_warning_that_names_the_flag() {
     let columns: [(&str, Cell<usize>); 3] =
-        [("czas", |n| 20 * n), ("cnt", |n| (230 + n) % 256), ("y", |n| n % 2)];
+        [("czas", |n| 20 * n), ("turn", |n| n % 8), ("y", |n| n % 2)];
     for (name, cell) in columns {
         let log = table(&format!("ax,ay,{name}"), 60, |n| {
             format!("{}.5,{}.5,{}", n * 7 % 13, n * 5 % 17, cell(n))

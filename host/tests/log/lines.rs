@@ -46,11 +46,19 @@ fn a_message_is_no_header() {
         "Probe test, version 2, by us\n",
         "ets Jan  8 2013,rst cause:2, boot mode:(3,6)\nload 0x4010f000, len 1384, room 16\n",
         "Wait,wait,go!\n",
+        "load:0x4008,len:6352,entry:0x400\n",
     ] {
         let log = read_unlabelled(format!("{above}{}", rows()));
         assert_eq!((&*log.features[0], log.values), ("column1", expected(60)), "{above}");
         assert_says(&log.notes, &["above the data"]);
     }
+}
+
+#[test]
+fn a_boards_own_log_above_its_readings_is_passed_over() {
+    let rows = printed("I ({ms}) imu: x:{x} y:{y} z:{z}");
+    let log = read_unlabelled(format!("I (310) main: Calling app_main() now\n{rows}"));
+    assert_eq!((log.features.join(","), log.values), ("x,y,z".into(), expected(60)));
 }
 
 #[test]
@@ -82,6 +90,12 @@ fn a_later_header_may_only_add_columns() {
             assert_says(&message, &[&format!("line {}", at + 2), "header changes", header]);
         }
     }
+}
+
+#[test]
+fn a_first_row_of_starting_times_is_a_warning() {
+    let log = format!("{}\n{}", ["1930000000.0"; 3].join(","), rows());
+    assert_says(&read_unlabelled(log).warnings, &["line 1", "time of the start"]);
 }
 
 #[test]

@@ -19,6 +19,8 @@ fn it_is_refused_by_name() {
     let logs = [
         ("entity_id", entities(60)),
         ("entity_id", entities(2400)),
+        ("column2", (0..60).map(|n| format!("Probe {}: {}\n", n % 3, x(n))).collect()),
+        ("sensor", table("time,sensor,x,y,z", 60, |n| format!("{n},{},{}", n * n % 7 % 2, all(n)))),
         ("channel", table("t,channel,value", 60, |n| format!("{},{},{}", n / 3, n % 3, x(n)))),
         (
             "type",
@@ -72,6 +74,19 @@ fn a_profile_that_names_its_feature_reads_it_with_a_warning() {
         read_with(entities(60), |o| (o.labels, o.features) = (Labels::Given, vec!["state".into()]));
     assert_eq!(log.values.len(), 60);
     assert_says(&log.warnings, &["long form"]);
+}
+
+#[test]
+fn words_beside_a_lone_value_are_a_warning() {
+    let log = entities(60).replace("entity_id,state", "feed,reading");
+    assert_says(&read_with(log, unlabelled).warnings, &["may be in long form", "feed"]);
+}
+
+#[test]
+fn features_that_are_named_for_what_they_measure_hold_just_that() {
+    let row = |n: usize| format!("{},S{},{}", n / 3, n % 3, readings(n).join(","));
+    let log = read_with(table("time,sensor_id,warmth,damp,wind", 60, row), unlabelled);
+    assert_eq!((log.values.len(), log.warnings.as_str()), (60, ""));
 }
 
 #[test]

@@ -19,6 +19,12 @@ impl Resolver<'_> {
     pub(super) fn kinds(&self, taken: &[usize]) -> Vec<(usize, Kind)> {
         let free = (0..self.names.len()).filter(|column| !taken.contains(column));
         let mut kinds: Vec<_> = free.map(|c| (c, self.stats[c].kind(&self.names[c]))).collect();
+        // Amid text, "time" is as often how long something took.
+        for (column, kind) in kinds.iter_mut().filter(|_| self.table.header.is_none()) {
+            if *kind == Kind::Time && self.stats[*column].wanders() {
+                *kind = Kind::Measurement;
+            }
+        }
         // The first column of numbers may keep count under any name, unless it is the only one.
         let mut measured = kinds.iter_mut().filter(|(_, kind)| *kind == Kind::Measurement);
         if let (Some((column, kind)), Some(_)) = (measured.next(), measured.next()) {

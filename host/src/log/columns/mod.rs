@@ -11,8 +11,9 @@ use super::{
     fields::Fields,
     header::HeadTable,
     kind::{ColumnStats, Kind},
-    long_form::{self, Evidence},
+    long_form::{self, Evidence, Verdict},
     names::{column_key, is_unnamed},
+    record::Record,
 };
 use crate::text::number::{Notation, is_number};
 
@@ -148,6 +149,7 @@ impl Resolver<'_> {
             self.notes.extend(doubts::about_text(names, stats, &kinds));
         }
         if self.context.first.is_none() {
+            self.notes.extend(doubts::about_first_row(stats, &features, self.table.rows[0].line));
             self.notes.extend(doubts::about_precision(names, stats, &features));
         }
         Ok(Columns {
@@ -176,26 +178,25 @@ impl Resolver<'_> {
         clock: Option<&Clock>,
     ) -> Result<Vec<(usize, String)>> {
         let climbs = |&column: &usize| self.stats[column].climbs(&self.names[column]);
-        let clock =
-            clock.map(|clock| clock.column).or_else(|| features.iter().copied().find(climbs));
-        let rows = &self.table.rows;
+        let climbing = || kinds.iter().map(|&(column, _)| column).find(climbs);
+        let (rows, clock) = (&self.table.rows, clock.map(|clock| clock.column).or_else(climbing));
         let evidence = Evidence { names: &self.names, stats: &self.stats, rows, features, clock };
+        let is_row = |row: &&Record| {
+            row.len() == self.names.len() && features.iter().any(|&it| is_number(row.get(it)))
+        };
         let mut constant = Vec::new();
-        for &(column, _) in kinds.iter().filter(|it| evidence.names_quantities(it.0, it.1)) {
-            let is_settled = !self.options.features.is_empty() || label == Some(column);
-            let cells = || {
-                rows.iter()
-                    .filter(|row| {
-                        row.len() == self.names.len()
-                            && features.iter().any(|&it| is_number(row.get(it)))
-                    })
-                    .map(|row| row.get(column))
+        for &(column, kind) in kinds {
+            let verdict = evidence.judge(column, kind);
+            let Some(verdict) =
+                verdict.filter(|&it| label != Some(column) || it == Verdict::Certain)
+            else {
+                continue;
             };
-            let (first, problem) = (
-                cells().next().unwrap_or_default(),
-                long_form::describe(&self.names[column], cells()),
-            );
-            match (cells().all(|cell| cell == first), is_settled) {
+            let is_settled = !self.options.features.is_empty() || label == Some(column);
+            let cells = || rows.iter().filter(is_row).map(|row| row.get(column));
+            let first = cells().next().unwrap_or_default();
+            let problem = long_form::describe(verdict, &self.names[column], cells());
+            match (cells().all(|cell| cell == first), is_settled || verdict == Verdict::Possible) {
                 (true, true) => {}
                 (true, false) => constant.push((column, first.to_owned())),
                 (false, true) => self.notes.push(Note::warning(problem)),
