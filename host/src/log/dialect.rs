@@ -153,10 +153,10 @@ fn declared(head: &Head) -> Option<Separator> {
 
 /// Text has next to no control characters, if each run of zeros counts as one.
 fn is_binary(bytes: &[u8]) -> bool {
-    let mut bytes = bytes.to_vec();
-    bytes.dedup_by(|one, other| *one == 0 && *other == 0);
-    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    bytes.iter().filter(is_control).count() > 16 + bytes.len() / 16
+    let count = |is: fn(u8, u8) -> bool| bytes.windows(2).filter(|it| is(it[0], it[1])).count();
+    let repeats = count(|before, byte| before == 0 && byte == 0);
+    let controls = count(|_, byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    controls - repeats > 16 + (bytes.len() - repeats) / 16
 }
 
 /// The head's rows up to the first that cannot be split. The reader will meet that one again.

@@ -26,7 +26,7 @@ pub(super) fn about_features(
     let (few_are_rare, climbing_is_rare) = (is_rare(&is_few), is_rare(&climbs));
     let doubt = |&column: &usize| {
         let (name, stats) = (excerpt(&names[column]), &stats[column]);
-        let varies = stats.distinct() > 1;
+        let varies = is_few(column) && stats.distinct() > 1;
         let may_be_class = !has_labels && varies && features.last() == Some(&column);
         let may_be_group = stats.holds_for_long()
             && (is_unnamed(&name) || varies && features.first() == Some(&column));

@@ -102,8 +102,10 @@ fn patterns(table: &HeadTable, headings: &[String], options: &ReadOptions) -> Ve
     let roles = flagged.map(String::as_str).chain(["label", "task", "assigned"]);
     let roles: HashSet<String> = roles.map(column_key).collect();
     let cells = |column| table.rows.iter().map(move |row| row.get(column));
-    let has_plain_numbers = (0..headings.len())
-        .any(|column| 2 * cells(column).filter_map(split_unit).count() > table.rows.len());
+    let has_plain_numbers = || {
+        (0..headings.len())
+            .any(|column| 2 * cells(column).filter_map(split_unit).count() > table.rows.len())
+    };
     let pattern = |(column, heading): (usize, &String)| {
         let pattern = Pattern::of(cells(column))?;
         let spellings = [column_key(heading), unnamed(column), (column + 1).to_string()];
@@ -112,7 +114,7 @@ fn patterns(table: &HeadTable, headings: &[String], options: &ReadOptions) -> Ve
             && (spellings.iter().any(|spelling| roles.contains(spelling))
                 || words.names_no_measurement()
                 || words.is_time() && pattern.numbers() > 1
-                || pattern.may_be_names && has_plain_numbers);
+                || pattern.may_be_names && has_plain_numbers());
         (!is_kept_whole || pattern.numbers() == 0).then_some(pattern)
     };
     headings.iter().enumerate().map(pattern).collect()

@@ -28,7 +28,7 @@ pub(super) struct HeadTable {
     pub(super) passed_over: usize,
     /// How many of those look like rows.
     rows_above: usize,
-    /// The rows with just their cells, and no text in place of a number.
+    /// The rows with just their cells, and no text in place of a number. Under a header, all count.
     pub(super) whole_rows: usize,
     /// The line of a first row whose start was cut off.
     cut_first_line: Option<u64>,
@@ -73,7 +73,9 @@ impl HeadTable {
         };
         let passed_over = above.iter().filter(is_passed_over).count();
         let rows_above = above.iter().filter(|it| is_passed_over(it) && is_like_a_row(it)).count();
-        let whole_rows = rows.iter().filter(|row| shape.is_whole(row)).count();
+        let is_whole =
+            |row: &&Record| header.as_ref().is_some_and(|it| it.len() > 1) || shape.is_whole(row);
+        let whole_rows = rows.iter().filter(is_whole).count();
         let preamble = above.last().map_or(0, |last| last.line).max(header_line);
         rows.retain(|row| !row.may_be_comment() || row.len() == shape.width);
         Some(Self {

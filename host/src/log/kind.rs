@@ -233,12 +233,13 @@ impl<'a> ColumnStats<'a> {
             |of: &dyn Fn(f64) -> f64| self.values.iter().map(|&x| of(x)).fold(f64::MIN, f64::max);
         let (span, error) =
             (most(&|x| x) + most(&|x| -x), most(&|x| (x - f64::from(x as f32)).abs()));
-        let kept: HashSet<u32> = self.values.iter().map(|&x| (x as f32).to_bits()).collect();
+        let kept =
+            || self.values.iter().map(|&x| (x as f32).to_bits()).collect::<HashSet<_>>().len();
         // Where a 64-bit sum left its own rounding in the last digits, nothing is lost.
         span > 1e-12 * most(&f64::abs)
             && error.is_finite()
             && (512.0 * error > span
-                || 10 * kept.len() < 9 * self.distinct_values() && 1e5 * error > span)
+                || 1e5 * error > span && 10 * kept() < 9 * self.distinct_values())
     }
 
     /// Whether the column may yet turn out to be a sensor that had not started.

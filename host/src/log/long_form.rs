@@ -33,7 +33,12 @@ pub(super) enum Verdict {
 impl Evidence<'_> {
     pub(super) fn judge(&self, column: usize, kind: Kind) -> Option<Verdict> {
         let (name, stats) = (Words::of(&self.names[column]), &self.stats[column]);
-        if name.is_class() || name.is_group() || 2 * stats.distinct() > self.rows.len().max(8) {
+        let is_candidate = kind == Kind::Text || name.hints_at_quantity();
+        if !is_candidate
+            || name.is_class()
+            || name.is_group()
+            || 2 * stats.distinct() > self.rows.len().max(8)
+        {
             return None;
         }
         let cells = || self.rows.iter().map(|row| row.get(column));

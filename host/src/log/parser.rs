@@ -239,8 +239,12 @@ impl Parser {
             None if part.columns.class_from_name => self.source.name(),
             None => &part.name,
         };
-        self.task =
-            self.tasks.number(task).map_err(|limit| Flaw::Limit(part.columns.task, limit))?;
+        let is_settled =
+            part.columns.task.is_none() && self.stretch == Some((part.index, self.task));
+        if !is_settled {
+            self.task =
+                self.tasks.number(task).map_err(|limit| Flaw::Limit(part.columns.task, limit))?;
+        }
         let (column, label) = part.label(record);
         if let Some(label) = label {
             self.class =

@@ -64,7 +64,7 @@ pub(super) struct Part {
     /// The first line that has not been accounted for.
     next_line: u64,
     /// The row below empty lines that are being read as rows.
-    waiting: Option<Record>,
+    waiting: Option<Box<Record>>,
 }
 
 /// What an empty line among the rows is. It can be an empty cell only if there is one column.
@@ -167,7 +167,7 @@ impl Part {
     pub(super) fn read(&mut self, record: &mut Record, incidents: &mut Incidents) -> Result<bool> {
         loop {
             if let Some(waiting) = self.waiting.take() {
-                *record = waiting;
+                *record = *waiting;
             } else if !record.read(&mut self.lines, self.separator)? {
                 let (from, end) = (self.next_line, self.lines.upcoming());
                 incidents.empty_lines.add_many(end - from, || self.lines.place(from));
@@ -202,12 +202,13 @@ impl Part {
     }
 
     /// Counts the empty lines above the record, or puts the first of them in its place.
+    #[cold]
     fn take_empty_lines(&mut self, record: &mut Record, incidents: &mut Incidents) {
         let from = self.next_line;
         let is_among_rows = from > self.columns.first_line as u64 && !record.may_be_comment();
         let lines = match self.empty_lines {
             EmptyLines::Rows if is_among_rows => {
-                self.waiting = Some(std::mem::replace(record, Record::empty(from)));
+                self.waiting = Some(Box::new(std::mem::replace(record, Record::empty(from))));
                 return;
             }
             EmptyLines::Gaps if is_among_rows => &mut incidents.gaps,

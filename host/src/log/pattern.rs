@@ -36,7 +36,11 @@ impl Pattern {
     pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Self> {
         let cells: Vec<&str> = cells.filter(|cell| !is_absent(cell)).collect();
         let is_plain = |cell: &&&str| split_unit(cell).is_some() || truth(cell).is_some();
-        if 3 * cells.iter().filter(is_plain).count() >= cells.len() {
+        let has_digit = |cell: &&str| cell.bytes().any(|byte| byte.is_ascii_digit());
+        let may_hold_truth = |cell: &&str| cell.contains([':', '=']);
+        if cells.iter().filter(is_plain).nth(cells.len() / 3).is_some()
+            || !cells.iter().any(|cell| has_digit(cell) || may_hold_truth(cell))
+        {
             return None;
         }
         let mark = if cells.iter().all(|cell| has_decimal_commas(cell)) { b',' } else { b'.' };

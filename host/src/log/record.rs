@@ -136,6 +136,7 @@ impl Record {
     }
 
     /// A cell, which is empty if the row is too short to have it.
+    #[inline]
     pub(super) fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| &self.text[cell.clone()])
     }
@@ -145,9 +146,10 @@ impl Record {
         let Some(cell) = self.cells.get(column).filter(|cell| cell.end <= self.written) else {
             return self.get(column);
         };
-        let start = self.text[..cell.start].trim_end_matches(' ').len();
-        let end = self.written - self.text[cell.end..self.written].trim_start_matches(' ').len();
-        &self.text[start..end]
+        let (bytes, is_space) = (self.text.as_bytes(), |byte: &&u8| **byte == b' ');
+        let before = bytes[..cell.start].iter().rev().take_while(is_space).count();
+        let after = bytes[cell.end..self.written].iter().take_while(is_space).count();
+        &self.text[cell.start - before..cell.end + after]
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
@@ -163,8 +165,9 @@ impl Record {
         matches!(self.written().as_bytes(), [b'#'] | [b'#', b' ' | b'#', ..] | [b'/', b'/', ..])
     }
 
+    #[inline]
     pub(super) fn may_be_comment(&self) -> bool {
-        self.written().starts_with('#') || self.is_comment()
+        matches!(self.text.as_bytes().trim_ascii_start(), [b'#', ..] | [b'/', b'/', ..])
     }
 
     /// Adds lines up to the next that has a quote, if there is one within reach.

@@ -196,6 +196,7 @@ impl<'a> Samples<'a> {
     }
 
     /// The row that has the label of the sample which `last` has just completed.
+    #[inline(always)]
     fn own_row<'r>(&'r self, last: Row<'r>) -> Row<'r> {
         self.middle.as_ref().map_or(last, |middle| self.reader.recall(middle))
     }

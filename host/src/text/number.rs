@@ -29,15 +29,19 @@ pub(crate) struct Notation {
 
 impl Notation {
     /// The cell's value, if it is a finite number.
+    #[inline(always)]
     pub(crate) fn parse(&self, cell: &str) -> Option<f32> {
         let quick = match self.decimal {
             Some(Decimal::Comma) => None,
-            _ => fast_float2::parse(cell).ok(),
+            _ => short(cell.as_bytes()).or_else(|| fast_float2::parse(cell).ok()),
         };
-        quick
-            .or_else(|| fast_float2::parse(&*self.plain(cell)?).ok())
-            .filter(|x: &f32| x.is_finite())
-            .or_else(|| truth(cell).filter(|_| self.has_truths).map(f32::from))
+        quick.or_else(|| self.parse_slowly(cell)).filter(|x: &f32| x.is_finite())
+    }
+
+    #[inline(never)]
+    fn parse_slowly(&self, cell: &str) -> Option<f32> {
+        let truth = truth(cell).filter(|_| self.has_truths).map(f32::from);
+        truth.or_else(|| fast_float2::parse(&*self.plain(cell)?).ok())
     }
 
     /// Whether the cell could be read if only the decimal mark were known.
@@ -61,6 +65,30 @@ impl Notation {
             None => rewrite(cell, '.').or_else(|| rewrite(cell, ',')),
         }
     }
+}
+
+/// A number of up to seven characters and a sign, as most readings are. Its digits and its power of
+/// ten are exact as floats, so their quotient is rounded rightly.
+#[inline(always)]
+fn short(cell: &[u8]) -> Option<f32> {
+    const POWERS: [f32; 7] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
+    let (sign, text @ [b'0'..=b'9', ..]) =
+        cell.strip_prefix(b"-").map_or((1.0, cell), |rest| (-1.0, rest))
+    else {
+        return None;
+    };
+    if text.len() > POWERS.len() {
+        return None;
+    }
+    let (mut digits, mut decimals) = (0, None);
+    for (index, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i32::from(byte - b'0'),
+            b'.' if decimals.is_none() => decimals = Some(text.len() - index - 1),
+            _ => return None,
+        }
+    }
+    Some(sign * digits as f32 / POWERS[decimals.unwrap_or(0)])
 }
 
 /// The cell's value under either decimal mark, the point being tried first.
@@ -97,6 +125,16 @@ pub(crate) fn split_unit(cell: &str) -> Option<(&str, &str)> {
 
 /// The decimal mark that a cell proves, as `0,5` does and `1,234` does not.
 pub(crate) fn shown_mark(cell: &str) -> Option<Decimal> {
+    // Most cells are digits around one point, which only a group of three could leave in doubt.
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match cell.strip_prefix('-').unwrap_or(cell).split_once('.') {
+        Some((whole, fraction)) if is_digits(whole) && is_digits(fraction) => {
+            let may_group = fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0');
+            return (!may_group).then_some(Decimal::Point);
+        }
+        None if is_digits(cell) => return None,
+        _ => {}
+    }
     match (rewrite(cell, '.'), rewrite(cell, ',')) {
         (Some(_), None) => Some(Decimal::Point),
         (None, Some(_)) => Some(Decimal::Comma),
@@ -168,4 +206,26 @@ fn rewrite(cell: &str, mark: char) -> Option<Plain> {
         plain.push(c).ok()?;
     }
     fast_float2::parse::<f64, _>(&*plain).is_ok().then_some(plain)
+}
+
+#[test]
+fn a_short_number_has_the_bits_that_the_library_gives() {
+    for digits in (0..1_000_000).step_by(37).map(|number: u32| number.to_string()) {
+        for point in 1..=digits.len() {
+            let (whole, fraction) = digits.split_at(point);
+            for cell in [
+                format!("-{whole}.{fraction}"),
+                format!("{whole}.{fraction}"),
+                format!("9{digits}"),
+            ] {
+                assert_eq!(
+                    short(cell.as_bytes()).map(f32::to_bits),
+                    cell.parse().ok().map(f32::to_bits)
+                );
+            }
+        }
+    }
+    for cell in ["", "-", ".5", "1.2.3", "1e3", "12345678"] {
+        assert_eq!(short(cell.as_bytes()), None, "{cell}");
+    }
 }
