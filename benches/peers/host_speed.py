@@ -26,7 +26,7 @@ from river import active, neighbors
 from scipy.spatial.distance import cdist, pdist
 
 WATCH = Path(__file__).resolve().parents[2] / "host/data/watch.csv"
-ROUNDS = 3
+ROUNDS = 10
 # As many as bench_speed makes.
 SHORT_RUNS = 20
 # A run this long is not repeated, as noise hardly moves it.
