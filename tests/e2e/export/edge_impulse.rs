@@ -138,7 +138,8 @@ fn an_interrupt_leaves_no_draft() {
         assert_eq!(child.try_wait().unwrap(), None);
         std::thread::yield_now();
     }
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
+    // A test that runs in the background has SIGINT ignored, and so would the command.
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
     assert_eq!(listing(&scratch, ""), ["log.csv"]);
 }
